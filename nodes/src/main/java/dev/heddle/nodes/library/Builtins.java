@@ -14,6 +14,8 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.call.CallNode;
+import dev.heddle.nodes.element.ElementArguments;
+import dev.heddle.nodes.files.ArrayFiles;
 import dev.heddle.nodes.launch.WorkItem;
 import dev.heddle.nodes.operator.Operators;
 import dev.heddle.nodes.value.Arguments;
@@ -125,6 +127,12 @@ public final class Builtins {
       case RESHAPE -> Constructors.reshape(arguments);
       case CONCAT -> Constructors.concat(arguments);
       case BYTES -> Constructors.bytes(arguments);
+      case LOAD -> ArrayFiles.load(arguments);
+      case SAVE -> ArrayFiles.save(arguments);
+      case VIA -> ElementArguments.via(arguments);
+      case WHOLE -> ElementArguments.whole(arguments);
+      case ARGSORT, CUMSUM, TABULATE, MAP, REDUCE, SCAN ->
+          throw HeddleError.rule("`" + builtin + "` is not available yet");
       case SORT -> Sorting.sorted(array(arguments, 0));
       case DOT -> Reductions.dot("dot", arguments.get(0), arguments.get(1));
       case LOCAL_ID,

@@ -84,7 +84,8 @@ final class KernelBuiltins {
       case ASSERT ->
           pe.messages()
               .assertion(pe.expressions().truth(arguments.get(0)), arguments.values().get(1));
-      case CLOCK, SORT -> throw HeddleError.rule("`" + builtin + "` cannot be used in a kernel");
+      case CLOCK, SORT, ARGSORT, CUMSUM, TABULATE, MAP, REDUCE, SCAN, LOAD, SAVE, VIA, WHOLE ->
+          throw HeddleError.rule("`" + builtin + "` cannot be used in a kernel");
       case TYPE -> type(arguments.get(0));
       case LEN -> length(arguments.get(0));
       case RANGE -> range(arguments);
