@@ -14,17 +14,30 @@ import java.util.Locale;
  * grow with the length.
  */
 public enum Reduction {
-  SUM,
-  PROD,
-  MEAN,
-  MIN,
-  MAX,
-  ARGMIN,
-  ARGMAX,
-  ANY,
-  ALL;
+  SUM("The sum. That of `bool` or integers is `i64`, or `u64` for `u64`."),
+  PROD("The product, in the type that `sum` has."),
+  MEAN("The mean. That of `bool` or integers is `f64`."),
+  MIN("The least element; NaN if one is NaN."),
+  MAX("The greatest element; NaN if one is NaN."),
+  ARGMIN("The position of the first least element, counted in row-major order without `axis`."),
+  ARGMAX("The position of the first greatest element, counted in row-major order without `axis`."),
+  ANY("Whether some element is true, or not zero."),
+  ALL("Whether every element is true, or not zero.");
 
   public static final int SUM_BLOCK = 32;
+
+  /** That of every reduction. */
+  public static final String SIGNATURE = "a, axis?";
+
+  private final String doc;
+
+  Reduction(String doc) {
+    this.doc = doc;
+  }
+
+  public String doc() {
+    return doc;
+  }
 
   /** The type that elements are converted to before they are combined. */
   public ScalarType working(ScalarType element) {

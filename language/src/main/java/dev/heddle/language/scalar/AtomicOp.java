@@ -6,23 +6,35 @@ import org.jspecify.annotations.Nullable;
 
 /** The atomic operations on one element. */
 public enum AtomicOp {
-  ADD(Op.ADD, 1),
-  MIN(Op.MIN, 1),
-  MAX(Op.MAX, 1),
-  AND(Op.AND, 1),
-  OR(Op.OR, 1),
-  XOR(Op.XOR, 1),
-  SWAP(null, 1),
+  ADD(Op.ADD, "element, v", "Adds `v` to the element."),
+  MIN(Op.MIN, "element, v", "Lowers the element to `v`, if that is less."),
+  MAX(Op.MAX, "element, v", "Raises the element to `v`, if that is greater."),
+  AND(Op.AND, "element, v", "Clears the bits that are clear in `v`."),
+  OR(Op.OR, "element, v", "Sets the bits that are set in `v`."),
+  XOR(Op.XOR, "element, v", "Flips the bits that are set in `v`."),
+  SWAP(null, "element, v", "Stores `v`."),
   /** Compares bits, so that a loop around it ends for NaN too. */
-  CAS(null, 2),
-  LOAD(null, 0);
+  CAS(null, "element, expected, v", "Stores `v` if the element has the bits of `expected`."),
+  LOAD(null, "element", "Reads the element, and leaves it as it is.");
 
   private final @Nullable Op combiner;
   private final int arity;
+  private final String signature;
+  private final String doc;
 
-  AtomicOp(@Nullable Op combiner, int arity) {
+  AtomicOp(@Nullable Op combiner, String signature, String doc) {
     this.combiner = combiner;
-    this.arity = arity;
+    this.arity = signature.split(",", -1).length - 1;
+    this.signature = signature;
+    this.doc = doc;
+  }
+
+  public String signature() {
+    return signature;
+  }
+
+  public String doc() {
+    return doc;
   }
 
   /** The operation that makes the new element from the old one and the value, if there is one. */

@@ -22,49 +22,57 @@ public enum Op {
   GE(">=", 2, Rule.COMPARISON),
   NEG("-", 1, Rule.ARITHMETIC),
   INVERT("~", 1, Rule.BITWISE),
-  ABS("abs", 1, Rule.ARITHMETIC),
-  SIGN("sign", 1, Rule.ARITHMETIC),
-  MIN("min", 2, Rule.ARITHMETIC),
-  MAX("max", 2, Rule.ARITHMETIC),
-  CLAMP("clamp", 3, Rule.ARITHMETIC),
-  WHERE("where", 3, Rule.SELECT),
-  FLOOR("floor", 1, Rule.ARITHMETIC),
-  CEIL("ceil", 1, Rule.ARITHMETIC),
-  TRUNC("trunc", 1, Rule.ARITHMETIC),
-  ROUND("round", 1, Rule.ARITHMETIC),
-  SQRT("sqrt", 1, Rule.FLOAT),
-  FMA("fma", 3, Rule.FLOAT),
-  COPYSIGN("copysign", 2, Rule.FLOAT),
-  ISNAN("isnan", 1, Rule.FLOAT_TEST),
-  ISINF("isinf", 1, Rule.FLOAT_TEST),
-  ISFINITE("isfinite", 1, Rule.FLOAT_TEST),
-  POPCOUNT("popcount", 1, Rule.INTEGER),
-  CLZ("clz", 1, Rule.INTEGER),
-  RANDOM("random", 2, Rule.RANDOM),
+  ABS("abs", "x", Rule.ARITHMETIC, "The magnitude."),
+  SIGN("sign", "x", Rule.ARITHMETIC, "-1, 0 or 1, in the type of `x`."),
+  MIN("min", "values...", Rule.ARITHMETIC, "The least of two or more operands; NaN if one is NaN."),
+  MAX(
+      "max",
+      "values...",
+      Rule.ARITHMETIC,
+      "The greatest of two or more operands; NaN if one is NaN."),
+  CLAMP("clamp", "x, lo, hi", Rule.ARITHMETIC, "`x`, but at least `lo` and at most `hi`."),
+  WHERE("where", "c, a, b", Rule.SELECT, "`a` where `c` is true, else `b`. Both are evaluated."),
+  FLOOR("floor", "x", Rule.ARITHMETIC, "Rounds down, and keeps the type."),
+  CEIL("ceil", "x", Rule.ARITHMETIC, "Rounds up, and keeps the type."),
+  TRUNC("trunc", "x", Rule.ARITHMETIC, "Rounds towards zero, and keeps the type."),
+  ROUND("round", "x", Rule.ARITHMETIC, "Rounds half to even, and keeps the type."),
+  SQRT("sqrt", "x", Rule.FLOAT, "The square root, correctly rounded."),
+  FMA("fma", "x, y, z", Rule.FLOAT, "`x * y + z`, rounded once."),
+  COPYSIGN("copysign", "x, y", Rule.FLOAT, "The magnitude of `x` with the sign of `y`."),
+  ISNAN("isnan", "x", Rule.FLOAT_TEST, "Whether `x` is NaN."),
+  ISINF("isinf", "x", Rule.FLOAT_TEST, "Whether `x` is infinite."),
+  ISFINITE("isfinite", "x", Rule.FLOAT_TEST, "Whether `x` is neither infinite nor NaN."),
+  POPCOUNT("popcount", "x", Rule.INTEGER, "How many bits of an integer are set."),
+  CLZ("clz", "x", Rule.INTEGER, "How many zero bits lead an integer, in its own width."),
+  RANDOM(
+      "random",
+      "seed, k",
+      Rule.RANDOM,
+      "Number `k` of the seed's stream, an `f64` in [0, 1), as Java's `SplittableRandom` gives it."),
   CONVERT("convert", 1, Rule.CAST),
   BITCAST("bitcast", 1, Rule.CAST),
-  EXP("exp", 1, Rule.MATH),
-  EXP2("exp2", 1, Rule.MATH),
-  EXPM1("expm1", 1, Rule.MATH),
-  LOG("log", 1, Rule.MATH),
-  LOG2("log2", 1, Rule.MATH),
-  LOG10("log10", 1, Rule.MATH),
-  LOG1P("log1p", 1, Rule.MATH),
-  POW("pow", 2, Rule.MATH),
-  SIN("sin", 1, Rule.MATH),
-  COS("cos", 1, Rule.MATH),
-  TAN("tan", 1, Rule.MATH),
-  ASIN("asin", 1, Rule.MATH),
-  ACOS("acos", 1, Rule.MATH),
-  ATAN("atan", 1, Rule.MATH),
-  ATAN2("atan2", 2, Rule.MATH),
-  SINH("sinh", 1, Rule.MATH),
-  COSH("cosh", 1, Rule.MATH),
-  TANH("tanh", 1, Rule.MATH),
-  CBRT("cbrt", 1, Rule.MATH),
-  HYPOT("hypot", 2, Rule.MATH),
-  ERF("erf", 1, Rule.MATH),
-  ERFC("erfc", 1, Rule.MATH);
+  EXP("exp", "x", Rule.MATH, "e to the power `x`."),
+  EXP2("exp2", "x", Rule.MATH, "2 to the power `x`."),
+  EXPM1("expm1", "x", Rule.MATH, "`exp(x) - 1`, accurate near 0."),
+  LOG("log", "x", Rule.MATH, "The natural logarithm."),
+  LOG2("log2", "x", Rule.MATH, "The logarithm to base 2."),
+  LOG10("log10", "x", Rule.MATH, "The logarithm to base 10."),
+  LOG1P("log1p", "x", Rule.MATH, "`log(1 + x)`, accurate near 0."),
+  POW("pow", "x, y", Rule.MATH, "`x` to the power `y`, as floats."),
+  SIN("sin", "x", Rule.MATH, "The sine of `x` radians."),
+  COS("cos", "x", Rule.MATH, "The cosine of `x` radians."),
+  TAN("tan", "x", Rule.MATH, "The tangent of `x` radians."),
+  ASIN("asin", "x", Rule.MATH, "The inverse sine, in radians."),
+  ACOS("acos", "x", Rule.MATH, "The inverse cosine, in radians."),
+  ATAN("atan", "x", Rule.MATH, "The inverse tangent, in radians."),
+  ATAN2("atan2", "y, x", Rule.MATH, "The angle of the point (x, y), from `-pi` to `pi`."),
+  SINH("sinh", "x", Rule.MATH, "The hyperbolic sine."),
+  COSH("cosh", "x", Rule.MATH, "The hyperbolic cosine."),
+  TANH("tanh", "x", Rule.MATH, "The hyperbolic tangent."),
+  CBRT("cbrt", "x", Rule.MATH, "The cube root."),
+  HYPOT("hypot", "x, y", Rule.MATH, "`sqrt(x * x + y * y)`, without overflow on the way."),
+  ERF("erf", "x", Rule.MATH, "The error function."),
+  ERFC("erfc", "x", Rule.MATH, "`1 - erf(x)`, accurate for large `x`.");
 
   /** The families of type rules. */
   enum Rule {
@@ -85,11 +93,43 @@ public enum Op {
   private final String spelling;
   private final int arity;
   private final Rule rule;
+  private final String signature;
+  private final String doc;
 
+  /** An operator, or an operation that has no function of its own. */
   Op(String spelling, int arity, Rule rule) {
+    this(spelling, arity, rule, "", "");
+  }
+
+  /** A function. One that takes any number of operands is applied to two at a time. */
+  Op(String spelling, String signature, Rule rule, String doc) {
+    this(
+        spelling,
+        signature.endsWith("...") ? 2 : signature.split(",", -1).length,
+        rule,
+        signature,
+        doc);
+  }
+
+  Op(String spelling, int arity, Rule rule, String signature, String doc) {
     this.spelling = spelling;
     this.arity = arity;
     this.rule = rule;
+    this.signature = signature;
+    this.doc = doc;
+  }
+
+  /** Whether a program calls it by name. Only then has it a signature and a doc. */
+  public boolean isFunction() {
+    return !signature.isEmpty();
+  }
+
+  public String signature() {
+    return signature;
+  }
+
+  public String doc() {
+    return doc;
   }
 
   /** As a program writes it. */

@@ -28,6 +28,14 @@ public enum ScalarType implements OperandType {
     return bytes == 1 ? I8 : bytes == 2 ? I16 : bytes == 4 ? I32 : I64;
   }
 
+  public String doc() {
+    return switch (family) {
+      case 'b' -> "`true` or `false`. `bool(x)` is `x != 0`.";
+      case 'f' -> "An IEEE 754 float of " + bits() + " bits.";
+      default -> "An integer from " + min() + " to " + Long.toUnsignedString(max()) + ".";
+    };
+  }
+
   public int bytes() {
     return bytes;
   }

@@ -55,7 +55,7 @@ public final class Builtins {
       all.put(reduction.toString(), new ReductionFunction(reduction));
     }
     for (Op op : Op.values()) {
-      if (Character.isLetter(op.spelling().charAt(0)) && op != Op.CONVERT) {
+      if (op.isFunction()) {
         all.put(op.spelling(), new ScalarFunction(op));
       }
     }
@@ -65,10 +65,9 @@ public final class Builtins {
     for (Builtin builtin : Builtin.values()) {
       all.put(builtin.toString(), builtin);
     }
-    all.put("pi", new Literal.Real(Math.PI));
-    all.put("inf", new Literal.Real(Double.POSITIVE_INFINITY));
-    all.put("nan", new Literal.Real(Double.NaN));
-    all.put("args", new TupleValue(Arrays.copyOf(arguments, arguments.length, Object[].class)));
+    for (Predefined constant : Predefined.values()) {
+      all.put(constant.toString(), constant.value(arguments));
+    }
     return all;
   }
 

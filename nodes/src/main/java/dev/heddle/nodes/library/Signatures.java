@@ -9,10 +9,12 @@ import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.AtomicFunction;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.Declaration;
 import dev.heddle.nodes.value.Kinds;
 import dev.heddle.nodes.value.Parameters;
 import dev.heddle.nodes.value.ReductionFunction;
 import dev.heddle.nodes.value.ScalarFunction;
+import dev.heddle.nodes.value.Topic;
 import dev.heddle.nodes.value.TypeValue;
 import java.util.Comparator;
 import java.util.List;
@@ -49,30 +51,26 @@ public final class Signatures {
   public static @Nullable Parameters of(Object callee) {
     boolean callable =
         callee instanceof TypeValue || (Kinds.isFunction(callee) && !(callee instanceof Closure));
-    return callable ? PARSED.computeIfAbsent(callee, Signatures::parse) : null;
+    return callable ? PARSED.computeIfAbsent(callee, key -> declaration(key).parameters()) : null;
   }
 
-  private static Parameters parse(Object callee) {
+  /** Takes a builtin function or a type. */
+  public static Declaration declaration(Object callee) {
     return switch (callee) {
-      case TypeValue(ScalarType type) -> Parameters.parse(type.toString(), "x");
+      case TypeValue(ScalarType type) ->
+          new Declaration(Topic.TYPES, type.toString(), "x", type.doc());
       case ReductionFunction(Reduction reduction) ->
-          Parameters.parse(reduction.toString(), "a, axis?");
+          new Declaration(
+              Topic.REDUCTIONS, reduction.toString(), Reduction.SIGNATURE, reduction.doc());
       case AtomicFunction(AtomicOp op) ->
-          Parameters.parse(
-              op.spelling(),
-              List.of("element", "element, v", "element, expected, v").get(op.arity()));
+          new Declaration(Topic.ATOMICS, op.spelling(), op.signature(), op.doc());
       case ScalarFunction(Op op) ->
-          Parameters.parse(
+          new Declaration(
+              op.isMathFunction() ? Topic.MATH : Topic.SCALARS,
               op.spelling(),
-              switch (op) {
-                case MIN, MAX -> "values...";
-                case CLAMP -> "x, lo, hi";
-                case WHERE -> "c, a, b";
-                case RANDOM -> "seed, k";
-                case ATAN2 -> "y, x";
-                default -> List.of("x", "x, y", "x, y, z").get(op.arity() - 1);
-              });
-      default -> ((Builtin) callee).parameters();
+              op.signature(),
+              op.doc());
+      default -> ((Builtin) callee).declaration();
     };
   }
 

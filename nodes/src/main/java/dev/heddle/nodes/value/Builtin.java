@@ -3,61 +3,109 @@ package dev.heddle.nodes.value;
 import dev.heddle.language.scalar.Op;
 import java.util.Locale;
 
-/**
- * The builtins that are not scalar functions, reductions or atomics. A {@code ?} marks a default.
- */
+/** The builtins that are not scalar functions, reductions or atomics. */
 public enum Builtin implements HeddleValue {
-  PRINT("values..."),
-  STR("value"),
-  ASSERT("condition, message?"),
-  CLOCK(""),
-  TYPE("value"),
-  LEN("value"),
-  RANGE("start, stop?, step?"),
-  BITCAST("x, type"),
-  ROUND_UP("n, multiple"),
-  ZEROS("shape, dtype?"),
-  ONES("shape, dtype?"),
-  FULL("shape, value"),
-  ZEROS_LIKE("a"),
-  COPY("a"),
-  ARANGE("start, stop?, step?, dtype?"),
-  LINSPACE("a, b, n, dtype?"),
-  RESHAPE("a, shape"),
-  CONCAT("a, b, axis?"),
-  BYTES("text"),
-  SORT("a"),
-  ARGSORT("a"),
-  CUMSUM("a, axis?"),
-  TABULATE("shape, f"),
-  MAP("f, arrays..."),
-  REDUCE("f, init, a"),
-  SCAN("f, a"),
-  LOAD("path"),
-  SAVE("path, a"),
-  VIA("a, map"),
-  WHOLE("a"),
-  DOT("a, b"),
-  LOCAL_ID("d?"),
-  GROUP_ID("d?"),
-  GROUP_SIZE("d?"),
-  NUM_GROUPS("d?"),
-  RANGE_SIZE("d?"),
-  SHARED("shape, dtype?"),
-  BARRIER(""),
-  GROUP_SUM("v"),
-  GROUP_MIN("v"),
-  GROUP_MAX("v"),
-  GROUP_SCAN("v");
+  PRINT(Topic.GENERAL, "values...", "Writes the values with spaces between, and ends the line."),
+  STR(Topic.GENERAL, "value", "The text that `print` would write."),
+  ASSERT(
+      Topic.GENERAL,
+      "condition, message?",
+      "Stops the program, or the launch, unless the condition holds."),
+  CLOCK(Topic.GENERAL, "", "Seconds from a fixed moment, once all launched work has finished."),
+  TYPE(Topic.GENERAL, "value", "The type of a scalar; `none` for `none`."),
+  LEN(Topic.GENERAL, "value", "The length of an array's first axis, a tuple or a string."),
+  RANGE(
+      Topic.GENERAL,
+      "start, stop?, step=1",
+      "The integers from `start` up to `stop`, for a `for` loop. `range(n)` starts at 0."),
 
+  BITCAST(Topic.SCALARS, "x, type", "The bits of `x` as another type of the same size."),
+
+  ZEROS(Topic.MAKING, "shape, dtype=f64", "An array of zeros."),
+  ONES(Topic.MAKING, "shape, dtype=f64", "An array of ones."),
+  FULL(Topic.MAKING, "shape, value", "An array filled with `value`, and of its type."),
+  ZEROS_LIKE(Topic.MAKING, "a", "Zeros with the shape and type of `a`."),
+  COPY(Topic.MAKING, "a", "A contiguous copy."),
+  ARANGE(
+      Topic.MAKING,
+      "start, stop?, step=1, dtype?",
+      "The numbers from `start` up to `stop`. `arange(n)` starts at 0. The type is `i64` unless an argument is a float."),
+  LINSPACE(
+      Topic.MAKING,
+      "a, b, n, dtype=f64",
+      "`n` evenly spaced numbers from `a` to `b`, both included."),
+  TABULATE(Topic.MAKING, "shape, f", "The array whose element at `[i, j, ...]` is `f(i, j, ...)`."),
+  RESHAPE(
+      Topic.MAKING,
+      "a, shape",
+      "The same elements in another shape: a view where it can be, else a copy."),
+  CONCAT(Topic.MAKING, "a, b, axis=0", "`a` and then `b`, along an axis."),
+  BYTES(Topic.MAKING, "text", "The UTF-8 bytes of a string, as `u8`."),
+
+  SORT(Topic.ARRAYS, "a", "A copy sorted along the last axis, with NaN last."),
+  ARGSORT(
+      Topic.ARRAYS,
+      "a",
+      "The indices that sort `a` along the last axis. Equal elements keep their order."),
+  CUMSUM(
+      Topic.ARRAYS,
+      "a, axis?",
+      "The running sums along an axis, or of the flattened array, in the type that `sum` has."),
+  DOT(Topic.ARRAYS, "a, b", "The product of vectors or matrices, as `a @ b`."),
+  MAP(
+      Topic.ARRAYS,
+      "f, arrays...",
+      "`f` applied to each element, or to the corresponding elements of several arrays."),
+  REDUCE(Topic.ARRAYS, "f, init, a", "`init` and the elements, combined by an associative `f`."),
+  SCAN(Topic.ARRAYS, "f, a", "The inclusive running results of an associative `f`."),
+
+  LOAD(Topic.FILES, "path", "The array in a `.npy`, `.csv` or `.png` file."),
+  SAVE(
+      Topic.FILES,
+      "path, a",
+      "Writes an array as `.npy`, `.csv` or `.png`, by the ending of the path."),
+
+  VIA(Topic.ELEMENTS, "a, map", "Element `e` sees the rows of `a` that `map[e]` names."),
+  WHOLE(
+      Topic.ELEMENTS,
+      "a",
+      "Every element sees all of `a`, with the access `read`, `inc`, `min` or `max`."),
+
+  LOCAL_ID(Topic.GROUPS, "d=0", "The work-item's place in its group, in dimension `d`."),
+  GROUP_ID(Topic.GROUPS, "d=0", "The group's number, in dimension `d`."),
+  GROUP_SIZE(Topic.GROUPS, "d=0", "The size of a group, in dimension `d`. It is static."),
+  NUM_GROUPS(Topic.GROUPS, "d=0", "How many groups the range has, in dimension `d`."),
+  RANGE_SIZE(
+      Topic.GROUPS, "d=0", "The extent of the range, in dimension `d`. It needs no group size."),
+  ROUND_UP(
+      Topic.GROUPS,
+      "n, multiple",
+      "The least multiple that is not below `n`, for a range of whole groups. It works anywhere."),
+  SHARED(
+      Topic.GROUPS,
+      "shape, dtype=f64",
+      "The group's array for this call: of static shape, and zeroed when the group starts."),
+  BARRIER(Topic.GROUPS, "", "Waits for the group's work-items, and makes their writes visible."),
+  GROUP_SUM(Topic.GROUPS, "v", "The sum of `v` over the group. It acts as a barrier."),
+  GROUP_MIN(Topic.GROUPS, "v", "The least `v` in the group. It acts as a barrier."),
+  GROUP_MAX(Topic.GROUPS, "v", "The greatest `v` in the group. It acts as a barrier."),
+  GROUP_SCAN(
+      Topic.GROUPS,
+      "v",
+      "The sum of `v` up to and including this work-item, in row-major order. It acts as a barrier.");
+
+  private final Topic topic;
   private final String signature;
+  private final String doc;
 
-  Builtin(String signature) {
+  Builtin(Topic topic, String signature, String doc) {
+    this.topic = topic;
     this.signature = signature;
+    this.doc = doc;
   }
 
-  public Parameters parameters() {
-    return Parameters.parse(toString(), signature);
+  public Declaration declaration() {
+    return new Declaration(topic, toString(), signature, doc);
   }
 
   /** How a collective combines values. */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The parameters of anything callable, and how a call's arguments are matched to them. */
 public record Parameters(
     String function, List<String> names, List<Boolean> optional, boolean variadic) {
-  /** From text such as {@code "a, axis?"} or {@code "values..."}. */
+  /** From text such as {@code "a, axis?"}, {@code "shape, dtype=f64"} or {@code "values..."}. */
   public static Parameters parse(String function, String signature) {
     List<String> words =
         signature.isEmpty() || signature.endsWith("...")
@@ -18,8 +18,8 @@ public record Parameters(
             : List.of(signature.split(", ", -1));
     return new Parameters(
         function,
-        words.stream().map(word -> word.replace("?", "")).toList(),
-        words.stream().map(word -> word.endsWith("?")).toList(),
+        words.stream().map(word -> word.split("[?=]", -1)[0]).toList(),
+        words.stream().map(word -> word.endsWith("?") || word.contains("=")).toList(),
         signature.endsWith("..."));
   }
 
