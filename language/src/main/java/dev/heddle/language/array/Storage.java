@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,7 @@ public final class Storage {
   private final MemorySegment segment;
   private @Nullable Watcher watcher;
   private @Nullable Replica replica;
-  private boolean blank = true;
+  private long version;
 
   /** Told before Java code loads or stores an element. It sees nothing of native code. */
   public interface Watcher {
@@ -75,11 +76,16 @@ public final class Storage {
 
   /** Whether nothing has been written yet, so that a device can make its own zeros. */
   public boolean isBlank() {
-    return blank;
+    return version == 0;
+  }
+
+  /** Changes whenever the host or a device is about to write to it. */
+  public long version() {
+    return version;
   }
 
   public void markWritten() {
-    blank = false;
+    version++;
   }
 
   /** Must come before the host reads or writes these bytes. */
@@ -88,7 +94,17 @@ public final class Storage {
       replica.beforeHostAccess(from, to, writes);
     }
     if (writes) {
-      blank = false;
+      version++;
+    }
+  }
+
+  /** Lends these bytes to {@code user}, which must not keep the segment. No watcher is told. */
+  public void access(long from, long to, boolean writes, Consumer<MemorySegment> user) {
+    claim(from, to, writes);
+    try {
+      user.accept(segment.asSlice(from, to - from));
+    } finally {
+      Reference.reachabilityFence(this);
     }
   }
 

@@ -72,7 +72,7 @@ public final class HeddleError extends RuntimeException {
 
   /** Records the call that the error leaves. One that has no position yet is the call's own. */
   public HeddleError leaving(String function, Span call) {
-    if (hasAllCalls) {
+    if (hasAllCalls || call.source().isInternal()) {
       return this;
     }
     return span == null ? at(call) : via("in `" + function + "`, called at " + call);

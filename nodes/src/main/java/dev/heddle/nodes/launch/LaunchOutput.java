@@ -9,6 +9,7 @@ import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.partial.Residual;
+import dev.heddle.nodes.value.KernelValue;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ final class LaunchOutput {
 
   private record Line(long workItem, String text) {}
 
-  private final KernelCode code;
+  private final KernelValue kernel;
   private final LaunchRange range;
   private final Span site;
   private final List<Line> lines = new ArrayList<>();
@@ -35,8 +36,8 @@ final class LaunchOutput {
   private long failedWorkItem = -1;
   private @Nullable HeddleContext live;
 
-  LaunchOutput(KernelCode code, LaunchRange range, Span site) {
-    this.code = code;
+  LaunchOutput(KernelValue kernel, LaunchRange range, Span site) {
+    this.kernel = kernel;
     this.range = range;
     this.site = site;
   }
@@ -64,13 +65,15 @@ final class LaunchOutput {
 
   HeddleError failed(HeddleError error, long workItem) {
     failedWorkItem = workItem;
-    return error.via(
-        "in work-item "
-            + range.describe(workItem)
-            + " of kernel `"
-            + code.name()
-            + "`, launched at "
-            + site);
+    return kernel.isLibrary()
+        ? error
+        : error.via(
+            "in work-item "
+                + range.describe(workItem)
+                + " of kernel `"
+                + kernel.code().name()
+                + "`, launched at "
+                + site);
   }
 
   /** Runs compiled code, formats what it recorded, and throws its error if it failed. */

@@ -19,9 +19,11 @@ import dev.heddle.nodes.placement.Placement;
 import dev.heddle.nodes.placement.Profile;
 import dev.heddle.nodes.races.RaceCheck;
 import dev.heddle.nodes.runtime.HeddleException;
+import dev.heddle.nodes.tree.HeddleNode;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.TupleValue;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a kernel call from its arguments to its end. */
@@ -40,19 +42,19 @@ public final class Launcher {
 
   @TruffleBoundary
   public void launch(KernelValue kernel, CallNode site, Object[] given, Trail trail) {
-    KernelCode code = kernel.code();
     if (context.workItem() != null) {
       // Only code from a debugger gets this far.
       throw HeddleError.rule("a kernel cannot be launched while another one runs");
     }
-    Object[] arguments = bind(kernel, site, given, trail);
+    launchBound(kernel, site, bind(kernel, site, given, trail), trail, false);
+  }
+
+  /** Takes what the kernel's binder would give. If {@code interpreted}, no backend is asked. */
+  public void launchBound(
+      KernelValue kernel, HeddleNode site, Object[] arguments, Trail trail, boolean interpreted) {
+    KernelCode code = kernel.code();
     LaunchValues values = new LaunchValues();
-    Signature signature = values.describe(kernel, arguments);
-    Versions.Version version = code.versions().find(signature, values);
-    if (version == null) {
-      version = specialize(kernel, signature, values, site);
-      code.versions().add(signature, version);
-    }
+    Versions.Version version = version(kernel, site, arguments, values);
 
     Residual residual = version.residual();
     List<NdArray> arrays = values.arrays();
@@ -69,18 +71,42 @@ public final class Launcher {
     Launch launch =
         new Launch(
             range.starts(), range.extents(), values.words(), arrays, version.profile().traffic());
-    run(new Request(kernel, site, arguments, arrays, range, residual), version, launch, trail);
+    run(
+        new Request(kernel, site, arguments, arrays, range, residual),
+        version,
+        launch,
+        trail,
+        interpreted);
   }
 
-  private void run(Request request, Versions.Version version, Launch launch, Trail trail) {
+  /** Checks and evaluates a kernel, without running it. */
+  public Residual evaluate(KernelValue kernel, HeddleNode site, Object[] arguments) {
+    return version(kernel, site, arguments, new LaunchValues()).residual();
+  }
+
+  private Versions.Version version(
+      KernelValue kernel, HeddleNode site, Object[] arguments, LaunchValues values) {
+    Versions versions = kernel.code().versions();
+    Signature signature = values.describe(kernel, arguments);
+    Versions.Version version = versions.find(signature, values);
+    if (version == null) {
+      version = specialize(kernel, signature, values, site);
+      versions.add(signature, version);
+    }
+    return version;
+  }
+
+  private void run(
+      Request request, Versions.Version version, Launch launch, Trail trail, boolean interpreted) {
     KernelCode code = request.kernel().code();
     Residual residual = request.residual();
     Placement.Choice choice =
-        races == null && context.debugging().claims(code, residual.functions())
+        interpreted || (races == null && context.debugging().claims(code, residual.functions()))
             ? Placement.Choice.INTERPRETER
             : version.placement().choose(launch);
     Backend.Executable executable = choice.executable();
-    LaunchOutput output = new LaunchOutput(code, request.range(), request.site().span());
+    LaunchOutput output =
+        new LaunchOutput(request.kernel(), request.range(), request.site().span());
     // An error that surfaces late could be thrown at a debugger that reads an array, and be lost.
     boolean debugged = context.debugging().isAttached();
     if (executable != null
@@ -139,12 +165,12 @@ public final class Launcher {
   }
 
   private Versions.Version specialize(
-      KernelValue kernel, Signature signature, LaunchValues values, CallNode site) {
+      KernelValue kernel, Signature signature, LaunchValues values, HeddleNode site) {
     Residual residual;
     try {
       residual = PartialEvaluator.specialize(kernel, signature, values);
     } catch (HeddleError error) {
-      throw error.span() == null
+      throw error.span() == null || kernel.isLibrary()
           ? error
           : error.via("in kernel `" + kernel.code().name() + "`, launched at " + site.span());
     }
@@ -156,8 +182,9 @@ public final class Launcher {
           "convert the f64 with `f32(...)`, or write `f64(...)` around the f32 if that is meant");
     }
     Profile.Entry entry = profile.entry(residual.kernel());
+    Supplier<Placement> place = () -> backends.place(residual.kernel(), entry, races != null);
     return new Versions.Version(
-        residual, backends.place(residual.kernel(), entry, races != null), entry);
+        residual, kernel.isLibrary() ? Placement.onFirstUse(place) : place.get(), entry);
   }
 
   /** Waits for every launch, and throws the error of one that has failed meanwhile. */

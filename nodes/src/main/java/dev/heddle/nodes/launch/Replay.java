@@ -52,7 +52,7 @@ final class Replay {
   private static InterpretedLaunch again(Request request, List<Checkpoint> saved) {
     saved.forEach(Checkpoint::restore);
     LaunchOutput unread =
-        new LaunchOutput(request.kernel().code(), request.range(), request.site().span());
+        new LaunchOutput(request.kernel(), request.range(), request.site().span());
     return new InterpretedLaunch(request, unread, null);
   }
 }

@@ -1,8 +1,8 @@
 package dev.heddle.nodes.launch;
 
 import dev.heddle.language.array.NdArray;
-import dev.heddle.nodes.call.CallNode;
 import dev.heddle.nodes.partial.Residual;
+import dev.heddle.nodes.tree.HeddleNode;
 import dev.heddle.nodes.value.KernelValue;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 record Request(
     KernelValue kernel,
-    CallNode site,
+    HeddleNode site,
     Object[] arguments,
     List<NdArray> arrays,
     LaunchRange range,

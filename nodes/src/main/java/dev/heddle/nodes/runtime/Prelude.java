@@ -38,7 +38,12 @@ public final class Prelude {
     return function("arithmetic.hed", "compiled_" + op.name().toLowerCase(Locale.ROOT));
   }
 
-  private Closure function(String file, String name) {
-    return (Closure) Objects.requireNonNull(imports.loadPrelude(file).cell(name).get(), name);
+  public Closure function(String file, String name) {
+    return (Closure) value(file, name);
+  }
+
+  /** A global of one of the prelude's files. */
+  public Object value(String file, String name) {
+    return Objects.requireNonNull(imports.loadPrelude(file).cell(name).get(), name);
   }
 }

@@ -14,4 +14,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record KernelValue(
     KernelCode code, Closure binder, Closure body, List<Integer> group, @Nullable LaunchRange range)
-    implements HeddleValue {}
+    implements HeddleValue {
+  /** Whether the prelude defines it. Reports then name the user's call, and not the kernel. */
+  public boolean isLibrary() {
+    return body.code().body().span().source().isInternal();
+  }
+}
