@@ -12,6 +12,11 @@ case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in
   C | POSIX) export LC_ALL=C.UTF-8 ;;
 esac
 
+# Java cannot tell whether its error stream is a terminal.
+if [ -t 2 ] && [ "${TERM:-dumb}" != dumb ]; then
+  java=("${java[0]}" -Dpolyglot.heddle.Progress=true "${java[@]:1}")
+fi
+
 [ "${1:-}" = debug ] || exec "${java[@]}" "$@"
 
 shift

@@ -72,6 +72,13 @@ public final class HeddleOptions {
   public static final OptionKey<Boolean> CHECK_RACES = new OptionKey<>(false);
 
   @Option(
+      name = "Progress",
+      help = "Show long launches on the error stream, which must be a terminal.",
+      category = OptionCategory.USER,
+      stability = OptionStability.STABLE)
+  public static final OptionKey<Boolean> PROGRESS = new OptionKey<>(false);
+
+  @Option(
       name = "Device",
       help = "The number of the GPU to use (default: the largest).",
       usageSyntax = "<number>",

@@ -7,6 +7,7 @@ import dev.heddle.backend.emit.Value;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.pass.PlacePolls;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,9 @@ final class CpuEntry extends WorkerTarget {
   private static final int LARGEST_ON_STACK = 64;
 
   private static final int STACK_BUDGET = 128 * 1024;
+
+  /** In statements. A whole chunk of work-items this short ends soon enough without a poll. */
+  private static final int LONGEST_UNPOLLED = 64;
 
   private final int width;
   private final String symbol;
@@ -106,6 +110,7 @@ final class CpuEntry extends WorkerTarget {
 
   private void gang(BodyEmitter body, Value column, @Nullable Value mask) {
     position.enterColumn(column);
+    pollUnlessShort(body);
     body.emit(mask);
   }
 
@@ -139,7 +144,14 @@ final class CpuEntry extends WorkerTarget {
         });
   }
 
+  private void pollUnlessShort(BodyEmitter body) {
+    if (PlacePolls.steps(kernel.body()) > LONGEST_UNPOLLED) {
+      body.poll();
+    }
+  }
+
   private void start(BodyEmitter body, Value present) {
+    pollUnlessShort(body);
     if (width == 1) {
       body.emit(null);
     } else if (hasUnmaskedForm() && kernel.group().getLast() >= width) {

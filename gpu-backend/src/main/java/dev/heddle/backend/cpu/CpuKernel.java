@@ -8,6 +8,7 @@ import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Outcome;
+import dev.heddle.language.backend.Supervisor;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.range.Proof;
 import dev.heddle.language.range.Prover;
@@ -22,6 +23,7 @@ final class CpuKernel implements Backend.Executable {
   private final Prover prover;
   private final WorkerPool pool;
   private final CodeCache cache;
+  private final Supervisor supervisor;
   private final Map<Variant, NativeKernel> variants = new ConcurrentHashMap<>();
 
   /** With plain methods, since a record's own are slow until the JVM has compiled them. */
@@ -39,7 +41,8 @@ final class CpuKernel implements Backend.Executable {
     }
   }
 
-  CpuKernel(Kernel kernel, WorkerPool pool, CodeCache cache) {
+  CpuKernel(Kernel kernel, WorkerPool pool, CodeCache cache, Supervisor supervisor) {
+    this.supervisor = supervisor;
     this.kernel = kernel;
     this.pool = pool;
     this.cache = cache;
@@ -83,6 +86,6 @@ final class CpuKernel implements Backend.Executable {
 
   @Override
   public Outcome run(Launch launch, Consumer<Outcome.Message> printed) {
-    return new CpuLaunch(variant(launch), launch).run(pool, printed);
+    return new CpuLaunch(variant(launch), launch).run(pool, supervisor, printed);
   }
 }

@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.heddle.backend.emit.Status;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Outcome;
+import dev.heddle.language.backend.Supervisor;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
@@ -12,13 +13,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** One launch on the CPU. Workers take chunks of units from a shared counter until none is left. */
-final class CpuLaunch {
+final class CpuLaunch implements Supervisor.Activity {
   /** Chunks start large, to cost little, and shrink towards the end, to finish together. */
   private static final int CHUNKS_PER_SHARE = 4;
 
   private static final int SMALLEST_PER_SHARE = 128;
 
-  /** In work-items; a worker sees that another has failed only between chunks. */
+  /** In work-items; short ones see that the launch is to stop only between chunks. */
   private static final long LARGEST_CHUNK = 1 << 21;
 
   /** Scratch memory larger than this is mostly stacks, of which little is touched. */
@@ -28,6 +29,8 @@ final class CpuLaunch {
   private final Launch launch;
   private final long units;
   private final AtomicLong next = new AtomicLong();
+  private final AtomicLong done = new AtomicLong();
+  private MemorySegment status = MemorySegment.NULL;
 
   CpuLaunch(NativeKernel compiled, Launch launch) {
     this.compiled = compiled;
@@ -35,7 +38,7 @@ final class CpuLaunch {
     this.units = compiled.units(launch.extents());
   }
 
-  Outcome run(WorkerPool pool, Consumer<Outcome.Message> printed) {
+  Outcome run(WorkerPool pool, Supervisor supervisor, Consumer<Outcome.Message> printed) {
     int workers = (int) Math.min(pool.size(), units);
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment lines =
@@ -46,7 +49,7 @@ final class CpuLaunch {
                   "the kernel's output")
               : MemorySegment.NULL;
       // Workers read the status, and a confined arena would not let them.
-      MemorySegment status =
+      status =
           MemorySegment.ofAddress(
                   arena.allocate((long) Long.BYTES * compiled.statusWords(), 64).address())
               .reinterpret((long) Long.BYTES * compiled.statusWords());
@@ -60,8 +63,14 @@ final class CpuLaunch {
             arena.allocateFrom(JAVA_LONG, arguments(accumulators, worker)).address();
         scratch[worker] = scratch(arena);
       }
-      pool.run(
-          workers, worker -> work(arguments[worker], status, scratch[worker].address(), workers));
+      supervisor.run(
+          this,
+          () ->
+              pool.run(
+                  workers, worker -> work(arguments[worker], scratch[worker].address(), workers)));
+      if (status.getAtIndex(JAVA_LONG, Status.STOPPED) == Status.INTERRUPTED) {
+        supervisor.raiseInterruption();
+      }
       accumulators.merge();
       Status.readPrinted(lines, Status.printedWords(status), printed);
       return new Outcome(
@@ -106,7 +115,7 @@ final class CpuLaunch {
     return words;
   }
 
-  private void work(long arguments, MemorySegment status, long scratch, int workers) {
+  private void work(long arguments, long scratch, int workers) {
     long largest = LARGEST_CHUNK / Math.max(compiled.width(), compiled.kernel().groupItems());
     long smallest = Math.clamp(units / workers / SMALLEST_PER_SHARE, 1, largest);
     while (status.getAtIndex(JAVA_LONG, Status.STOPPED) == 0) {
@@ -115,7 +124,32 @@ final class CpuLaunch {
       if (begin >= units) {
         return;
       }
-      compiled.run(arguments, status.address(), scratch, begin, Math.min(units, begin + size));
+      long end = Math.min(units, begin + size);
+      compiled.run(arguments, status.address(), scratch, begin, end);
+      done.addAndGet(end - begin);
     }
+  }
+
+  @Override
+  public String description() {
+    return Supervisor.Activity.describe(compiled.kernel());
+  }
+
+  @Override
+  public double fractionDone() {
+    return (double) done.get() / (double) units;
+  }
+
+  @Override
+  public boolean canStop() {
+    return true;
+  }
+
+  /** A fault that came first stays. */
+  @Override
+  public void stop() {
+    JAVA_LONG
+        .varHandle()
+        .compareAndSet(status, (long) Long.BYTES * Status.STOPPED, 0L, Status.INTERRUPTED);
   }
 }

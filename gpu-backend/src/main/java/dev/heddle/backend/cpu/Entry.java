@@ -1,5 +1,6 @@
 package dev.heddle.backend.cpu;
 
+import dev.heddle.backend.emit.Lanes;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.pass.Pipeline;
@@ -16,8 +17,11 @@ record Entry(String module, int width, long scratchBytes) {
 
   static Entry of(Kernel source, Machine machine, boolean exclusive, String symbol) {
     Kernel kernel = Pipeline.withoutCollectives(source);
-    return kernel.debugging().showsLocals()
-        ? DebugEntry.of(kernel, machine, exclusive, symbol)
-        : new CpuEntry(kernel, VectorWidth.choose(kernel, machine), exclusive, symbol).entry();
+    if (kernel.debugging().showsLocals()) {
+      return DebugEntry.of(kernel, machine, exclusive, symbol);
+    }
+    int width = VectorWidth.choose(kernel, machine);
+    Kernel polling = Pipeline.withPolls(kernel, new Lanes(kernel, width == 1)::isUniform);
+    return new CpuEntry(polling, width, exclusive, symbol).entry();
   }
 }

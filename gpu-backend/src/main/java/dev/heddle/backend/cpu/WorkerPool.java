@@ -77,7 +77,8 @@ final class WorkerPool implements AutoCloseable {
       // Jobs are told apart by number, so that an idle worker keeps no launch's arrays alive.
       long seen = jobs.get();
       joinCurrent(worker, cores);
-      await(() -> closed || jobs.get() != seen);
+      // An interrupt that stayed set would keep an idle worker from parking.
+      await(() -> Thread.interrupted() || closed || jobs.get() != seen);
     }
   }
 
@@ -88,20 +89,18 @@ final class WorkerPool implements AutoCloseable {
     }
   }
 
-  /** An interrupt does not end the wait: native code may still be using the launch's memory. */
+  /**
+   * An interrupt does not end the wait, since native code may still be using the launch's memory.
+   * It stays set, for the supervisor to see.
+   */
   private static void await(BooleanSupplier done) {
     long start = System.nanoTime();
-    boolean interrupted = false;
     while (!done.getAsBoolean()) {
       if (System.nanoTime() - start < SPIN_NANOS) {
         Thread.onSpinWait();
       } else {
         LockSupport.park();
-        interrupted |= Thread.interrupted();
       }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
     }
   }
 

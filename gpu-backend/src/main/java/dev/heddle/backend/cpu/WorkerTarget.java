@@ -83,12 +83,10 @@ abstract class WorkerTarget implements Target {
     return "seq_cst";
   }
 
-  /** An innermost counted loop ends by itself, and is where a poll would cost most. */
+  /** Optimized code has no counted loops left but short ones. */
   @Override
   public boolean polls(Statement.Loop loop) {
-    return !loop.counted()
-        || Statement.all(loop.body()).stream()
-            .anyMatch(s -> s instanceof Statement.Loop inner && !inner.counted());
+    return !loop.counted() || kernel.debugging().showsLocals();
   }
 
   @Override

@@ -61,7 +61,7 @@ public final class CudaBackend implements Backend {
     this.device = device;
     driver = new Driver(device);
     pool = new Pool(driver, device.bytes());
-    queue = new LaunchQueue(driver);
+    queue = new LaunchQueue(driver, settings.supervisor());
     residents = new Residents(driver, pool, queue::finish);
     cache = new CodeCache(settings.cache());
   }

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.heddle.backend.emit.Status;
 import dev.heddle.language.backend.Outcome;
+import dev.heddle.language.backend.Supervisor;
 import dev.heddle.language.diagnostic.HeddleError;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -20,11 +21,13 @@ final class LaunchQueue {
   private static final int LONGEST = 1024;
 
   private final Driver driver;
+  private final Supervisor supervisor;
   private final List<Function<Outcome.Message, HeddleError>> pending = new ArrayList<>();
   private MemorySegment host = MemorySegment.NULL;
   private long address;
 
-  LaunchQueue(Driver driver) {
+  LaunchQueue(Driver driver, Supervisor supervisor) {
+    this.supervisor = supervisor;
     this.driver = driver;
   }
 
@@ -72,9 +75,11 @@ final class LaunchQueue {
     driver.upload(host.address() + offset, address + offset, 2L * Long.BYTES);
   }
 
-  /** Waits for the device. The words are valid until the next call. */
+  /** Waits for the device, which cannot be stopped. The words are valid until the next call. */
   MemorySegment fetch() {
-    driver.download(address, host.address(), host.byteSize());
+    supervisor.run(
+        () -> "waiting for the GPU",
+        () -> driver.download(address, host.address(), host.byteSize()));
     return host;
   }
 

@@ -97,6 +97,11 @@ public final class BodyEmitter {
     }
   }
 
+  /** Returns from the entry function if the launch is to stop. */
+  public void poll() {
+    reporting.poll();
+  }
+
   private Value mask() {
     return full ? Value.constant(ScalarType.BOOL, 1, width) : code.get(mask);
   }

@@ -18,6 +18,9 @@ public final class Status {
   /** Not 0 once the launch is to stop: one more than the id of the fault that won. */
   public static final int STOPPED = 0;
 
+  /** What {@link #STOPPED} holds if the host has stopped the launch. */
+  public static final long INTERRUPTED = -1;
+
   public static final int WORK_ITEM = 1;
 
   /** On a GPU, which of the queued launches failed. */

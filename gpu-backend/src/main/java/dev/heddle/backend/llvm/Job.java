@@ -1,13 +1,27 @@
 package dev.heddle.backend.llvm;
 
+import static org.bytedeco.llvm.global.LLVM.LLVMIsMultithreaded;
+
 import dev.heddle.backend.cache.CodeCache;
 import dev.heddle.language.diagnostic.HeddleError;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.bytedeco.llvm.LLVM.LLVMModuleRef;
 
 /** A module to compile, with all else that decides the result. It loads LLVM only when it runs. */
 public record Job(String module, Machine machine, boolean optimized) {
+  /**
+   * On a thread of its own, since an interrupt would fail the unpacking for every later context.
+   */
+  private static final class Library {
+    static final CompletableFuture<Integer> LOADED =
+        CompletableFuture.supplyAsync(
+            () -> LLVMIsMultithreaded(),
+            task -> Thread.ofPlatform().name("heddle-loader").start(task));
+  }
+
   /** Names the result, here and on disk. */
   public String key() {
     return CodeCache.hash(
@@ -33,13 +47,14 @@ public record Job(String module, Machine machine, boolean optimized) {
   /** Runs code that needs LLVM's native library. */
   public static <T> T withLlvm(Supplier<T> work) {
     try {
-      return work.get();
-    } catch (UnsatisfiedLinkError | NoClassDefFoundError e) {
+      Library.LOADED.join();
+    } catch (CompletionException e) {
       throw HeddleError.rule(
               "kernels cannot be compiled: LLVM's native library did not load ("
                   + e.getMessage()
                   + ")")
           .withHint("the `interp` backend needs none");
     }
+    return work.get();
   }
 }

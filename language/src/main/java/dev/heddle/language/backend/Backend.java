@@ -34,7 +34,7 @@ public interface Backend extends AutoCloseable {
    * @param device the GPU's number; negative for the largest
    * @param cache a folder that only this user can write; null for no disk cache
    */
-  record Settings(int threads, int device, @Nullable Path cache) {}
+  record Settings(int threads, int device, @Nullable Path cache, Supervisor supervisor) {}
 
   /** A kernel ready to run. Its code is unloaded once it is unreachable. */
   interface Executable {

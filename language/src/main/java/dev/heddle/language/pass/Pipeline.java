@@ -2,7 +2,9 @@ package dev.heddle.language.pass;
 
 import dev.heddle.language.ir.IrVerifier;
 import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.Operand;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /** The passes between the partial evaluator and the targets, in order. */
@@ -38,6 +40,11 @@ public final class Pipeline {
   /** For a target that runs one work-item at a time. */
   public static Kernel withHoistedChecks(Kernel kernel) {
     return run(kernel, List.of(new Pass("hoist checks", HoistChecks::run), SPLIT));
+  }
+
+  /** For a target that looks for a stop in each turn of a loop that is not counted. */
+  public static Kernel withPolls(Kernel kernel, Predicate<Operand> isUniform) {
+    return run(kernel, List.of(new Pass("place polls", input -> PlacePolls.run(input, isUniform))));
   }
 
   /** With Java's assertions on, as in the tests, verifies the IR after every pass. */

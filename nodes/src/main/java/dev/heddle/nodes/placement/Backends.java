@@ -2,6 +2,7 @@ package dev.heddle.nodes.placement;
 
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
+import dev.heddle.language.backend.Supervisor;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.nodes.HeddleContext;
@@ -34,6 +35,7 @@ public final class Backends {
   private final Map<String, Backend> open = new ConcurrentHashMap<>();
   private final Map<String, Integer> dumped = new HashMap<>();
   private final Queue<String> warnings = new ConcurrentLinkedQueue<>();
+  private final Watchdog watchdog;
   private volatile boolean closed;
   private String choice;
   private Backend.@Nullable Settings settings;
@@ -43,6 +45,10 @@ public final class Backends {
     this.context = context;
     options = context.env().getOptions();
     choice = options.get(HeddleOptions.BACKEND);
+    // Under gdb, a launch takes as long as the user likes.
+    boolean showsProgress =
+        options.get(HeddleOptions.PROGRESS) && !options.get(HeddleOptions.DEBUG);
+    watchdog = new Watchdog(showsProgress ? new ProgressLine(context.env().err()) : null);
   }
 
   /** A GPU that was asked for and is missing is an error, even before any launch. */
@@ -182,7 +188,8 @@ public final class Backends {
           new Backend.Settings(
               options.get(HeddleOptions.THREADS),
               options.get(HeddleOptions.DEVICE),
-              CacheFolder.open(context));
+              CacheFolder.open(context),
+              watchdog);
     }
     return settings;
   }
@@ -201,6 +208,10 @@ public final class Backends {
     }
     stages.forEach((extension, bytes) ->
         Outputs.write(context.env(), "the dump", folder + "/" + stem + extension, bytes));
+  }
+
+  public Supervisor supervisor() {
+    return watchdog;
   }
 
   /** What {@code heddle devices} prints. */
@@ -233,6 +244,7 @@ public final class Backends {
 
   /** Waits for LLVM, since a JVM that exits under it may crash. */
   public void close() {
+    watchdog.close();
     if (background != null) {
       // An interrupt could fail the loading of a native library, and so every later context.
       closed = true;

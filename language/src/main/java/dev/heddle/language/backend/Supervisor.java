@@ -1,0 +1,38 @@
+package dev.heddle.language.backend;
+
+import dev.heddle.language.ir.Kernel;
+
+/** Watches a context's launches from another thread, to show their progress and to stop them. */
+public interface Supervisor {
+  /** A launch under way. Its methods are called on the watching thread, and never after its end. */
+  interface Activity {
+    /** For instance "kernel `blur`". */
+    String description();
+
+    /** A kernel of the prelude has a name that means nothing to the user. */
+    static String describe(Kernel kernel) {
+      return kernel.definition().source().isInternal()
+          ? "array operation"
+          : "kernel `" + kernel.name() + "`";
+    }
+
+    /** From 0 to 1; NaN if it cannot tell. */
+    default double fractionDone() {
+      return Double.NaN;
+    }
+
+    /** If not, its work is always run, and to the end. */
+    default boolean canStop() {
+      return false;
+    }
+
+    /** Asks it to end soon. */
+    default void stop() {}
+  }
+
+  /** Runs {@code work} on this thread, and stops the activity if the thread is interrupted. */
+  void run(Activity activity, Runnable work);
+
+  /** Throws what a launch ends with once it has been stopped. */
+  void raiseInterruption();
+}

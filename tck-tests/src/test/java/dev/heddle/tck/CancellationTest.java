@@ -1,0 +1,233 @@
+package dev.heddle.tck;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.lang.ref.WeakReference;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.graalvm.polyglot.Context;
+import org.graalvm.polyglot.PolyglotException;
+import org.graalvm.polyglot.Value;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Kernels that would run for years stop when they are told to, and hold up nobody meanwhile. */
+@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class CancellationTest {
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final List<String> MODES = List.of("cpu", "debug", "interp");
+
+  /** Each kernel counts its starts in {@code begun}, and ends at once if {@code n} is 1. */
+  private enum Endless {
+    WHILE("while n > 1 { }", "k[64]"),
+    COUNTED("s = f32(i); for j in range(n) { s = s * 0.5 + 1 }; out[i] = s", "k[64]"),
+    DIVERGENT("s = f32(i); for j in range(n + i) { s = s * 0.5 + 1 }; out[i] = s", "k[64]"),
+    CONSTANT_NEST(
+        "s = f32(i); if n > 1 { for a in range(9000) { for b in range(9000) { for c in range(9000) { s = s * 0.5 + 1 } } } }; out[i] = s",
+        "k[64]"),
+    SHORT_ITEMS("if i == 7 { out[0] = 1 }", "k[n]"),
+    MEDIUM_ITEMS(
+        "s = f32(i); for j in range(min(n, 30000)) { s = s * 0.5 + 1 }; if s < 0 { out[0] = s }",
+        "k[n]"),
+    BARRIERS("for j in range(n) { out[i] = group_sum(f32(j)); barrier() }", "k[64, group=16]"),
+    BEHIND_A_BARRIER("while n > 1 and local_id() == 3 { }; barrier()", "k[64, group=16]"),
+    MANY_GROUPS("if group_sum(1) == 0 { out[0] = 1 }", "k[n, group=16]");
+
+    private final String body;
+    private final String range;
+
+    Endless(String body, String range) {
+      this.body = body;
+      this.range = range;
+    }
+  }
+
+  /** A context whose thread is in an endless launch. */
+  private static final class Stuck implements AutoCloseable {
+    private final Context context;
+    private final FutureTask<Value> launch;
+    private final Thread thread;
+
+    Stuck(String mode, Endless kernel) throws InterruptedException {
+      context = context(mode);
+      context.eval(
+          "heddle",
+          """
+          kernel k[i](rw begun, write out, n) { if i == 0 { atomic_add(begun[0], 1) }; %s }
+          begun, out = zeros(1, i64), zeros(64, f32)
+          fn launch(n) { %s(begun, out, n) }
+          """
+              .formatted(kernel.body, kernel.range));
+      launch = new FutureTask<>(() -> context.eval("heddle", "launch(10 ** 17)"));
+      thread = Thread.ofPlatform().daemon().start(launch);
+      while (!launch.isDone() && !isInLaunch()) {
+        Thread.sleep(5);
+      }
+    }
+
+    private boolean isInLaunch() {
+      return Stream.of(thread.getStackTrace())
+          .anyMatch(frame ->
+              frame.getClassName().endsWith(".WorkerPool")
+                  || frame.getClassName().endsWith(".InterpretedLaunch"));
+    }
+
+    PolyglotException failure() {
+      return assertInstanceOf(
+          PolyglotException.class, assertThrows(ExecutionException.class, launch::get).getCause());
+    }
+
+    @Override
+    public void close() {
+      context.close(true);
+    }
+  }
+
+  private static Context context(String mode) {
+    return Context.newBuilder("heddle")
+        .allowNativeAccess(true)
+        .option("heddle.Backend", mode.equals("interp") ? mode : "cpu")
+        .option("heddle.Debug", String.valueOf(mode.equals("debug")))
+        .option("heddle.Threads", "2")
+        .build();
+  }
+
+  static Stream<Arguments> endlessLaunches() {
+    return MODES.stream()
+        .flatMap(mode -> Stream.of(Endless.values()).map(kernel -> Arguments.of(mode, kernel)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("endlessLaunches")
+  void anInterruptStopsItAndLeavesTheContextUsable(String mode, Endless kernel) throws Exception {
+    try (Stuck stuck = new Stuck(mode, kernel)) {
+      Thread.sleep(50);
+      stuck.context.interrupt(PATIENCE);
+      assertTrue(stuck.failure().isInterrupted());
+      assertEquals(1, stuck.context.eval("heddle", "begun[0] = 0; launch(1); begun[0]").asLong());
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "cpu, WHILE",
+    "cpu, BARRIERS",
+    "debug, BARRIERS",
+    "interp, WHILE",
+    "interp, BARRIERS"
+  })
+  void closingCancelsIt(String mode, Endless kernel) throws Exception {
+    Stuck stuck = new Stuck(mode, kernel);
+    stuck.close();
+    assertTrue(stuck.failure().isCancelled());
+  }
+
+  @Test
+  void interruptingTheThreadStopsACompiledKernelWithAnError() throws Exception {
+    try (Stuck stuck = new Stuck("cpu", Endless.WHILE)) {
+      stuck.thread.interrupt();
+      assertTrue(stuck.failure().getMessage().contains("its thread was interrupted"));
+    }
+  }
+
+  @Test
+  void anEarlierInterruptOfTheThreadStopsNothingAndIsKept() {
+    try (Context context = context("cpu")) {
+      context.eval(
+          "heddle",
+          "kernel k[i](write a, n) { s = 0.0; for j in range(n) { s += 1 }; a[i] = s }; a = zeros(1)");
+      Thread.currentThread().interrupt();
+      assertEquals(2e8, context.eval("heddle", "k(a, 200_000_000); a[0]").asDouble());
+      assertTrue(Thread.interrupted());
+    }
+  }
+
+  /** The caller's own work-item ends, so that only the other worker is left to stop. */
+  @Test
+  void noWorkerWritesOnceTheLaunchHasReturned() throws Exception {
+    try (Context context = context("cpu");
+        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor()) {
+      context.eval(
+          "heddle",
+          """
+          kernel k[i](rw a, on) {
+              while on and group_id() == 0 and atomic_load(a[0]) == 0 { }
+              while on and group_id() == 1 { atomic_add(a[0], 1) }
+          }
+          a = zeros(1, i64)
+          k[2, group=1](a, false)
+          """);
+      var _ =
+          timer.schedule(
+              () -> {
+                context.interrupt(PATIENCE);
+                return true;
+              },
+              1,
+              TimeUnit.SECONDS);
+      assertTrue(
+          assertThrows(
+                  PolyglotException.class, () -> context.eval("heddle", "k[2, group=1](a, true)"))
+              .isInterrupted());
+      timer.close();
+      long count = context.eval("heddle", "a[0]").asLong();
+      Thread.sleep(100);
+      assertEquals(count, context.eval("heddle", "a[0]").asLong());
+    }
+  }
+
+  @Test
+  void garbageIsCollectedAndOtherContextsRunMeanwhile() throws Exception {
+    try (Stuck stuck = new Stuck("cpu", Endless.WHILE);
+        Context other = context("cpu")) {
+      WeakReference<Object> garbage = new WeakReference<>(new Object());
+      System.gc();
+      assertNull(garbage.get());
+      assertEquals(
+          4950,
+          other
+              .eval(
+                  "heddle", "kernel k[i](write a) { a[i] = i }; a = zeros(100, i64); k(a); sum(a)")
+              .asLong());
+      assertFalse(stuck.launch.isDone());
+    }
+  }
+
+  /** Long loops are cut into strips, whose seams must not show. */
+  @Test
+  void aLongLoopTakesEveryTurnOnce() {
+    try (Context context = context("cpu")) {
+      context.eval(
+          "heddle",
+          """
+          kernel k[i](write a, n, last) {
+              s = i
+              for j in range(3, 3 + n) { if j == last + i { break }; s += j }
+              a[i] = s
+          }
+          a = zeros(20, i64)
+          """);
+      for (long n : new long[] {0, 1, 1 << 16, (1 << 20) - 1, 1 << 20, (1 << 20) + 1, 3_000_001}) {
+        long end = Math.min(3 + n, 2_500_019);
+        assertEquals(
+            19 + end * (end - 1) / 2 - 3,
+            context.eval("heddle", "k(a, %d, 2_500_000); a[19]".formatted(n)).asLong());
+      }
+    }
+  }
+}
