@@ -2,6 +2,7 @@ package dev.heddle.nodes.launch;
 
 import dev.heddle.language.array.Access;
 import dev.heddle.language.array.Shapes;
+import dev.heddle.language.backend.Supervisor;
 import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.partial.Residual;
 import dev.heddle.nodes.races.RaceCheck;
@@ -15,10 +16,11 @@ import dev.heddle.nodes.value.TupleValue;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code interp} backend: calls the kernel's own nodes once per work-item. */
-final class InterpretedLaunch {
+final class InterpretedLaunch implements Supervisor.Activity {
   private final HeddleContext context = HeddleContext.get(null);
   private final KernelValue kernel;
   private final HeddleNode site;
@@ -32,6 +34,8 @@ final class InterpretedLaunch {
   private final long[] groupSize;
 
   private final long[] groupCounts;
+
+  private final AtomicLong done = new AtomicLong();
 
   InterpretedLaunch(Request request, LaunchOutput output, @Nullable RaceCheck races) {
     this.kernel = request.kernel();
@@ -67,7 +71,23 @@ final class InterpretedLaunch {
   }
 
   void run() {
-    run(0, groupSize.length == 0 ? range.size() : Shapes.size(groupCounts));
+    Runnable all = () -> run(0, groupSize.length == 0 ? range.size() : Shapes.size(groupCounts));
+    // A launch that a debugger holds is not slow.
+    if (context.debugging().isAttached()) {
+      all.run();
+    } else {
+      context.launcher().backends().supervisor().run(this, all);
+    }
+  }
+
+  @Override
+  public String description() {
+    return Supervisor.Activity.describe(residual.kernel());
+  }
+
+  @Override
+  public double fractionDone() {
+    return (double) done.get() / (double) range.size();
   }
 
   /** Runs one work-item, with the rest of its group if it has one. */
@@ -139,6 +159,7 @@ final class InterpretedLaunch {
     item.beginTurn();
     try {
       kernel.body().callFrom(site, passed);
+      done.lazySet(done.getPlain() + 1);
     } catch (HeddleException e) {
       output.failed(e.error(), item.linear());
       throw e;
