@@ -54,6 +54,17 @@
       <version>${graalvm.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+      <version>${fastcsv.version}</version>
+    </dependency>
+    <!-- ImageIO would bring all of java.desktop, and hold each picture on the Java heap. -->
+    <dependency>
+      <groupId>ar.com.hjg</groupId>
+      <artifactId>pngj</artifactId>
+      <version>${pngj.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,17 +1,120 @@
 package dev.heddle.nodes.files;
 
+import com.oracle.truffle.api.TruffleFile;
+import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.value.Arguments;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.Kinds;
+import dev.heddle.nodes.value.None;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.util.Locale;
+import java.util.Objects;
 
-/** {@code load} and {@code save}. */
+/** {@code load} and {@code save}: picks the format, and words what goes wrong. */
 public final class ArrayFiles {
+  private enum Format {
+    NPY,
+    CSV,
+    PNG
+  }
+
   private ArrayFiles() {}
 
   public static Object load(Arguments<Object> arguments) {
-    throw HeddleError.rule("`load` is not available yet");
+    String path = path(arguments);
+    HeddleContext context = HeddleContext.get(null);
+    context.launcher().finish();
+    try {
+      Format format = format(path);
+      TruffleFile file = context.env().getPublicTruffleFile(path);
+      // Some formats are read twice, which a pipe would not allow.
+      requireRegular(file);
+      if (file.size() == 0) {
+        throw new Refusal("it is empty");
+      }
+      return ArrayValue.orElement(
+          switch (format) {
+            case NPY -> Npy.read(file);
+            case CSV ->
+                CsvInput.read(
+                    file,
+                    (doubt, hint) -> context.warn(null, "in \"" + path + "\", " + doubt, hint));
+            case PNG -> PngInput.read(file);
+          });
+    } catch (SecurityException e) {
+      throw failure("load", path, new Refusal("this context may not read files"));
+    } catch (IOException | InvalidPathException e) {
+      throw failure("load", path, e);
+    }
   }
 
   public static Object save(Arguments<Object> arguments) {
-    throw HeddleError.rule("`save` is not available yet");
+    String path = path(arguments);
+    if (!(arguments.get(1) instanceof ArrayValue value)) {
+      throw arguments.misfit(1, "an array", Kinds.of(arguments.get(1)));
+    }
+    NdArray array = value.data();
+    HeddleContext context = HeddleContext.get(null);
+    // Nothing may be written of what follows a launch that fails.
+    context.launcher().finish();
+    try {
+      Format format = format(path);
+      Replacement.write(
+          context.env().getPublicTruffleFile(path),
+          channel -> {
+            switch (format) {
+              case NPY -> Npy.write(array, channel);
+              case CSV -> CsvOutput.write(array, Channels.newOutputStream(channel));
+              case PNG -> PngOutput.write(array, Channels.newOutputStream(channel));
+            }
+          });
+      return None.VALUE;
+    } catch (SecurityException e) {
+      throw failure("save", path, new Refusal("this context may not write files"));
+    } catch (IOException | InvalidPathException e) {
+      throw failure("save", path, e);
+    }
+  }
+
+  static void requireRegular(TruffleFile file) throws IOException {
+    if (!file.getAttribute(TruffleFile.IS_REGULAR_FILE)) {
+      throw new Refusal(file.isDirectory() ? "it is a folder" : "it is not a regular file");
+    }
+  }
+
+  private static String path(Arguments<Object> arguments) {
+    if (arguments.get(0) instanceof String path) {
+      return path;
+    }
+    throw arguments.misfit(0, "a string", Kinds.of(arguments.get(0)));
+  }
+
+  private static Format format(String path) throws Refusal {
+    for (Format format : Format.values()) {
+      if (path.toUpperCase(Locale.ROOT).endsWith("." + format)) {
+        return format;
+      }
+    }
+    throw new Refusal("its name must end in .npy, .csv or .png, which says its format");
+  }
+
+  private static HeddleError failure(String verb, String path, Exception cause) {
+    String reason =
+        switch (cause) {
+          case NoSuchFileException _ -> "there is no such file";
+          case AccessDeniedException _ -> "permission denied";
+          case FileSystemException e -> Objects.requireNonNullElse(e.getReason(), e.toString());
+          case InvalidPathException e -> e.getReason();
+          default -> cause.getMessage();
+        };
+    return HeddleError.value("cannot " + verb + " \"" + path + "\": " + reason)
+        .withHint(cause instanceof Refusal refusal ? refusal.hint() : null);
   }
 }
