@@ -1,15 +1,24 @@
 package dev.heddle.tck;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.awt.image.BufferedImage;
+import java.awt.image.Raster;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import javax.imageio.ImageIO;
+import org.graalvm.polyglot.Context;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,6 +38,82 @@ class ExamplesTest {
     assertTrue(lines.getLast().matches("1024 x 1024 points in [0-9.]+ ms"), run.out());
   }
 
+  @Test
+  void mandelbrotSavesACloseUp(@TempDir Path folder) throws IOException {
+    run(folder, "mandelbrot", "spiral.png");
+    BufferedImage image = ImageIO.read(folder.resolve("spiral.png").toFile());
+    assertEquals(List.of(720, 300), List.of(image.getWidth(), image.getHeight()));
+    List<int[]> pixels =
+        List.of(
+            new int[] {50, 200}, new int[] {650, 250}, new int[] {400, 200}, new int[] {273, 184});
+    for (int k = 1; k < pixels.size(); k++) {
+      int[] before = pixels.get(k - 1);
+      int[] after = pixels.get(k);
+      assertTrue(steps(before) < steps(after));
+      assertTrue(
+          PngTest.lightness(image.getRGB(before[0], before[1]))
+              < PngTest.lightness(image.getRGB(after[0], after[1])),
+          "a point that escapes later is lighter");
+    }
+  }
+
+  @Test
+  void heatIsConservedAsItSpreads(@TempDir Path folder) throws IOException {
+    String out = run(folder, "heat");
+    double[] totals = numbers(out, "total");
+    assertEquals(5, totals.length);
+    assertEquals(totals[0], totals[4], 0.01);
+    // The middle of a disc of radius R cools to 1 - exp(-R^2 / (4 D t)).
+    assertEquals(100 * -Math.expm1(-16 * 16 / (4 * 0.2 * 400)), numbers(out, "hottest")[4], 1);
+    BufferedImage image = ImageIO.read(folder.resolve("heat.png").toFile());
+    assertTrue(PngTest.lightness(image.getRGB(280, 120)) > 240, "the spot is hottest");
+    assertTrue(PngTest.lightness(image.getRGB(130, 120)) < 20, "the ring's middle is still cold");
+    assertEquals(image.getRGB(130, 120 - 66), image.getRGB(130 - 66, 120), "the ring is round");
+  }
+
+  @Test
+  void theStarsFallAndKeepTheirEnergy(@TempDir Path folder) throws IOException {
+    String out = run(folder, "nbody", "stars.csv");
+    double[] energy = numbers(out, "total");
+    double[] radius = numbers(out, "radius");
+    // Those of a uniform ball, to the noise of 1,000 stars.
+    assertEquals(-3.0 / 5, energy[0], 0.02);
+    assertEquals(Math.sqrt(3.0 / 5), radius[0], 0.02);
+    assertEquals(energy[0], energy[5], 0.001);
+    assertTrue(radius[5] < radius[0] / 2, out);
+    assertEquals(1000, Files.readAllLines(folder.resolve("stars.csv")).size());
+  }
+
+  @Test
+  void tilesGiveTheProduct(@TempDir Path folder) throws IOException {
+    int n = 37;
+    double[] a = new SplittableRandom(1).doubles(n * n).toArray();
+    double[] b = new SplittableRandom(2).doubles(n * n).toArray();
+    double trace = IntStream.range(0, n * n).mapToDouble(k -> a[k] * b[k % n * n + k / n]).sum();
+    String out = run(folder, "matmul", Integer.toString(n));
+    assertArrayEquals(new double[] {trace, trace}, numbers(out, "trace"), 0.01);
+    assertArrayEquals(new double[] {0}, numbers(out, "difference:"));
+  }
+
+  @Test
+  void theFilterFindsEdges(@TempDir Path folder) throws IOException {
+    run(folder, "edges");
+    Raster own = ImageIO.read(folder.resolve("edges.png").toFile()).getRaster();
+    assertTrue(own.getSample(100, 40, 0) > 200, "the disc's rim");
+    assertEquals(0, own.getSample(100, 100, 0), "the disc's middle");
+
+    BufferedImage step = new BufferedImage(8, 3, BufferedImage.TYPE_BYTE_GRAY);
+    step.getRaster().setPixels(4, 0, 4, 3, IntStream.generate(() -> 200).limit(12).toArray());
+    ImageIO.write(step, "png", folder.resolve("step.png").toFile());
+    run(folder, "edges", "step.png", "out.png");
+    // Blurring spreads the step over 0, 50, 150 and 200, whose slopes are as 1 to 3.
+    assertArrayEquals(
+        new int[] {0, 0, 85, 255, 255, 85, 0, 0},
+        ImageIO.read(folder.resolve("out.png").toFile())
+            .getRaster()
+            .getPixels(0, 1, 8, 1, (int[]) null));
+  }
+
   /** Each block of Heddle in the manual runs, and prints what its comments say. */
   @ParameterizedTest
   @ValueSource(strings = {"README.md", "docs/language.md", "docs/kernels.md"})
@@ -45,5 +130,46 @@ class ExamplesTest {
       }
     }
     assertTrue(count > 0);
+  }
+
+  /** The output of an example that runs in {@code folder}, and gives no warning. */
+  private static String run(Path folder, String example, String... arguments) throws IOException {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    try (Context context =
+        Context.newBuilder("heddle")
+            .allowAllAccess(true)
+            .currentWorkingDirectory(folder)
+            .arguments("heddle", arguments)
+            .option("heddle.Backend", "cpu")
+            .out(out)
+            .err(err)
+            .build()) {
+      context.eval("heddle", Files.readString(Run.ROOT.resolve("examples/" + example + ".hed")));
+    }
+    assertEquals("", err.toString(StandardCharsets.UTF_8));
+    return out.toString(StandardCharsets.UTF_8);
+  }
+
+  /** The numbers that follow a word. */
+  private static double[] numbers(String text, String word) {
+    return Pattern.compile(word + " (-?[0-9.]+)")
+        .matcher(text)
+        .results()
+        .mapToDouble(match -> Double.parseDouble(match.group(1)))
+        .toArray();
+  }
+
+  /** How long a pixel of the close-up takes to escape. */
+  private static int steps(int[] pixel) {
+    double cx = -0.7458 + 0.0046 * (pixel[0] - 360) / 720;
+    double cy = 0.11245 - 0.0046 * (pixel[1] - 150) / 720;
+    int steps = 0;
+    for (double x = 0, y = 0; steps < 1000 && x * x + y * y <= 4; steps++) {
+      double next = x * x - y * y + cx;
+      y = 2 * x * y + cy;
+      x = next;
+    }
+    return steps;
   }
 }
