@@ -77,6 +77,26 @@ class CoverageTest {
     assertEquals(List.of("SF:" + folder.resolve("program.hed")), records(report, "SF:"));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"--backend=interp", "--backend=cpu", "-g"})
+  void countsElementsAndNothingOfTheirLoop(String option) throws IOException {
+    String program =
+        """
+        kernel half(read e, inc sums, inc total) {
+            if e[0] % 4 == 0 { return }
+            sums[0] += 0.5
+            total[0] += 1
+        }
+        half(arange(200), via(zeros(1), zeros(200, i32)), whole(zeros(1)))
+        """;
+    List<String> report = report(program, option);
+    assertEquals(List.of("FNDA:200,half"), records(report, "FNDA:"));
+    assertEquals(List.of("BRDA:2,0,0,50", "BRDA:2,0,1,150"), records(report, "BRDA:"));
+    assertEquals(
+        List.of("DA:1,200", "DA:2,200", "DA:3,150", "DA:4,150", "DA:6,1"), records(report, "DA:"));
+    assertEquals(1, records(report, "SF:").size());
+  }
+
   @TestFactory
   Stream<DynamicTest> everyBackendCountsAlike() throws IOException {
     return Program.withKernels().stream()

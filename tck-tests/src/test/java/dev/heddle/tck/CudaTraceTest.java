@@ -54,6 +54,25 @@ class CudaTraceTest {
   }
 
   @Test
+  void anElementKernelKeepsItsPlanAndItsSumsOnTheDevice() throws Exception {
+    String program =
+        """
+        kernel number[e](write edges) { edges[e] = [e, e + 1] }
+        kernel add(inc ends, inc total) { ends += 0.5; total[0] += 1 }
+        edges, sums, total = zeros((4096, 2), i32), zeros(4097), zeros(1)
+        number[4096](edges)
+        for t in range(%d) { add(via(sums, edges), whole(total)) }
+        print(sums[1], total)
+        """;
+    assertEquals(
+        "1.0 [4096.0]\n", run(Map.of(), "--backend=cuda", "-e", program.formatted(1)).out());
+    List<List<Long>> once = List.of(copied("HtoD"), copied("DtoH"));
+    assertEquals(
+        "5.0 [20480.0]\n", run(Map.of(), "--backend=cuda", "-e", program.formatted(5)).out());
+    assertEquals(once, List.of(copied("HtoD"), copied("DtoH")));
+  }
+
+  @Test
   void launchesDoNotWaitAndAStoreMovesOnePage() throws Exception {
     Run run =
         run(

@@ -26,6 +26,9 @@ class DebugInfoTest {
   private static final Pattern RAN = Pattern.compile("(?m)^DA:(\\d+),[1-9]");
   private static final Pattern VARIANT = Pattern.compile("DW_TAG_variant_part");
 
+  private static final Path PRELUDE =
+      Run.ROOT.resolve("nodes/src/main/resources/dev/heddle/prelude");
+
   @TempDir private Path dump;
 
   @TestFactory
@@ -45,6 +48,10 @@ class DebugInfoTest {
     for (Path object : Tools.files(folder, ".o")) {
       assertTrue(Tools.run("llvm-dwarfdump", "--verify", object.toString()).contains("No errors."));
       String table = Tools.run("llvm-dwarfdump", "--debug-line", object.toString());
+      if (found(FILE, table).stream().allMatch(file -> Files.exists(PRELUDE.resolve(file)))) {
+        // One of the prelude's own kernels, which holds none of the program's lines.
+        continue;
+      }
       assertEquals(Set.of(program.file().getFileName().toString()), found(FILE, table));
       String stem = object.toString().replaceAll("o$", "");
       Set<String> statements = found(MARK, Files.readString(Path.of(stem + "ir")));

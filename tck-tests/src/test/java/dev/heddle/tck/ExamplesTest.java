@@ -114,9 +114,20 @@ class ExamplesTest {
             .getPixels(0, 1, 8, 1, (int[]) null));
   }
 
+  @Test
+  void poissonConvergesToTheExactSolutionAtSecondOrder(@TempDir Path folder) throws IOException {
+    String out = run(folder, "poisson");
+    double[] errors = numbers(out, "error");
+    assertEquals(4, errors.length, out);
+    for (int i = 1; i < errors.length; i++) {
+      assertEquals(4, errors[i - 1] / errors[i], 0.1, out);
+    }
+    assertEquals(Math.exp(0.5), numbers(out, "=")[3], 1e-3, out);
+  }
+
   /** Each block of Heddle in the manual runs, and prints what its comments say. */
   @ParameterizedTest
-  @ValueSource(strings = {"README.md", "docs/language.md", "docs/kernels.md"})
+  @ValueSource(strings = {"README.md", "docs/language.md", "docs/kernels.md", "docs/elements.md"})
   void theProgramsInTheManualRun(String page, @TempDir Path folder) throws IOException {
     Matcher block =
         Pattern.compile("(?s)```heddle\n(.*?)```")

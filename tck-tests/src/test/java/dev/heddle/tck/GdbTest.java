@@ -213,4 +213,25 @@ class GdbTest {
         .prints("print β", "(\"a\\\"\\n\", none, f32)")
         .run(folder, name);
   }
+
+  @Test
+  void showsAnElementItsOwnRowsAndUpdates() throws Exception {
+    new GdbSession()
+        .then("tbreak mesh.hed:2 if element_id == 1")
+        .visits("run", 2)
+        .visits("next", 3, 4, 5)
+        .prints(
+            "info args",
+            "element_id = 1",
+            "xy = f64[2, 2] = {{1.0, 0.0}, {1.0, 2.0}}",
+            "mass = f64[2] = {1.0, 1.0}",
+            "length = f64[1] = {2.0}",
+            "total = f64[1] = {-0.0}")
+        .visits("next", 6, 2)
+        .prints("print element_id", "2")
+        .prints("print d", "<no value yet>")
+        .prints("set var xy[0][0] = 9")
+        .says("continue", "[0.5, 6.5, 1.0, 5.0] [1.0, 2.0, 10.0] [13.0]")
+        .run("mesh.hed");
+  }
 }

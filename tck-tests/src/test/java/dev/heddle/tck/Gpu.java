@@ -49,6 +49,6 @@ final class Gpu {
   }
 
   private static List<String> workItem(Run run) {
-    return run.err().lines().filter(line -> line.contains("in work-item")).toList();
+    return run.err().lines().filter(line -> line.matches(" *in (work-item|element) .*")).toList();
   }
 }

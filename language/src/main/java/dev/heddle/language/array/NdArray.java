@@ -15,7 +15,7 @@ public final class NdArray {
   private final long[] shape;
   private final long[] strides;
 
-  private NdArray(Storage storage, ScalarType type, long offset, long[] shape, long[] strides) {
+  NdArray(Storage storage, ScalarType type, long offset, long[] shape, long[] strides) {
     this.storage = storage;
     this.type = type;
     this.offset = offset;
@@ -199,6 +199,9 @@ public final class NdArray {
 
   /** False only if the two share no element. */
   public boolean mayOverlap(NdArray other) {
+    if (Gathered.mayOverlap(this, other)) {
+      return true;
+    }
     return storage == other.storage
         && size() > 0
         && other.size() > 0
@@ -208,8 +211,8 @@ public final class NdArray {
 
   /** Whether the two share an element. Interleaved views, such as two columns, take a walk. */
   public boolean overlaps(NdArray other) {
-    if (!mayOverlap(other)) {
-      return false;
+    if (storage != other.storage || !mayOverlap(other)) {
+      return Gathered.mayOverlap(this, other);
     }
     NdArray smaller = size() <= other.size() ? this : other;
     Locator larger = new Locator(size() <= other.size() ? other : this);

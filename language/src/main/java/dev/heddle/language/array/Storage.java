@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A block of zeroed memory off the Java heap, 64-byte aligned, freed when it is unreachable. Code
  * that hands its address to native code must keep it reachable meanwhile.
  */
-public final class Storage {
+public sealed class Storage permits Gathered {
   private static final int ALIGNMENT = 64;
 
   /** Closing a shared arena stops every thread, which is worth it only for a large block. */

@@ -1,6 +1,7 @@
 package dev.heddle.language.backend;
 
 import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Shapes;
 import java.util.List;
 
 /**
@@ -8,6 +9,18 @@ import java.util.List;
  *
  * @param words the scalars, lengths and strides, as the kernel's inputs number them
  * @param arrays one for each of the kernel's argument buffers
+ * @param items how often the user's code runs: more than once in a work-item that takes a block of
+ *     elements
  */
 public record Launch(
-    long[] starts, long[] extents, long[] words, List<NdArray> arrays, Traffic traffic) {}
+    long[] starts,
+    long[] extents,
+    long[] words,
+    List<NdArray> arrays,
+    Traffic traffic,
+    long items) {
+  public Launch(
+      long[] starts, long[] extents, long[] words, List<NdArray> arrays, Traffic traffic) {
+    this(starts, extents, words, arrays, traffic, Shapes.size(extents));
+  }
+}

@@ -35,7 +35,8 @@ public final class IrVerifier {
   private void body(List<Statement> body) {
     for (Statement statement : body) {
       require(
-          !statement.site().span().source().isInternal(),
+          !statement.site().span().source().isInternal()
+              || kernel.definition().source().isInternal(),
           statement,
           "has a position in the prelude");
       statement.operands().forEach(operand -> operand(operand, statement));

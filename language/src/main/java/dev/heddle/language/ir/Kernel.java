@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
  * @param group the group's size in each dimension; empty if the kernel does not use groups
  * @param words how many 64-bit words a launch passes
  * @param arrays the buffers that a launch passes, in order
+ * @param ofElements whether it was generated for an element kernel
  */
 public record Kernel(
     String name,
@@ -21,13 +22,14 @@ public record Kernel(
     List<Integer> group,
     int words,
     List<Buffer> arrays,
+    boolean ofElements,
     boolean fastMath,
     Debugging debugging,
     List<Statement> body) {
 
   public Kernel withBody(List<Statement> statements) {
     return new Kernel(
-        name, definition, rank, group, words, arrays, fastMath, debugging, statements);
+        name, definition, rank, group, words, arrays, ofElements, fastMath, debugging, statements);
   }
 
   public int groupItems() {

@@ -26,7 +26,10 @@ public record Definition(
   /** A number, a name, or null for {@code _}. */
   public record Dimension(@Nullable Expr length, boolean isConst) {}
 
-  /** The indices and attributes of a kernel; {@code group} is empty without {@code @group}. */
+  /**
+   * The indices and attributes of a kernel. An element kernel has no indices, and {@code group} is
+   * empty without {@code @group}.
+   */
   public record KernelHeader(
       List<Expr.Name> indices, List<Expr> group, boolean fastMath, boolean unchecked) {}
 }

@@ -49,9 +49,11 @@ final class SignatureParser {
 
   Definition.KernelHeader kernelHeader() {
     if (!tokens.accept("[")) {
-      throw tokens
-          .expected("the kernel's indices, as in `[i]`")
-          .withHint("this version has no element kernels");
+      if (!group.isEmpty()) {
+        throw HeddleError.syntax(group.getFirst().span(), "an element kernel has no groups")
+            .withHint("give the kernel indices, as in `kernel k[i](...)`, or drop `@group`");
+      }
+      return new Definition.KernelHeader(List.of(), group, fastMath, unchecked);
     }
     Span start = tokens.peek().span();
     List<Expr.Name> indices = tokens.listUntil("]", () -> declare("an index"));

@@ -58,9 +58,10 @@ final class KernelBuilder {
             List.of(new Stmt.Result(new Expr.TupleOf(results, span), span)),
             null,
             span);
+    boolean ofElements = header.indices().isEmpty();
+    List<Expr.Name> indices = ofElements ? List.of(elementIndex(span)) : header.indices();
     List<Definition.Parameter> all =
-        Stream.concat(header.indices().stream().map(index -> plain(index, false)), passed.stream())
-            .toList();
+        Stream.concat(indices.stream().map(index -> plain(index, false)), passed.stream()).toList();
     Definition body = new Definition(definition.name(), all, definition.body(), null, span);
 
     List<KernelCode.Argument> arguments = new ArrayList<>();
@@ -79,7 +80,8 @@ final class KernelBuilder {
         span,
         new KernelCode(
             definition.name(),
-            header.indices().size(),
+            indices.size(),
+            ofElements,
             arguments,
             header.fastMath(),
             header.unchecked()),
@@ -91,6 +93,15 @@ final class KernelBuilder {
                 .expressions()
                 .value(
                     new Expr.TupleOf(group, group.getFirst().span().to(group.getLast().span()))));
+  }
+
+  /** An element's number is a local for debuggers alone: its name is one that the kernel lacks. */
+  private static Expr.Name elementIndex(Span kernel) {
+    String name = "element_id";
+    while (kernel.text().contains(name)) {
+      name += "_";
+    }
+    return new Expr.Name(name, kernel);
   }
 
   private static int lengthSource(

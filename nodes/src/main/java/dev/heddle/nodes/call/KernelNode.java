@@ -32,6 +32,9 @@ public final class KernelNode extends ExpressionNode {
     this.group = group;
     binder.code().body().setRole(BodyNode.Role.BINDER);
     body.code().body().setRole(BodyNode.Role.WORK_ITEM);
+    if (code.isElementKernel()) {
+      binder.code().body().parameters().forEach(ParameterNode::takeByElement);
+    }
   }
 
   @Override

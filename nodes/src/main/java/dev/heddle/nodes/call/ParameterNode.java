@@ -1,6 +1,7 @@
 package dev.heddle.nodes.call;
 
 import com.oracle.truffle.api.CompilerDirectives;
+import com.oracle.truffle.api.CompilerDirectives.CompilationFinal;
 import com.oracle.truffle.api.frame.VirtualFrame;
 import com.oracle.truffle.api.nodes.ExplodeLoop;
 import com.oracle.truffle.api.nodes.Node;
@@ -10,6 +11,7 @@ import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.runtime.HeddleException;
 import dev.heddle.nodes.tree.ExpressionNode;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ElementArgument;
 import dev.heddle.nodes.value.Kinds;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.variable.WriteLocalNode;
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Gives one parameter its argument or default, and checks its annotation. */
 public final class ParameterNode extends Node {
   private final @Nullable Annotation annotation;
+  @CompilationFinal private boolean isByElement;
   @Child private WriteLocalNode local;
   @Child private @Nullable ExpressionNode defaultValue;
 
@@ -59,11 +62,17 @@ public final class ParameterNode extends Node {
     return defined[axis];
   }
 
+  /** Makes the annotation describe what one element sees. Only before it is loaded. */
+  void takeByElement() {
+    isByElement = true;
+  }
+
   void bind(VirtualFrame frame, @Nullable Object argument) {
     Object value =
         defaultValue != null && argument == null
             ? defaultValue.execute(frame)
             : Objects.requireNonNull(argument);
+    value = isByElement ? ElementArgument.of(value) : value;
     local.executeAssign(frame, annotation == null ? value : conform(annotation, value));
   }
 
@@ -77,12 +86,23 @@ public final class ParameterNode extends Node {
     } else if (value instanceof ArrayValue array
         && wanted.fitsArray(array.data().type(), array.data().rank())) {
       return value;
+    } else if (isByElement
+        && value instanceof ElementArgument seen
+        && wanted.fitsArray(seen.array().type(), seen.shape().length)) {
+      return value;
     }
     CompilerDirectives.transferToInterpreter();
     throw new HeddleException(misfit(wanted, value), this);
   }
 
-  private static HeddleError misfit(Annotation wanted, Object value) {
+  private HeddleError misfit(Annotation wanted, Object value) {
+    if (isByElement && value instanceof ElementArgument seen) {
+      ScalarType type = seen.array().type();
+      return (wanted.rank() == 0
+              ? wanted.scalarMisfit(false, Kinds.array(type))
+              : wanted.arrayMisfit(type, seen.shape().length))
+          .withHint(seen.explanation());
+    }
     if (wanted.rank() == 0) {
       return wanted.scalarMisfit(Scalars.typeOf(value) != null, Kinds.of(value));
     }
@@ -94,24 +114,30 @@ public final class ParameterNode extends Node {
   @ExplodeLoop
   void checkLengths(VirtualFrame frame) {
     for (int axis = 0; axis < required.length; axis++) {
-      long length = ((ArrayValue) frame.getObject(slot())).data().length(axis);
+      Object array = frame.getObject(slot());
+      long length =
+          array instanceof ElementArgument seen
+              ? seen.shape()[axis]
+              : ((ArrayValue) array).data().length(axis);
       WriteLocalNode name = defined[axis];
       ExpressionNode wanted = required[axis];
       if (name != null) {
         name.executeAssign(frame, length);
       } else if (wanted != null) {
-        checkLength(axis, length, wanted, wanted.execute(frame));
+        checkLength(array, axis, length, wanted, wanted.execute(frame));
       }
     }
   }
 
-  private void checkLength(int axis, long length, ExpressionNode written, Object wanted) {
+  private void checkLength(
+      Object array, int axis, long length, ExpressionNode written, Object wanted) {
     try {
       long value = Scalars.integer(wanted, "a length");
       if (value != length) {
         CompilerDirectives.transferToInterpreter();
         throw Objects.requireNonNull(annotation)
-            .wrongLength(axis, length, written.span().text(), value);
+            .wrongLength(axis, length, written.span().text(), value)
+            .withHint(array instanceof ElementArgument seen ? seen.explanation() : null);
       }
     } catch (HeddleError error) {
       throw new HeddleException(error, this);

@@ -4,6 +4,7 @@ import dev.heddle.language.array.Access;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.backend.Supervisor;
 import dev.heddle.nodes.HeddleContext;
+import dev.heddle.nodes.element.ElementViews;
 import dev.heddle.nodes.partial.Residual;
 import dev.heddle.nodes.races.RaceCheck;
 import dev.heddle.nodes.runtime.HeddleException;
@@ -29,6 +30,7 @@ final class InterpretedLaunch implements Supervisor.Activity {
   private final Residual residual;
   private final LaunchOutput output;
   private final @Nullable RaceCheck races;
+  private final @Nullable ElementViews elements;
 
   /** In each dimension; empty if the kernel takes no notice of groups. */
   private final long[] groupSize;
@@ -45,6 +47,8 @@ final class InterpretedLaunch implements Supervisor.Activity {
     this.residual = request.residual();
     this.output = output;
     this.races = races;
+    ElementLaunch ofElements = request.elements();
+    elements = ofElements == null ? null : new ElementViews(ofElements.schedule());
     Arrays.setAll(
         arguments,
         i -> withAccess(request.arguments()[i], kernel.code().arguments().get(i).access()));
@@ -150,12 +154,20 @@ final class InterpretedLaunch implements Supervisor.Activity {
   }
 
   private void execute(WorkItem item) {
+    if (elements == null) {
+      execute(item, arguments);
+    } else {
+      elements.run(item.linear(), arguments, seen -> execute(item, seen));
+    }
+  }
+
+  private void execute(WorkItem item, Object[] values) {
     long[] position = Shapes.unravel(item.linear(), range.extents());
-    Object[] passed = new Object[position.length + arguments.length];
+    Object[] passed = new Object[position.length + values.length];
     for (int d = 0; d < position.length; d++) {
       passed[d] = range.starts()[d] + position[d];
     }
-    System.arraycopy(arguments, 0, passed, position.length, arguments.length);
+    System.arraycopy(values, 0, passed, position.length, values.length);
     item.beginTurn();
     try {
       kernel.body().callFrom(site, passed);

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class KernelCode {
   private final String name;
   private final int rank;
+  private final boolean ofElements;
   private final List<Argument> arguments;
   private final boolean fastMath;
   private final boolean unchecked;
@@ -26,9 +27,15 @@ public final class KernelCode {
   }
 
   public KernelCode(
-      String name, int rank, List<Argument> arguments, boolean fastMath, boolean unchecked) {
+      String name,
+      int rank,
+      boolean ofElements,
+      List<Argument> arguments,
+      boolean fastMath,
+      boolean unchecked) {
     this.name = name;
     this.rank = rank;
+    this.ofElements = ofElements;
     this.arguments = arguments;
     this.fastMath = fastMath;
     this.unchecked = unchecked;
@@ -38,8 +45,13 @@ public final class KernelCode {
     return name;
   }
 
+  /** An element kernel has one index, which its text does not name. */
   public int rank() {
     return rank;
+  }
+
+  public boolean isElementKernel() {
+    return ofElements;
   }
 
   public List<Argument> arguments() {

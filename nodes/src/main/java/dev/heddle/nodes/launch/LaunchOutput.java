@@ -68,8 +68,8 @@ final class LaunchOutput {
     return kernel.isLibrary()
         ? error
         : error.via(
-            "in work-item "
-                + range.describe(workItem)
+            "in "
+                + range.describe(kernel.code(), workItem)
                 + " of kernel `"
                 + kernel.code().name()
                 + "`, launched at "
@@ -100,7 +100,7 @@ final class LaunchOutput {
     residual.addCounts(outcome.counts());
     Outcome.Message fault = outcome.fault();
     if (fault != null) {
-      throw failed(residual.error(fault, elements.get(fault.workItem())), fault.workItem());
+      throw failed(residual.error(fault, elements.get(fault.workItem())), residual.culprit(fault));
     }
   }
 

@@ -29,6 +29,19 @@ public record LaunchRange(long[] starts, long[] extents) {
     if (kernel.range() != null) {
       throw HeddleError.type("this value of the kernel `" + code.name() + "` already has a range");
     }
+    if (code.isElementKernel()
+        && (subscripts.count() != 1 || subscripts.isSlice(0) || size != null)) {
+      throw HeddleError.type(
+              "the element kernel `"
+                  + code.name()
+                  + "` takes only the number of its elements, as in `"
+                  + code.name()
+                  + "[n](...)`")
+          .withHint(
+              size != null
+                  ? "an element kernel has no groups"
+                  : "to run some of the elements, slice the arrays and maps");
+    }
     if (subscripts.count() != code.rank()) {
       throw HeddleError.type(
           "the kernel `"
@@ -171,11 +184,14 @@ public record LaunchRange(long[] starts, long[] extents) {
     }
   }
 
-  /** The indices of work-item number {@code linear}, as errors show them. */
-  String describe(long linear) {
+  /** Work-item or element number {@code linear}, as errors show it. */
+  String describe(KernelCode code, long linear) {
+    if (code.isElementKernel()) {
+      return "element " + linear;
+    }
     long[] indices = Shapes.unravel(linear, extents);
     Arrays.setAll(indices, d -> indices[d] + starts[d]);
-    return text(indices);
+    return "work-item " + text(indices);
   }
 
   private static String text(List<Integer> group) {

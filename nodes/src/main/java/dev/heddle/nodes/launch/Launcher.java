@@ -10,6 +10,8 @@ import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.HeddleOptions;
 import dev.heddle.nodes.call.CallNode;
 import dev.heddle.nodes.call.Trail;
+import dev.heddle.nodes.element.ElementSet;
+import dev.heddle.nodes.element.Planner;
 import dev.heddle.nodes.partial.LaunchValues;
 import dev.heddle.nodes.partial.PartialEvaluator;
 import dev.heddle.nodes.partial.Residual;
@@ -32,12 +34,18 @@ public final class Launcher {
   private final Backends backends;
   private final Profile profile;
   private final @Nullable RaceChecks races;
+  private final Planner planner;
+
+  /** A guess at where an element kernel will run, so that usually only one plan is made. */
+  private boolean elementsRanOnGpu;
 
   public Launcher(HeddleContext context) {
     this.context = context;
     backends = new Backends(context);
     profile = new Profile(context.env().getOptions().get(HeddleOptions.PROFILE));
     races = RaceChecks.of(context.env());
+    planner = new Planner(context.env().getOptions().get(HeddleOptions.THREADS));
+    elementsRanOnGpu = context.env().getOptions().get(HeddleOptions.BACKEND).equals("cuda");
   }
 
   @TruffleBoundary
@@ -53,8 +61,12 @@ public final class Launcher {
   public void launchBound(
       KernelValue kernel, HeddleNode site, Object[] arguments, Trail trail, boolean interpreted) {
     KernelCode code = kernel.code();
+    if (code.isElementKernel()) {
+      launchElements(kernel, site, arguments, trail);
+      return;
+    }
     LaunchValues values = new LaunchValues();
-    Versions.Version version = version(kernel, site, arguments, values);
+    Versions.Version version = version(kernel, site, values.describe(kernel, arguments), values);
 
     Residual residual = version.residual();
     List<NdArray> arrays = values.arrays();
@@ -71,23 +83,55 @@ public final class Launcher {
     Launch launch =
         new Launch(
             range.starts(), range.extents(), values.words(), arrays, version.profile().traffic());
+    Request request = new Request(kernel, site, arguments, arrays, range, residual, null);
     run(
-        new Request(kernel, site, arguments, arrays, range, residual),
+        request,
         version,
         launch,
-        trail,
-        interpreted);
+        interpreted ? Placement.Choice.INTERPRETER : choose(request, version, launch),
+        trail);
+  }
+
+  private void launchElements(
+      KernelValue kernel, HeddleNode site, Object[] arguments, Trail trail) {
+    LaunchRange given = kernel.range();
+    ElementSet set = new ElementSet(kernel.code(), given == null ? -1 : given.size(), arguments);
+    LaunchValues values = new LaunchValues();
+    Versions.Version version =
+        version(kernel, site, values.describe(kernel, arguments, set), values);
+
+    Residual residual = version.residual();
+    set.checkMaps(planner.maps(), residual::writesParameter);
+    residual.checkOverlap(values.arrays());
+    if (set.count() == 0) {
+      return;
+    }
+
+    ElementLaunch elements = new ElementLaunch(planner, set, values, version, elementsRanOnGpu);
+    LaunchRange range = new LaunchRange(new long[1], new long[] {set.count()});
+    Request request =
+        new Request(kernel, site, arguments, values.arrays(), range, residual, elements);
+    Launch launch = elements.launch();
+    Placement.Choice choice = choose(request, version, launch);
+    if (elements.adaptTo(choice)) {
+      // Either cut is right anywhere, so whatever is chosen now will do.
+      launch = elements.launch();
+      choice = choose(request, version, launch);
+    }
+    elementsRanOnGpu = choice.isGpu();
+    run(request, version, launch, choice, trail);
+    elements.complete(context, site, trail, choice.executable() == null);
   }
 
   /** Checks and evaluates a kernel, without running it. */
   public Residual evaluate(KernelValue kernel, HeddleNode site, Object[] arguments) {
-    return version(kernel, site, arguments, new LaunchValues()).residual();
+    LaunchValues values = new LaunchValues();
+    return version(kernel, site, values.describe(kernel, arguments), values).residual();
   }
 
   private Versions.Version version(
-      KernelValue kernel, HeddleNode site, Object[] arguments, LaunchValues values) {
+      KernelValue kernel, HeddleNode site, Signature signature, LaunchValues values) {
     Versions versions = kernel.code().versions();
-    Signature signature = values.describe(kernel, arguments);
     Versions.Version version = versions.find(signature, values);
     if (version == null) {
       version = specialize(kernel, signature, values, site);
@@ -96,14 +140,20 @@ public final class Launcher {
     return version;
   }
 
+  private Placement.Choice choose(Request request, Versions.Version version, Launch launch) {
+    return races == null
+            && context.debugging().claims(request.kernel().code(), request.residual().functions())
+        ? Placement.Choice.INTERPRETER
+        : version.placement().choose(launch);
+  }
+
   private void run(
-      Request request, Versions.Version version, Launch launch, Trail trail, boolean interpreted) {
-    KernelCode code = request.kernel().code();
+      Request request,
+      Versions.Version version,
+      Launch launch,
+      Placement.Choice choice,
+      Trail trail) {
     Residual residual = request.residual();
-    Placement.Choice choice =
-        interpreted || (races == null && context.debugging().claims(code, residual.functions()))
-            ? Placement.Choice.INTERPRETER
-            : version.placement().choose(launch);
     Backend.Executable executable = choice.executable();
     LaunchOutput output =
         new LaunchOutput(request.kernel(), request.range(), request.site().span());
@@ -115,7 +165,9 @@ public final class Launcher {
         && !profile.isOn()
         && executable.enqueue(
             launch,
-            fault -> trail.explain(output.failed(residual.error(fault, null), fault.workItem())))) {
+            fault ->
+                trail.explain(
+                    output.failed(residual.error(fault, null), residual.culprit(fault))))) {
       return;
     }
     finish();
@@ -144,7 +196,8 @@ public final class Launcher {
     if (request.residual().kernel().group().isEmpty() && context.debugging().isAttached()) {
       output.writeAtOnce(context);
     }
-    try (RaceCheck check = races == null ? null : races.start(request)) {
+    try (RaceCheck check =
+        races == null || request.kernel().isLibrary() ? null : races.start(request)) {
       new InterpretedLaunch(request, output, check).run();
     }
   }

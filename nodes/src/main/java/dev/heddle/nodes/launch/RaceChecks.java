@@ -37,12 +37,17 @@ final class RaceChecks {
     Residual residual = request.residual();
     positions.follow(residual.functions());
     RaceCheck check =
-        new RaceCheck(positions, request.range()::describe, !residual.kernel().group().isEmpty());
+        new RaceCheck(
+            positions,
+            item -> request.range().describe(request.kernel().code(), item),
+            !residual.kernel().group().isEmpty());
     List<RaceCheck.Named> arrays = new ArrayList<>();
     for (Buffer buffer : residual.kernel().arrays()) {
       arrays.add(
           new RaceCheck.Named(
-              buffer.name(), request.arrays().get(buffer.id()), buffer.access().accumulates()));
+              buffer.name(),
+              request.arrays().get(buffer.id()),
+              residual.accessOf(buffer).accumulates()));
     }
     check.watchArguments(arrays, residual.written(request.arrays()));
     return check;

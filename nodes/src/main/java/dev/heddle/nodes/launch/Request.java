@@ -7,12 +7,14 @@ import dev.heddle.nodes.value.KernelValue;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A launch that has passed its checks.
  *
  * @param arguments what the kernel's body takes after its indices
  * @param arrays every array that the kernel can reach, in the order of the residual's buffers
+ * @param elements null unless it is an element kernel
  */
 record Request(
     KernelValue kernel,
@@ -20,12 +22,13 @@ record Request(
     Object[] arguments,
     List<NdArray> arrays,
     LaunchRange range,
-    Residual residual) {
+    Residual residual,
+    @Nullable ElementLaunch elements) {
   /** The arrays whose elements the launch may change. */
   List<NdArray> changed() {
     Stream<NdArray> accumulated =
         IntStream.range(0, arrays.size())
-            .filter(i -> residual.kernel().arrays().get(i).access().accumulates())
+            .filter(i -> residual.accessOf(residual.kernel().arrays().get(i)).accumulates())
             .mapToObj(arrays::get);
     return Stream.concat(residual.written(arrays).stream(), accumulated).toList();
   }

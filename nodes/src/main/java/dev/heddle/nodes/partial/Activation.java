@@ -73,11 +73,14 @@ final class Activation {
   /** Lets a debugger stop at the closing brace, and see what the last statement did. */
   void markEnd() {
     if (isDebugged()) {
-      Span span = code.body().span();
-      ir.emit(
-          new Statement.Mark(
-              new Site(new Span(span.source(), span.end() - 1, span.end()), within, false)));
+      ir.emit(new Statement.Mark(new Site(end(), within, false)));
     }
+  }
+
+  /** The closing brace. */
+  Span end() {
+    Span span = code.body().span();
+    return new Span(span.source(), span.end() - 1, span.end());
   }
 
   FunctionCode code() {

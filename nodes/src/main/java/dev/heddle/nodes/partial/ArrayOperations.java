@@ -288,7 +288,9 @@ final class ArrayOperations {
     for (View read : source.sources()) {
       if (!read.equals(target)
           && !read.buffers().stream()
-              .allMatch(a -> target.buffers().stream().allMatch(b -> pe.inputs().areApart(a, b)))
+              .allMatch(a ->
+                  target.buffers().stream()
+                      .allMatch(b -> pe.inputs().areApart(memory.behind(a), memory.behind(b))))
           && !pe.debug().isOn()) {
         throw HeddleError.rule(
                 "the two sides of this assignment may overlap, so it needs a temporary array, and in a kernel that needs a static shape")

@@ -22,6 +22,7 @@ import dev.heddle.nodes.value.Kinds;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.TypeValue;
 import java.util.List;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -88,10 +89,17 @@ final class DebugLocals {
   /** What is never read back. */
   private void showFixed(Place place, Partial value) {
     switch (value) {
+      case Partial.View view
+          when view.buffers().stream().anyMatch(each -> pe.memory().shown(each) == null) ->
+          emit(place, new Content.Text("message", "<too many rows to show>"), List.of());
       case Partial.View view ->
           emit(
               place,
-              new Content.Array(view.buffers(), view.rank()),
+              new Content.Array(
+                  view.buffers().stream()
+                      .map(each -> Objects.requireNonNull(pe.memory().shown(each)))
+                      .toList(),
+                  view.rank()),
               Stream.of(List.of(view.which(), view.offset()), view.shape(), view.strides())
                   .flatMap(List::stream)
                   .toList());

@@ -1,6 +1,7 @@
 package dev.heddle.nodes.partial;
 
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.value.ElementArgument;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,44 @@ sealed interface Form {
     @Override
     public int hashCode() {
       return 31 * lengths.hashCode() + type.ordinal();
+    }
+  }
+
+  /**
+   * An array of an element kernel, or a map. The lengths of its rows are static.
+   *
+   * @param isDense whether the strides of its rows are those of a new array
+   * @param map which of the launch's maps it goes through; -1 for none
+   * @param isOrdered as {@link Binding#isOrdered()}
+   * @param heldValues the size of a whole array that floats are added to, if it is small; else 0
+   */
+  record Element(
+      ElementArgument.Route route,
+      Array array,
+      boolean isDense,
+      int map,
+      boolean isOrdered,
+      int heldValues)
+      implements Form {
+    /** Whether several elements may add floats to one place. */
+    boolean isSharedSum() {
+      return isOrdered && route != ElementArgument.Route.ROW;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Element that
+          && route == that.route
+          && array.equals(that.array)
+          && isDense == that.isDense
+          && map == that.map
+          && isOrdered == that.isOrdered
+          && heldValues == that.heldValues;
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * array.hashCode() + route.ordinal();
     }
   }
 

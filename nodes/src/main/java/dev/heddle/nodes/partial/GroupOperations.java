@@ -56,7 +56,18 @@ final class GroupOperations {
     return hasBarriers;
   }
 
+  private void requireIndices(Builtin builtin) {
+    if (pe.code().isElementKernel()) {
+      throw HeddleError.rule(
+              "`"
+                  + builtin
+                  + "` cannot be used in an element kernel, which has no range and no groups")
+          .withHint("give the kernel indices, as in `kernel " + pe.code().name() + "[i](...)`");
+    }
+  }
+
   private void requireGroup(Builtin builtin) {
+    requireIndices(builtin);
     if (group.isEmpty()) {
       throw HeddleError.rule(
               "`"
@@ -71,6 +82,7 @@ final class GroupOperations {
   }
 
   Partial geometry(Builtin which, long dimension) {
+    requireIndices(which);
     if (dimension < 0 || dimension >= pe.code().rank()) {
       throw HeddleError.rule(
           "`"
@@ -173,7 +185,6 @@ final class GroupOperations {
       operands.add(ir.convert(value, element.type()));
     }
     return new Partial.Dynamic(
-        pe.memory()
-            .fromAny(element, buffer -> ir.temporary(new Expression.Atomic(op, buffer, operands))));
+        pe.memory().fromAny(element, buffer -> pe.memory().atomic(op, buffer, operands)));
   }
 }

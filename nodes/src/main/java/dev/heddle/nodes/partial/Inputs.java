@@ -7,6 +7,7 @@ import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.call.FunctionCode;
 import dev.heddle.nodes.launch.KernelCode;
@@ -34,6 +35,8 @@ final class Inputs {
   private final List<Buffer> buffers = new ArrayList<>();
   private final Set<Buffer> undeclared = new HashSet<>();
   private final Set<Buffer> globalArrays = new HashSet<>();
+  private final Map<Buffer, String> commonArrays = new HashMap<>();
+  private final Map<Integer, Integer> parameterBuffers = new HashMap<>();
   private final Set<Integer> arrayParameters = new HashSet<>();
   private final Map<Operand, Integer> wordOf = new HashMap<>();
   private final Map<Global, Partial> globals = new HashMap<>();
@@ -68,13 +71,27 @@ final class Inputs {
     this.prologue = prologue;
   }
 
-  void bindKernel(KernelCode code, Signature signature, Activation frame) {
+  /** {@code elements} is null unless it is an element kernel. */
+  void bindKernel(
+      KernelCode code, Signature signature, Activation frame, @Nullable ElementInputs elements) {
     List<Partial> bound = new ArrayList<>();
     for (KernelCode.Argument argument : code.arguments()) {
-      bound.add(bind(signature.arguments.get(bound.size()), argument.name(), argument.access()));
+      Form form = signature.arguments.get(bound.size());
+      if (elements != null && form instanceof Form.Element element) {
+
+        parameterBuffers.put(bound.size(), buffers.size());
+        bound.add(elements.bind(element, bound.size(), argument.name(), argument.access()));
+      } else {
+        bound.add(bindValue(code, form, argument.name(), argument.access()));
+      }
     }
     for (int d = 0; d < code.rank(); d++) {
-      frame.set(d, new Partial.Dynamic(ir.input(Expression.Input.Source.INDEX, d)));
+      frame.set(
+          d,
+          new Partial.Dynamic(
+              elements == null
+                  ? ir.input(Expression.Input.Source.INDEX, d)
+                  : elements.loop().element()));
     }
     for (int i = 0; i < bound.size(); i++) {
       Partial value = bound.get(i);
@@ -87,15 +104,71 @@ final class Inputs {
     List<Form> captured = ((Form.Parts) signature.closure).parts();
     for (int i = 0; i < captured.size(); i++) {
       int slot = frame.code().captures().get(i).slot();
-      frame.set(slot, bind(captured.get(i), frame.code().locals().get(slot), null));
+      frame.set(slot, bindValue(code, captured.get(i), frame.code().locals().get(slot), null));
     }
+  }
+
+  private Partial bindValue(KernelCode code, Form form, String name, @Nullable Access access) {
+    if (!code.isElementKernel()) {
+      return bind(form, name, access);
+    }
+    int earlier = buffers.size();
+    Partial value = bind(form, name, Access.READ);
+    markCommon(buffers.subList(earlier, buffers.size()), "pass it as an argument of its own");
+    return value;
+  }
+
+  /**
+   * Every element sees all of these, so none may write them. {@code advice} is for one that does.
+   */
+  void markCommon(List<Buffer> arrays, String advice) {
+    arrays.forEach(array -> commonArrays.put(array, advice));
+  }
+
+  /** Null unless it was marked as common. */
+  @Nullable String adviceIfCommon(Buffer buffer) {
+    return commonArrays.get(buffer);
+  }
+
+  void skipWords(int count) {
+    words += count;
+  }
+
+  /** A vector that the launch's schedule supplies. It needs no length, since no check does. */
+  Buffer table(String name, ScalarType type, Access access) {
+    buffers.add(new Buffer(buffers.size(), name, type, Buffer.Space.ARGUMENT, 0, access));
+    // No statement of the program touches it, so it counts as only read.
+    undeclared.add(buffers.getLast());
+    return buffers.getLast();
+  }
+
+  /** The size of an argument, for code that runs before the argument is bound. */
+  Operand sizeAgain(Partial.View array) {
+    Operand size = Constant.i64(1);
+    for (Operand length : array.shape()) {
+      size =
+          ir.apply(
+              Op.MUL,
+              size,
+              length instanceof Constant
+                  ? length
+                  : ir.input(
+                      Expression.Input.Source.ARGUMENT,
+                      Objects.requireNonNull(wordOf.get(length))));
+    }
+    return size;
+  }
+
+  /** For each array parameter of an element kernel, by position, the id of its buffer. */
+  Map<Integer, Integer> parameterBuffers() {
+    return parameterBuffers;
   }
 
   /** Arrays that name one length use one operand for it, so that their bounds checks merge. */
   private Partial withNamedLengths(Partial.View view, List<Integer> sources, List<Partial> bound) {
     List<Operand> shape = new ArrayList<>(view.shape());
     for (int axis = 0; axis < sources.size(); axis++) {
-      if (sources.get(axis) >= 0) {
+      if (sources.get(axis) >= 0 && !(shape.get(axis) instanceof Constant)) {
         Operand length =
             ir.convert(
                 Objects.requireNonNull(bound.get(sources.get(axis)).scalar()), ScalarType.I64);
@@ -134,6 +207,7 @@ final class Inputs {
       case Form.Missing _ -> new Partial.Unset();
       case Form.Scalar(ScalarType type) -> new Partial.Dynamic(word(type));
       case Form.Array array -> array(array, name, access);
+      case Form.Element _ -> throw new IllegalStateException("not a parameter: " + name);
       case Form.Parts(Object kind, List<Form> forms) -> {
         List<Partial> parts = new ArrayList<>();
         for (int i = 0; i < forms.size(); i++) {
@@ -155,7 +229,7 @@ final class Inputs {
     };
   }
 
-  private Partial array(Form.Array form, String name, @Nullable Access access) {
+  Partial.View array(Form.Array form, String name, @Nullable Access access) {
     Buffer buffer =
         new Buffer(
             buffers.size(),
@@ -212,6 +286,13 @@ final class Inputs {
     boolean seen = apart.test(values);
     assumptions.guards().add(launch -> apart.test(launch) == seen);
     return seen;
+  }
+
+  /** Whether no other argument that may be written shares memory with this one. */
+  boolean isOnlyWayToWrite(Buffer array) {
+    return buffers.stream()
+        .allMatch(other ->
+            other.equals(array) || other.access() == Access.READ || areApart(other, array));
   }
 
   boolean isArrayParameter(int slot) {

@@ -5,10 +5,14 @@ import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.call.FunctionCode;
+import dev.heddle.nodes.element.Binding;
+import dev.heddle.nodes.element.ElementSet;
+import dev.heddle.nodes.element.Schedule;
 import dev.heddle.nodes.launch.KernelCode;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.ElementArgument;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.Kinds;
 import dev.heddle.nodes.value.RangeValue;
@@ -17,6 +21,7 @@ import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +31,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LaunchValues {
   private static final int MAX_PARTS = 100_000;
+
+  /** A float sum into a whole array this small is kept in registers. */
+  private static final int MOST_HELD_VALUES = 16;
+
+  /** Keeps the place of a table that the launch's schedule supplies. */
+  private static final NdArray NO_TABLE = NdArray.zeros(ScalarType.U8, 0);
 
   private final List<Long> words = new ArrayList<>();
   private final List<NdArray> arrays = new ArrayList<>();
@@ -37,31 +48,93 @@ public final class LaunchValues {
   public Signature describe(KernelValue kernel, Object[] values) {
     List<Form> forms = new ArrayList<>();
     for (int i = 0; i < values.length; i++) {
-      KernelCode.Argument argument = kernel.code().arguments().get(i);
-      int before = arrays.size();
-      forms.add(
-          values[i] instanceof ArrayValue array
-              ? array(array.data(), argument.lengths())
-              : describe(values[i], argument.isConst()));
-      if (arrays.size() == before
-          && argument.access() != null
-          && argument.access() != Access.READ) {
-        throw Kinds.expected(
-            "the `"
-                + argument.access()
-                + "` argument `"
-                + argument.name()
-                + "` of `"
-                + kernel.code().name()
-                + "`",
-            "an array",
-            Kinds.of(values[i]));
+      forms.add(argument(kernel.code(), i, values[i], false));
+    }
+    return signature(kernel, forms, List.of());
+  }
+
+  /** The same for an element kernel, after room for a {@link Schedule}'s values, and the maps. */
+  public Signature describe(KernelValue kernel, Object[] values, ElementSet set) {
+    words.addAll(Collections.nCopies(Schedule.Word.values().length, 0L));
+    Binding[] bindings = new Binding[values.length];
+    boolean[] isRowLength = new boolean[values.length];
+    int parameters = kernel.binder().code().parameters().names().size();
+    for (Binding binding : set.bindings()) {
+      bindings[binding.position()] = binding;
+      arrays.addAll(Collections.nCopies(Schedule.tableCount(binding), NO_TABLE));
+      for (int source : kernel.code().arguments().get(binding.position()).lengths()) {
+        if (source >= parameters && binding.route() != ElementArgument.Route.WHOLE) {
+          isRowLength[source] = true;
+        }
       }
     }
+    List<Form.Element> maps = new ArrayList<>();
+    for (NdArray map : set.maps()) {
+      maps.add(byRows(map, ElementArgument.Route.ROW, -1, false));
+    }
+    List<Form> forms = new ArrayList<>();
+    for (int i = 0; i < values.length; i++) {
+      forms.add(
+          bindings[i] == null
+              ? argument(kernel.code(), i, values[i], isRowLength[i])
+              : element(bindings[i], kernel.code().arguments().get(i).lengths()));
+    }
+    return signature(kernel, forms, maps);
+  }
+
+  private Form argument(KernelCode code, int position, Object value, boolean isStatic) {
+    KernelCode.Argument argument = code.arguments().get(position);
+    int before = arrays.size();
+    Form form =
+        value instanceof ArrayValue array
+            ? array(array.data(), argument.lengths())
+            : describe(value, isStatic || argument.isConst());
+    // Every element would write the same arrays in a tuple or a record.
+    if ((arrays.size() == before || code.isElementKernel())
+        && argument.access() != null
+        && argument.access() != Access.READ) {
+      throw Kinds.expected(
+          "the `"
+              + argument.access()
+              + "` argument `"
+              + argument.name()
+              + "` of `"
+              + code.name()
+              + "`",
+          "an array",
+          Kinds.of(value));
+    }
+    return form;
+  }
+
+  private Form element(Binding binding, List<Integer> annotated) {
+    NdArray array = binding.array();
+    if (binding.route() != ElementArgument.Route.WHOLE) {
+      return byRows(array, binding.route(), binding.map(), binding.isOrdered());
+    }
+    int held = binding.isOrdered() && array.size() <= MOST_HELD_VALUES ? (int) array.size() : 0;
+    return new Form.Element(
+        binding.route(), array(array, annotated), false, -1, binding.isOrdered(), held);
+  }
+
+  private Form.Element byRows(
+      NdArray array, ElementArgument.Route route, int map, boolean isOrdered) {
+    List<Integer> lengths = new ArrayList<>(List.of(KernelCode.Argument.ANY_LENGTH));
+    boolean isDense = true;
+    long stride = 1;
+    for (int axis = array.rank() - 1; axis >= 0; axis--) {
+      lengths.add(KernelCode.Argument.STATIC_LENGTH);
+      isDense &= array.length(axis) <= 1 || array.stride(axis) == stride;
+      stride *= array.length(axis);
+    }
+    return new Form.Element(route, array(array, lengths), isDense, map, isOrdered, 0);
+  }
+
+  private Signature signature(KernelValue kernel, List<Form> arguments, List<Form.Element> maps) {
     Form closure = describe(kernel.body(), false);
     argumentWords = words.size();
     argumentArrays = arrays.size();
-    return new Signature(closure, forms, kernel.group());
+    return new Signature(closure, arguments, maps, kernel.group());
   }
 
   /** Forgets the globals that an earlier candidate added. */
@@ -89,6 +162,11 @@ public final class LaunchValues {
     return switch (value) {
       case null -> new Form.Missing();
       case ArrayValue array -> array(array.data(), List.of());
+      case ElementArgument argument ->
+          throw HeddleError.rule(
+                  argument.spelling()
+                      + " can only be an argument of an element kernel, and on its own")
+              .withHint("an element kernel has no indices: `kernel k(...)`");
       case TupleValue tuple -> parts(Partial.Plain.TUPLE, tuple.elements(), isConst);
       case RecordValue record ->
           parts(new Partial.Fields(record.names()), record.values(), isConst);
@@ -113,7 +191,7 @@ public final class LaunchValues {
     return new Form.Parts(kind, forms);
   }
 
-  private Form array(NdArray array, List<Integer> annotated) {
+  private Form.Array array(NdArray array, List<Integer> annotated) {
     List<Long> lengths = new ArrayList<>();
     for (int axis = 0; axis < array.rank(); axis++) {
       lengths.add(

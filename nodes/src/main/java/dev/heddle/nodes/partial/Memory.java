@@ -5,16 +5,20 @@ import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Constant;
+import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Variable;
+import dev.heddle.language.scalar.AtomicOp;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.partial.Partial.View;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -35,6 +39,7 @@ final class Memory {
   private final Inputs inputs;
   private final Set<Buffer> read = new HashSet<>();
   private final Set<Buffer> written = new HashSet<>();
+  private final Map<Buffer, Window> windows = new HashMap<>();
   private int nextId = FIRST_OWN_ID;
   private int writes;
 
@@ -56,6 +61,26 @@ final class Memory {
         space,
         (int) Math.max(1, size),
         Access.RW);
+  }
+
+  /** The buffer through which views reach a window. It has the name of the window's argument. */
+  Buffer open(int id, Access access, Window window) {
+    Buffer array = window.array();
+    Buffer buffer = new Buffer(id, array.name(), array.type(), array.space(), 0, access);
+    windows.put(buffer, window);
+    return buffer;
+  }
+
+  /** The argument that a window stands for; any other buffer itself. */
+  Buffer behind(Buffer buffer) {
+    Window window = windows.get(buffer);
+    return window == null ? buffer : window.array();
+  }
+
+  /** Where a debugger finds a buffer's elements; null if it cannot. */
+  @Nullable Buffer shown(Buffer buffer) {
+    Window window = windows.get(buffer);
+    return window == null ? buffer : window.shown();
   }
 
   static View whole(Buffer buffer, long[] shape) {
@@ -178,6 +203,11 @@ final class Memory {
       return HeddleError.rule("a kernel may read, but not write, the global array `" + name + "`")
           .withHint("pass it as an argument");
     }
+    String advice = inputs.adviceIfCommon(buffer);
+    if (advice != null) {
+      return HeddleError.rule("every element sees all of `" + name + "`, so none may write it")
+          .withHint(advice);
+    }
     return HeddleError.rule("the `" + buffer.access() + "` array `" + name + "` cannot be " + verb)
         .withHint(
             switch (buffer.access()) {
@@ -199,12 +229,61 @@ final class Memory {
 
   Operand load(View view, List<Operand> position) {
     Operand offset = offset(view, position);
-    return fromAny(view, buffer -> ir.load(buffer, offset));
+    return fromAny(view, buffer -> load(buffer, offset));
+  }
+
+  private Operand load(Buffer buffer, Operand offset) {
+    Window window = windows.get(buffer);
+    if (window == null) {
+      return ir.load(buffer, offset);
+    }
+    // A debugger may change its copy, which serves unless another view could make it stale.
+    Buffer copy = window.copy();
+    return copy != null && inputs.isOnlyWayToWrite(window.array())
+        ? ir.load(copy, offset)
+        : ir.load(window.target(), window.place().apply(offset));
   }
 
   void store(View view, List<Operand> position, Operand value) {
     Operand offset = offset(view, position);
-    inAny(view, 0, buffer -> ir.store(buffer, offset, value));
+    inAny(view, 0, buffer -> store(buffer, offset, value));
+  }
+
+  private void store(Buffer buffer, Operand offset, Operand value) {
+    Window window = windows.get(buffer);
+    if (window == null) {
+      ir.store(buffer, offset, value);
+      return;
+    }
+    Operand at = window.place().apply(offset);
+    Access access = buffer.access();
+    ir.store(
+        window.target(),
+        at,
+        access.accumulates()
+            ? ir.apply(access.combiner(), ir.load(window.target(), at), value)
+            : value);
+    refresh(window, offset);
+  }
+
+  /** {@code operands} start with the offset. */
+  Operand atomic(AtomicOp op, Buffer buffer, List<Operand> operands) {
+    Window window = windows.get(buffer);
+    if (window == null) {
+      return ir.temporary(new Expression.Atomic(op, buffer, operands));
+    }
+    List<Operand> moved = new ArrayList<>(operands);
+    moved.set(0, window.place().apply(operands.getFirst()));
+    Operand old = ir.temporary(new Expression.Atomic(op, window.target(), moved));
+    refresh(window, operands.getFirst());
+    return old;
+  }
+
+  private void refresh(Window window, Operand offset) {
+    Buffer copy = window.copy();
+    if (copy != null) {
+      ir.store(copy, offset, ir.load(window.target(), window.place().apply(offset)));
+    }
   }
 
   /** The result of {@code access} on whichever buffer the view is in. */
@@ -247,9 +326,14 @@ final class Memory {
   }
 
   /** As declared, or else inferred from what the kernel does. */
-  Access accessOf(Buffer buffer) {
-    return inputs.hasDeclaredAccess(buffer)
-        ? buffer.access()
-        : !wasWritten(buffer) ? Access.READ : wasRead(buffer) ? Access.RW : Access.WRITE;
+  Access accessOf(Buffer argument) {
+    Buffer used =
+        windows.keySet().stream()
+            .filter(window -> behind(window).equals(argument))
+            .findFirst()
+            .orElse(argument);
+    return inputs.hasDeclaredAccess(argument)
+        ? used.access()
+        : !wasWritten(used) ? Access.READ : wasRead(used) ? Access.RW : Access.WRITE;
   }
 }

@@ -53,7 +53,7 @@ final class Messages {
 
   void check(Operand holds, List<Operand> values, Function<Recorded, HeddleError> error) {
     if (!holds.equals(Constant.TRUE)) {
-      ir.emit(new Statement.Check(holds, fault(error), values, ir.site()));
+      ir.emit(new Statement.Check(holds, fault(error), withElement(values), ir.site()));
     }
   }
 
@@ -62,7 +62,8 @@ final class Messages {
     if (index instanceof Constant(var _, long at) && length instanceof Constant(var _, long size)) {
       check(at >= 0 && at < size ? Constant.TRUE : Constant.FALSE, values, error);
     } else if (!pe.code().isUnchecked()) {
-      ir.emit(new Statement.CheckIndex(index, length, fault(error), values, ir.site()));
+      ir.emit(
+          new Statement.CheckIndex(index, length, fault(error), withElement(values), ir.site()));
     }
   }
 
@@ -78,6 +79,12 @@ final class Messages {
         holds,
         Stream.concat(a.stream(), b.stream()).toList(),
         values -> error.apply(values.values(first), values.values(second)));
+  }
+
+  /** A work-item that takes a block of elements must say which of them failed. */
+  private List<Operand> withElement(List<Operand> values) {
+    Operand element = pe.blockElement();
+    return element == null ? values : Stream.concat(values.stream(), Stream.of(element)).toList();
   }
 
   private int fault(Function<Recorded, HeddleError> error) {

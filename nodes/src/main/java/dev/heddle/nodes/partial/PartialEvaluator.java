@@ -6,6 +6,7 @@ import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
+import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Site;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.pass.GroupUniformity;
@@ -35,7 +36,7 @@ public final class PartialEvaluator {
   private final Probes probes;
   private final DebugLocals debug;
   private final Counters counters;
-  private final List<Statement> body = new ArrayList<>();
+
   private final Flow flow;
   private final Inputs inputs;
   private final Messages messages;
@@ -49,7 +50,9 @@ public final class PartialEvaluator {
   private final Expressions expressions;
   private final Statements statements;
   private final Set<FunctionCode> functions = new LinkedHashSet<>();
+  private List<Statement> body = new ArrayList<>();
   private Activation frame;
+  private @Nullable ElementLoop loop;
   private int steps;
 
   @SuppressWarnings("NullAway") // The parts only keep `this` while they are constructed.
@@ -103,15 +106,28 @@ public final class PartialEvaluator {
 
   private void evaluate(Signature signature) {
     noteCall(frame.code());
-    inputs.bindKernel(code, signature, frame);
+    ElementInputs elements = code.isElementKernel() ? new ElementInputs(this, ir, signature) : null;
+    loop = elements == null ? null : elements.loop();
+    inputs.bindKernel(code, signature, frame, elements);
+    // What is generated around an element is never fused, and a debugger sees it as the closing
+    // brace.
+    Site end = new Site(frame.end(), null, true);
     try {
       flow.block(Label.Kind.FINISH, () -> statements.run(frame.code().body().block()));
       frame.markEnd();
+      if (loop != null) {
+        ir.moveTo(end);
+        loop.endElement();
+      }
     } catch (Flow.Ended _) {
       // Every work-item fails or loops for ever, which the IR already says.
     }
     flow.throwFirstMisfit();
     carriers.checkAliases();
+    if (loop != null) {
+      ir.moveTo(end);
+      body = loop.around(body);
+    }
   }
 
   private Kernel raw() {
@@ -122,6 +138,7 @@ public final class PartialEvaluator {
         groups.usedGroup(),
         inputs.wordCount(),
         inputs.buffers(),
+        code.isElementKernel(),
         code.isFastMath(),
         probes.debugging(),
         body);
@@ -134,6 +151,8 @@ public final class PartialEvaluator {
         List.copyOf(functions),
         inputs.assumptions(),
         accesses,
+        inputs.parameterBuffers(),
+        blockElement() != null,
         messages.table(),
         counters.used(),
         widening,
@@ -181,6 +200,11 @@ public final class PartialEvaluator {
     if (!function.body().span().source().isInternal()) {
       functions.add(function);
     }
+  }
+
+  /** The current element, if a work-item takes a block of them; else null. */
+  @Nullable Operand blockElement() {
+    return loop != null && loop.hasBlocks() ? loop.element() : null;
   }
 
   KernelCode code() {

@@ -5,12 +5,15 @@ import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Outcome;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.nodes.call.FunctionCode;
 import dev.heddle.nodes.coverage.Counter;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel evaluated for one signature: its IR, what it assumed, and how to word its messages. */
@@ -19,6 +22,8 @@ public final class Residual {
   private final List<FunctionCode> functions;
   private final Inputs.Assumptions assumptions;
   private final List<Access> accesses;
+  private final Map<Integer, Integer> parameterBuffers;
+  private final boolean hasBlocks;
   private final Messages.Table messages;
   private final List<Counter> counters;
   private final @Nullable Span widening;
@@ -30,6 +35,8 @@ public final class Residual {
       List<FunctionCode> functions,
       Inputs.Assumptions assumptions,
       List<Access> accesses,
+      Map<Integer, Integer> parameterBuffers,
+      boolean hasBlocks,
       Messages.Table messages,
       List<Counter> counters,
       @Nullable Span widening,
@@ -39,6 +46,8 @@ public final class Residual {
     this.functions = functions;
     this.assumptions = assumptions;
     this.accesses = accesses;
+    this.parameterBuffers = parameterBuffers;
+    this.hasBlocks = hasBlocks;
     this.messages = messages;
     this.counters = counters;
     this.widening = widening;
@@ -65,11 +74,25 @@ public final class Residual {
   public List<NdArray> written(List<NdArray> arrays) {
     List<NdArray> written = new ArrayList<>();
     for (int i = 0; i < arrays.size(); i++) {
-      if (accesses.get(i) == Access.WRITE || accesses.get(i) == Access.RW) {
+      if (writes(i)) {
         written.add(arrays.get(i));
       }
     }
     return written;
+  }
+
+  /** The same of one array parameter of an element kernel. */
+  public boolean writesParameter(int position) {
+    return writes(Objects.requireNonNull(parameterBuffers.get(position)));
+  }
+
+  private boolean writes(int id) {
+    return accesses.get(id) == Access.WRITE || accesses.get(id) == Access.RW;
+  }
+
+  /** As the program declares or uses it. The IR's own differs where generated code has its say. */
+  public Access accessOf(Buffer argument) {
+    return accesses.get(argument.id());
   }
 
   /** Backends delay accumulated updates, so nothing else may see those elements. */
@@ -116,6 +139,11 @@ public final class Residual {
   /** {@code elements} are those that the work-item recorded for the arrays in the line. */
   public String line(Outcome.Message message, @Nullable Deque<Long> elements) {
     return messages.lines().get(message.id() - 1).apply(new Recorded(message.values(), elements));
+  }
+
+  /** The number of the work-item that failed, or of the element. */
+  public long culprit(Outcome.Message fault) {
+    return hasBlocks ? fault.values()[fault.values().length - 1] : fault.workItem();
   }
 
   public HeddleError error(Outcome.Message fault, @Nullable Deque<Long> elements) {

@@ -7,9 +7,11 @@ import org.jspecify.annotations.Nullable;
 public final class Signature {
   final Form closure;
   final List<Form> arguments;
+  final List<Form.Element> maps;
   final List<Integer> group;
 
-  Signature(Form closure, List<Form> arguments, List<Integer> group) {
+  Signature(Form closure, List<Form> arguments, List<Form.Element> maps, List<Integer> group) {
+    this.maps = maps;
     this.closure = closure;
     this.arguments = arguments;
     this.group = group;
@@ -20,6 +22,7 @@ public final class Signature {
     return other instanceof Signature that
         && closure.equals(that.closure)
         && arguments.equals(that.arguments)
+        && maps.equals(that.maps)
         && group.equals(that.group);
   }
 

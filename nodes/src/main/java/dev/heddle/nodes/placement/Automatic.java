@@ -1,6 +1,5 @@
 package dev.heddle.nodes.placement;
 
-import dev.heddle.language.array.Shapes;
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.diagnostic.HeddleError;
@@ -51,7 +50,7 @@ final class Automatic implements Placement {
 
   @Override
   public Choice choose(Launch launch) {
-    items = Shapes.size(launch.extents());
+    items = launch.items();
     if ((cpu == null || !cpu.isDone()) && isPredictable && items <= SMALL_WORK / statements) {
       interpretedWork += items * statements + WORK_PER_LAUNCH;
       if (cpu == null && interpretedWork > SMALL_WORK) {

@@ -16,6 +16,10 @@ public interface Placement {
    */
   record Choice(String backend, Backend.@Nullable Executable executable, boolean timed) {
     public static final Choice INTERPRETER = new Choice("interp", null, false);
+
+    public boolean isGpu() {
+      return backend.equals(Backends.GPU);
+    }
   }
 
   Choice choose(Launch launch);

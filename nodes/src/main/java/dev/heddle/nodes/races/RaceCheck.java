@@ -33,7 +33,7 @@ public final class RaceCheck implements AutoCloseable {
   /** An array that the kernel can reach, under the name that it has there. */
   public record Named(String name, NdArray array, boolean accumulates) {}
 
-  /** {@code workItems} gives the indices of a work-item, for its number. */
+  /** {@code workItems} names a work-item or an element, for its number. */
   public RaceCheck(Positions positions, LongFunction<String> workItems, boolean hasGroups) {
     this.positions = positions;
     this.report = new RaceReport(workItems, hasGroups);

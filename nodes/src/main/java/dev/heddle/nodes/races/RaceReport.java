@@ -36,7 +36,7 @@ record RaceReport(LongFunction<String> workItems, boolean hasGroups) {
   }
 
   private String describe(Touch touch) {
-    return "work-item " + workItems.apply(touch.turn().workItem()) + " " + touch.use();
+    return workItems.apply(touch.turn().workItem()) + " " + touch.use();
   }
 
   private String hint(boolean isShared, Touch earlier, Touch now) {

@@ -25,7 +25,9 @@ final class Preview {
       case Closure closure -> closure.code().name() + parameters(closure);
       case KernelValue kernel ->
           kernel.code().name()
-              + kernel.body().code().parameters().names().subList(0, kernel.code().rank())
+              + (kernel.code().isElementKernel()
+                  ? ""
+                  : kernel.body().code().parameters().names().subList(0, kernel.code().rank()))
               + parameters(kernel.binder());
       default -> new Preview().part(value);
     };

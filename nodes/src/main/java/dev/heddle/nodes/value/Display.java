@@ -71,6 +71,13 @@ public final class Display {
       case RangeValue(long start, long count, long step) ->
           "range(" + start + ", " + (start + count * step) + (step == 1 ? "" : ", " + step) + ")";
       case KernelValue kernel -> "<kernel " + kernel.code().name() + ">";
+      case ElementArgument argument ->
+          "<"
+              + argument.route()
+              + " "
+              + argument.array().type()
+              + Arrays.toString(argument.shape())
+              + ">";
       case Closure closure -> function(closure.code().name());
       case Builtin builtin -> function(builtin.toString());
       case ScalarFunction scalar -> function(scalar.op().spelling());

@@ -32,6 +32,7 @@ public record Kind(String name) implements TruffleObject {
           case TypeValue _ -> "type";
           case Closure _ -> "fn";
           case KernelValue _ -> "kernel";
+          case ElementArgument argument -> argument.route().toString();
           default -> Objects.toString(Scalars.typeOf(value), null);
         };
     return name == null ? null : new Kind(name);

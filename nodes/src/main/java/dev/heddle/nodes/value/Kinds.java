@@ -25,6 +25,7 @@ public final class Kinds {
       case RangeValue _ -> "a range";
       case TypeValue _ -> "a type";
       case KernelValue _ -> "a kernel";
+      case ElementArgument argument -> argument.spelling();
       default ->
           isFunction(value)
               ? "a function"

@@ -38,6 +38,30 @@ class InspectorTest {
   }
 
   @Test
+  void aBreakpointPicksAnElementAndShowsItsRows() throws Exception {
+    String program =
+        """
+        kernel add(read ends, inc sums) {
+            sums += ends[1]
+        }
+        edges, sums = [[0, 1], [2, 0], [1, 2]], zeros(3)
+        add(via([10.0, 20, 30], edges), via(sums, edges))
+        print(sums)
+        """;
+    try (Inspector tools = attach(program, "cpu")) {
+      tools.breakAt(2, "element_id == 1");
+      tools.resume();
+      assertEquals(List.of("add:2", "main.hed:5"), tools.stack());
+      assertEquals("array f64[2] [30.0, 10.0]", tools.text("ends"));
+      assertEquals("add:2", tools.stepOver());
+      assertEquals("2", tools.text("element_id"));
+      assertEquals(0, tools.finish());
+      assertEquals("[30.0, 50.0, 40.0]", tools.program().out());
+      assertEquals(List.of(Samples.note("add")), tools.program().notes());
+    }
+  }
+
+  @Test
   void aBreakpointInAnInlinedHelperIsHitOncePerWorkItem() throws Exception {
     try (Inspector tools = attach(Samples.SCALE, "cpu")) {
       tools.breakAt(2, "");
