@@ -2,7 +2,6 @@ package dev.heddle.backend.cpu;
 
 import dev.heddle.language.array.Access;
 import dev.heddle.language.array.NdArray;
-import dev.heddle.language.array.Shapes;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
@@ -48,7 +47,7 @@ final class Accumulators {
       elements += buffer.access().accumulates() ? launch.arrays().get(buffer.id()).span() : 0;
     }
     return elements <= ALWAYS_COPIED
-        || elements * (workers - 1) <= Shapes.size(launch.extents()) / UPDATES_PER_COPIED_ELEMENT;
+        || elements * (workers - 1) <= launch.items() / UPDATES_PER_COPIED_ELEMENT;
   }
 
   /** What a worker is given for the argument buffer {@code id}. A copy has the same strides. */

@@ -3,10 +3,12 @@ package dev.heddle.backend.cpu;
 import dev.heddle.backend.emit.Lanes;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.List;
 
@@ -23,7 +25,13 @@ final class VectorWidth {
   private static final double SPILLED_UPDATE = 3;
   private static final double LANE_BY_LANE = 4;
 
+  /**
+   * An element's rows are near each other, so scalar code reads them far faster than gathers do.
+   */
+  private static final double ELEMENT_GATHER = 12;
+
   private final Lanes lanes;
+  private final boolean ofElements;
   private double scalarCost;
   private double vectorCost;
   private double wideValues;
@@ -31,6 +39,7 @@ final class VectorWidth {
 
   private VectorWidth(Kernel kernel) {
     lanes = new Lanes(kernel, false);
+    ofElements = kernel.ofElements();
     weigh(kernel.body(), 1, false);
   }
 
@@ -59,7 +68,7 @@ final class VectorWidth {
                 weight,
                 inDivergentLoop
                     || (s.label().kind() == Label.Kind.BREAK && lanes.isDivergent(s.label())));
-        case Statement.Loop s -> weigh(s.body(), weight * TURNS_PER_LOOP, inDivergentLoop);
+        case Statement.Loop s -> weigh(s.body(), weight * turns(s), inDivergentLoop);
         case Statement.Assign(var _, Expression.Copy _, var _),
             Statement.Assign(var _, Expression.Input _, var _),
             Statement.Count _,
@@ -69,22 +78,40 @@ final class VectorWidth {
     }
   }
 
+  /** A {@code for} starts by comparing its counter with its turns, which may be static and few. */
+  private static long turns(Statement.Loop loop) {
+    return loop.counted()
+            && !loop.body().isEmpty()
+            && loop.body().getFirst()
+                instanceof Statement.Assign(var _, Expression.Apply test, var _)
+            && test.operation().op() == Op.GE
+            && test.operands().getLast() instanceof Constant(var _, long turns)
+        ? Math.clamp(turns, 1, TURNS_PER_LOOP)
+        : TURNS_PER_LOOP;
+  }
+
   private void weigh(Statement statement, double weight, boolean inDivergentLoop) {
-    Buffer buffer = statement.touched();
-    boolean scattered = buffer != null && lanes.isVarying(statement.operands().getFirst());
-    // A gather costs about what its scalar loads do, until most of its lanes are off.
-    boolean accumulates = buffer != null && buffer.access().accumulates();
     scalarCost += weight;
-    vectorCost +=
-        weight
-            * (scattered && inDivergentLoop
-                ? LANE_BY_LANE
-                : scattered && accumulates ? SPILLED_UPDATE : VECTOR_OPERATION);
+    vectorCost += weight * costPerLane(statement, inDivergentLoop);
     if (statement instanceof Statement.Assign assign
         && lanes.isVarying(assign.target())
         && assign.target().type() != ScalarType.BOOL) {
       wideValues += assign.target().type().bytes() == 8 ? weight : 0;
       narrowValues += assign.target().type().bytes() < 8 ? weight : 0;
     }
+  }
+
+  private double costPerLane(Statement statement, boolean inDivergentLoop) {
+    Buffer buffer = statement.touched();
+    if (buffer == null || !lanes.isVarying(statement.operands().getFirst())) {
+      return VECTOR_OPERATION;
+    }
+    if (ofElements) {
+      return ELEMENT_GATHER;
+    }
+    // A gather costs about what its scalar loads do, until most of its lanes are off.
+    return inDivergentLoop
+        ? LANE_BY_LANE
+        : buffer.access().accumulates() ? SPILLED_UPDATE : VECTOR_OPERATION;
   }
 }
