@@ -9,7 +9,11 @@
   </parent>
 
   <artifactId>heddle-launcher</artifactId>
-  <description>The command line.</description>
+  <description>The command line and the REPL.</description>
+
+  <properties>
+    <jline.version>4.6.0</jline.version>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -20,6 +24,29 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-reader</artifactId>
+      <version>${jline.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal</artifactId>
+      <version>${jline.version}</version>
+      <!-- The FFM provider needs no native library. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.jline</groupId>
+          <artifactId>jline-native</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal-ffm</artifactId>
+      <version>${jline.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.heddle</groupId>

@@ -28,7 +28,6 @@ while [ $# -gt 0 ] && [ "$1" != -- ]; do
   shift
 done
 [ $# -eq 0 ] || shift
-[ ${#program[@]} -gt 0 ] || refuse 'debug needs a program: heddle debug [options] FILE [args] [-- gdb options]'
 command -v $debugger >/dev/null || refuse "debug needs $debugger on the PATH"
 
 # cuda-gdb reads variant parts only after 13.1. The JVM learns this in its environment.

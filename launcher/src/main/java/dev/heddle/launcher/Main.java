@@ -15,7 +15,7 @@ public final class Main {
   public static void main(String[] arguments) throws InterruptedException {
     PrintStream err =
         new PrintStream(new FileOutputStream(FileDescriptor.err), true, StandardCharsets.UTF_8);
-    AtomicInteger status = new AtomicInteger(Command.INTERNAL_ERROR);
+    AtomicInteger status = new AtomicInteger(Failures.INTERNAL_ERROR);
     Runnable command =
         () -> status.set(Command.run(arguments, new FileOutputStream(FileDescriptor.out), err));
     Thread thread = new Thread(null, command, "heddle", STACK_BYTES);

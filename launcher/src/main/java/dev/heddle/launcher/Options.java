@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -14,13 +15,15 @@ import picocli.CommandLine.Model.PositionalParamSpec;
  * A parsed command line.
  *
  * @param code the program given with {@code -e}, if any
- * @param words the file, unless there is {@code code}, and then the program's own arguments
+ * @param words the file, unless there is {@code code}, and then the program's own arguments; none
+ *     for the REPL
  * @param context the context options that were set
  */
 record Options(
     @Nullable String code,
     List<String> words,
     Map<String, String> context,
+    boolean noJit,
     boolean help,
     boolean version) {
   private static final Map<String, String> CONTEXT_OPTIONS =
@@ -44,9 +47,10 @@ record Options(
         .customSynopsis(
             "heddle [run] [options] FILE [args]",
             "       heddle [options] -e CODE [args]",
-            "       heddle debug [options] FILE [args] [-- gdb options]",
+            "       heddle [options]",
+            "       heddle debug [options] [FILE [args]] [-- gdb options]",
             "       heddle devices")
-        .description("Runs a Heddle program.")
+        .description("Runs a Heddle program, or without one the REPL.")
         .sortOptions(false);
     spec.addOption(valued("-e", "CODE", "Run CODE instead of a file."));
     spec.addOption(
@@ -75,6 +79,10 @@ record Options(
     spec.addOption(listener("--dap", "4711", "Wait for VS Code or another DAP client"));
     spec.addOption(
         OptionSpec.builder("--cpusampler").description("Print a profile at exit.").build());
+    spec.addOption(
+        OptionSpec.builder("--no-jit")
+            .description("Start faster, with ordinary code interpreted.")
+            .build());
     spec.addOption(OptionSpec.builder("-h", "--help").description("Show this help.").build());
     spec.addOption(OptionSpec.builder("--version").description("Show the version.").build());
     spec.addPositional(
@@ -112,11 +120,15 @@ record Options(
         .build();
   }
 
-  /** Throws {@link CommandLine.ParameterException} for wrong usage. */
+  /** Throws {@link UsageException} for wrong usage. */
   static Options parse(String[] arguments) {
     int first = arguments.length > 0 && arguments[0].equals("run") ? 1 : 0;
-    CommandLine.ParseResult parsed =
-        grammar().parseArgs(Arrays.copyOfRange(arguments, first, arguments.length));
+    CommandLine.ParseResult parsed = match(Arrays.copyOfRange(arguments, first, arguments.length));
+    if (first == 1
+        && Stream.of("-e", "--help", "--version").noneMatch(parsed::hasMatchedOption)
+        && !parsed.hasMatchedPositional(0)) {
+      throw new UsageException("give a file to run, or code with -e");
+    }
     Map<String, String> context = new HashMap<>();
     CONTEXT_OPTIONS.forEach((flag, option) -> {
       if (parsed.hasMatchedOption(flag)) {
@@ -129,8 +141,7 @@ record Options(
           context.put(
               flag.substring(2), Listener.checked(flag, parsed.matchedOptionValue(flag, "")));
         } catch (IllegalArgumentException e) {
-          throw new CommandLine.ParameterException(
-              parsed.commandSpec().commandLine(), e.getMessage(), e);
+          throw new UsageException(String.valueOf(e.getMessage()));
         }
       }
     }
@@ -138,7 +149,22 @@ record Options(
         parsed.hasMatchedOption("-e") ? parsed.matchedOptionValue("-e", "") : null,
         parsed.matchedPositionalValue(0, List.<String>of()),
         context,
+        parsed.hasMatchedOption("--no-jit"),
         parsed.hasMatchedOption("--help"),
         parsed.hasMatchedOption("--version"));
+  }
+
+  private static CommandLine.ParseResult match(String[] arguments) {
+    CommandLine grammar = grammar();
+    try {
+      return grammar.parseArgs(arguments);
+    } catch (CommandLine.UnmatchedArgumentException e) {
+      throw UsageException.unknown(
+          "option",
+          e.getUnmatched().getFirst().split("=", -1)[0],
+          grammar.getCommandSpec().optionsMap().keySet());
+    } catch (CommandLine.ParameterException e) {
+      throw new UsageException(String.valueOf(e.getMessage()));
+    }
   }
 }

@@ -1,4 +1,4 @@
-/** The command line. It uses only the polyglot API. */
+/** The command line and the REPL. They use only the polyglot API. */
 @NullMarked
 package dev.heddle.launcher;
 

@@ -1,6 +1,7 @@
 package dev.heddle.tck;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -55,7 +56,9 @@ class CommandLineTest {
 
   @ParameterizedTest
   @CsvSource({
-    "--backnd=cpu, --backend",
+    "--backnd=cpu, did you mean --backend?",
+    "--porfile, did you mean --profile?",
+    "--nojit, did you mean --no-jit?",
     "--backend=gpu, interp",
     "--threads=0, threads",
     "--threads=two, threads",
@@ -125,5 +128,29 @@ class CommandLineTest {
             "-Dpolyglot.engine.AllowExperimentalOptions=true -Dpolyglot.engine.TraceCompilation=true -Dpolyglot.engine.BackgroundCompilation=false");
     Run run = Run.process(command);
     assertTrue(run.err().contains("opt done"), run.err());
+  }
+
+  @Test
+  void noJitCompilesNoOrdinaryCodeAndIsQuiet() throws IOException, InterruptedException {
+    ProcessBuilder command =
+        new ProcessBuilder(
+            Run.ROOT.resolve("heddle").toString(),
+            "--threads",
+            "1",
+            "--no-jit",
+            "-e",
+            "for i in range(300000) { }; print(i)");
+    command.environment().put("HEDDLE_JAVA_OPTS", "-Xlog:class+load");
+    Run run = Run.process(command);
+    assertEquals("", run.err());
+    assertTrue(run.out().contains("\n299999\n"));
+    assertFalse(run.out().contains("OptimizedCallTarget"));
+  }
+
+  @Test
+  void helpAndVersionRunNothing() {
+    assertTrue(Run.heddle("--help").out().contains("--no-jit"));
+    assertTrue(Run.heddle("--version").out().startsWith("heddle "));
+    assertEquals(2, Run.heddle("run").status());
   }
 }

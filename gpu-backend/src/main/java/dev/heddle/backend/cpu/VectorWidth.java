@@ -3,12 +3,11 @@ package dev.heddle.backend.cpu;
 import dev.heddle.backend.emit.Lanes;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
-import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Statement;
-import dev.heddle.language.scalar.Op;
+import dev.heddle.language.pass.PlacePolls;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.List;
 
@@ -68,7 +67,9 @@ final class VectorWidth {
                 weight,
                 inDivergentLoop
                     || (s.label().kind() == Label.Kind.BREAK && lanes.isDivergent(s.label())));
-        case Statement.Loop s -> weigh(s.body(), weight * turns(s), inDivergentLoop);
+        case Statement.Loop s ->
+            weigh(
+                s.body(), weight * Math.min(TURNS_PER_LOOP, PlacePolls.turns(s)), inDivergentLoop);
         case Statement.Assign(var _, Expression.Copy _, var _),
             Statement.Assign(var _, Expression.Input _, var _),
             Statement.Count _,
@@ -76,18 +77,6 @@ final class VectorWidth {
         default -> weigh(statement, weight, inDivergentLoop);
       }
     }
-  }
-
-  /** A {@code for} starts by comparing its counter with its turns, which may be static and few. */
-  private static long turns(Statement.Loop loop) {
-    return loop.counted()
-            && !loop.body().isEmpty()
-            && loop.body().getFirst()
-                instanceof Statement.Assign(var _, Expression.Apply test, var _)
-            && test.operation().op() == Op.GE
-            && test.operands().getLast() instanceof Constant(var _, long turns)
-        ? Math.clamp(turns, 1, TURNS_PER_LOOP)
-        : TURNS_PER_LOOP;
   }
 
   private void weigh(Statement statement, double weight, boolean inDivergentLoop) {

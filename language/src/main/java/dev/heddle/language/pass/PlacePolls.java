@@ -54,7 +54,8 @@ public final class PlacePolls {
     };
   }
 
-  private static long turns(Statement.Loop loop) {
+  /** How many it takes at most, or {@link #LONG}. A {@code for} starts by comparing with that. */
+  public static long turns(Statement.Loop loop) {
     return loop.counted()
             && !loop.body().isEmpty()
             && loop.body().getFirst()

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Cuts source text into tokens. */
 final class Lexer {
-  private static final Set<String> KEYWORDS =
+  static final Set<String> KEYWORDS =
       Set.of(
           "fn",
           "kernel",

@@ -4,10 +4,13 @@ import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Supervisor;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.ir.IrPrinter;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.HeddleOptions;
 import dev.heddle.nodes.runtime.Outputs;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +40,8 @@ public final class Backends {
   private final Queue<String> warnings = new ConcurrentLinkedQueue<>();
   private final Watchdog watchdog;
   private volatile boolean closed;
+  private final Map<Span, Specimen> latest = new HashMap<>();
+  private boolean inSession;
   private String choice;
   private Backend.@Nullable Settings settings;
   private @Nullable ExecutorService background;
@@ -58,6 +63,49 @@ public final class Backends {
     }
   }
 
+  /** From now on, {@link #use} moves every kernel, and {@link #stage} knows each one's launch. */
+  public void beginSession() {
+    inSession = true;
+  }
+
+  /** The backend that was asked for, or that {@code auto} has come to mean. */
+  public String choice() {
+    return choice;
+  }
+
+  public void use(String name) {
+    if (name.equals(CPU) || name.equals(GPU)) {
+      require(name);
+    } else if (!name.equals("auto") && !name.equals("interp")) {
+      throw HeddleError.value("unknown backend `" + name + "`")
+          .withHint("choose auto, interp, cpu or cuda");
+    }
+    if (!name.equals("interp") && options.get(HeddleOptions.CHECK_RACES)) {
+      throw HeddleError.rule("races are being checked, which only the interpreter can do");
+    }
+    choice = name.equals("auto") && options.get(HeddleOptions.DEBUG) ? CPU : name;
+  }
+
+  void launched(Specimen specimen) {
+    latest.put(specimen.kernel().definition(), specimen);
+  }
+
+  /** One of the dump's texts, for the version launched last; null if there has been none. */
+  public @Nullable String stage(Span definition, String extension) {
+    Specimen specimen = latest.get(definition);
+    if (specimen == null) {
+      return null;
+    }
+    if (extension.equals("ir")) {
+      return IrPrinter.print(specimen.kernel());
+    }
+    byte[] text = stages(specimen.kernel(), specimen.launch()).get(extension);
+    if (text == null) {
+      throw HeddleError.value("no stage is called `" + extension + "`");
+    }
+    return new String(text, StandardCharsets.UTF_8);
+  }
+
   /** {@code interpreted} overrides the options, for a tool that needs the interpreter. */
   public Placement place(Kernel kernel, Profile.Entry profile, boolean interpreted) {
     if (choice.equals("auto") && !interpreted) {
@@ -67,7 +115,10 @@ public final class Backends {
         context.warn(null, "kernels are interpreted, because " + obstacle, null);
       }
     }
-    Placement placement = chosen(kernel, profile, interpreted);
+    Placement placement =
+        inSession
+            ? new Revisable(this, kernel, () -> chosen(kernel, profile, interpreted))
+            : chosen(kernel, profile, interpreted);
     if (options.get(HeddleOptions.DUMP).isEmpty()) {
       return placement;
     }
@@ -199,15 +250,20 @@ public final class Backends {
     return open.computeIfAbsent(name, _ -> require(name).open(known));
   }
 
-  private void dump(Kernel kernel, Launch launch) {
-    String folder = options.get(HeddleOptions.DUMP);
-    String stem = kernel.name() + "." + dumped.merge(kernel.name(), 1, Integer::sum) + ".";
+  private Map<String, byte[]> stages(Kernel kernel, Launch launch) {
     Map<String, byte[]> stages = new TreeMap<>(open(CPU).stages(kernel, launch));
     if (choice.equals(GPU)) {
       stages.putAll(open(GPU).stages(kernel, launch));
     }
-    stages.forEach((extension, bytes) ->
-        Outputs.write(context.env(), "the dump", folder + "/" + stem + extension, bytes));
+    return stages;
+  }
+
+  private void dump(Kernel kernel, Launch launch) {
+    String folder = options.get(HeddleOptions.DUMP);
+    String stem = kernel.name() + "." + dumped.merge(kernel.name(), 1, Integer::sum) + ".";
+    stages(kernel, launch)
+        .forEach((extension, bytes) ->
+            Outputs.write(context.env(), "the dump", folder + "/" + stem + extension, bytes));
   }
 
   public Supervisor supervisor() {

@@ -4,7 +4,6 @@ import com.oracle.truffle.api.debug.Debugger;
 import com.oracle.truffle.api.nodes.Node;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.nodes.HeddleContext;
-import dev.heddle.nodes.HeddleOptions;
 import dev.heddle.nodes.call.FunctionCode;
 import dev.heddle.nodes.launch.KernelCode;
 import dev.heddle.nodes.runtime.HeddleException;
@@ -65,7 +64,7 @@ public final class Debugging {
   }
 
   private boolean interpretsAnyway() {
-    String backend = context.env().getOptions().get(HeddleOptions.BACKEND);
+    String backend = context.launcher().backends().choice();
     return backend.equals("interp")
         || (backend.equals("auto") && !context.env().isNativeAccessAllowed());
   }

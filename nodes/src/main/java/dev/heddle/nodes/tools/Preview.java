@@ -44,7 +44,7 @@ final class Preview {
         : ((TupleValue) sequence).elements()[(int) index];
   }
 
-  private static String type(ArrayValue array) {
+  static String type(ArrayValue array) {
     return array.data().type() + Arrays.toString(array.data().shape());
   }
 

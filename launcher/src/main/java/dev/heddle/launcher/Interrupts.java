@@ -1,0 +1,42 @@
+package dev.heddle.launcher;
+
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.graalvm.polyglot.Context;
+
+/**
+ * Ctrl-C while an input runs. Work that cannot stop, such as a GPU's, ends only with the process.
+ */
+final class Interrupts implements Runnable {
+  private final Context context;
+  private final PrintStream err;
+  private final AtomicInteger waiting = new AtomicInteger();
+
+  Interrupts(Context context, PrintStream err) {
+    this.context = context;
+    this.err = err;
+  }
+
+  @Override
+  public void run() {
+    switch (waiting.getAndIncrement()) {
+      case 0 -> Thread.ofPlatform().daemon().name("heddle-interrupt").start(this::interrupt);
+      case 1 -> err.println("\nheddle: still stopping; another Ctrl-C ends the session");
+      default -> Runtime.getRuntime().halt(Failures.INTERRUPTED);
+    }
+  }
+
+  private void interrupt() {
+    // The report then covers the terminal's own ^C.
+    err.print('\r');
+    try {
+      context.interrupt(Duration.ZERO);
+    } catch (TimeoutException e) {
+      throw new IllegalStateException("a timeout of zero never ends", e);
+    } finally {
+      waiting.set(0);
+    }
+  }
+}
