@@ -6,6 +6,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Reports;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.coverage.Coverage;
+import dev.heddle.nodes.fusion.Library;
 import dev.heddle.nodes.launch.Launcher;
 import dev.heddle.nodes.launch.WorkItem;
 import dev.heddle.nodes.library.Builtins;
@@ -35,6 +36,7 @@ public final class HeddleContext {
   private final Imports imports;
   private final Prelude prelude;
   private final Launcher launcher;
+  private final Library library;
   private final Debugging debugging;
   private @Nullable WorkItem workItem;
 
@@ -47,6 +49,7 @@ public final class HeddleContext {
     imports = new Imports(language, env, builtins);
     prelude = new Prelude(imports);
     launcher = new Launcher(this);
+    library = new Library(this);
     debugging = new Debugging(this);
   }
 
@@ -80,6 +83,10 @@ public final class HeddleContext {
 
   public Launcher launcher() {
     return launcher;
+  }
+
+  public Library library() {
+    return library;
   }
 
   public Debugging debugging() {

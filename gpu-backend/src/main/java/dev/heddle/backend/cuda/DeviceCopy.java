@@ -94,6 +94,12 @@ final class DeviceCopy extends WeakReference<Storage> implements Replica {
     }
   }
 
+  /** Its memory is taken back as if the collector had found the storage. */
+  @Override
+  public void discard() {
+    enqueue();
+  }
+
   /** Copies each run of newer pages, and gives the number of bytes. */
   private long move(BitSet newer, int first, int end, boolean up) {
     long moved = 0;

@@ -46,6 +46,11 @@ final class MemoryPressure {
     return held <= most;
   }
 
+  /** Memory that was freed without the collector gives no reason to start that. */
+  synchronized void freedEarly(long bytes) {
+    sinceCollection = Math.max(0, sinceCollection - bytes);
+  }
+
   synchronized void held(long change) {
     held += change;
     if (change < 0) {

@@ -121,15 +121,34 @@ public final class NdArray {
     return result;
   }
 
+  /** The other axes keep their order. */
+  public NdArray withAxisLast(int axis) {
+    NdArray result =
+        view(
+            offset,
+            Arrays.copyOf(without(shape, axis), rank()),
+            Arrays.copyOf(without(strides, axis), rank()));
+    result.shape[rank() - 1] = shape[axis];
+    result.strides[rank() - 1] = strides[axis];
+    return result;
+  }
+
+  /** Whether the two have the same element at every position. */
+  public boolean isSameView(NdArray other) {
+    boolean same =
+        storage == other.storage && offset == other.offset && Arrays.equals(shape, other.shape);
+    for (int axis = 0; same && axis < rank(); axis++) {
+      same = shape[axis] == 1 || strides[axis] == other.strides[axis];
+    }
+    return same;
+  }
+
   /** Repeats elements to fill {@code target}. Leading axes of length 1 may be dropped. */
   public NdArray broadcastTo(long[] target) {
     long[] repeated = new long[target.length];
+    Shapes.checkAssignable(shape, target);
     for (int back = 1; back <= rank(); back++) {
-      long length = shape[rank() - back];
-      if (length != 1) {
-        if (back > target.length || length != target[target.length - back]) {
-          throw Shapes.cannotAssign(shape, target);
-        }
+      if (shape[rank() - back] != 1) {
         repeated[target.length - back] = strides[rank() - back];
       }
     }
@@ -137,7 +156,7 @@ public final class NdArray {
   }
 
   /** A view of the same elements in another shape, or null if no strides can give one. */
-  public @Nullable NdArray reshaped(long[] target) {
+  public @Nullable NdArray reshaped(long... target) {
     long[] result = Shapes.rowMajorStrides(target);
     int axis = rank() - 1;
     long run = 1;

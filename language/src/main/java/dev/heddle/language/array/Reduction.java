@@ -6,13 +6,7 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.Locale;
 
-/**
- * The reductions, and the types they work in.
- *
- * <p>A float sum adds {@link #SUM_BLOCK} elements at a time in row-major order. Each block goes to
- * the total, and the rounding error of that addition starts the next block, so the error does not
- * grow with the length.
- */
+/** The reductions, and the types they work in. {@link SumOrder} has their order. */
 public enum Reduction {
   SUM("The sum. That of `bool` or integers is `i64`, or `u64` for `u64`."),
   PROD("The product, in the type that `sum` has."),
@@ -23,8 +17,6 @@ public enum Reduction {
   ARGMAX("The position of the first greatest element, counted in row-major order without `axis`."),
   ANY("Whether some element is true, or not zero."),
   ALL("Whether every element is true, or not zero.");
-
-  public static final int SUM_BLOCK = 32;
 
   /** That of every reduction. */
   public static final String SIGNATURE = "a, axis?";

@@ -7,4 +7,7 @@ public interface Replica {
 
   /** How much {@link #beforeHostAccess} would have to fetch. */
   long newerBytes(long from, long to);
+
+  /** The storage has been freed. */
+  void discard();
 }

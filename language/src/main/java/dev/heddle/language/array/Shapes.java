@@ -74,6 +74,19 @@ public final class Shapes {
     return result;
   }
 
+  /**
+   * Whether {@code from} broadcasts to exactly {@code to}, once leading axes of length 1 are
+   * dropped.
+   */
+  public static void checkAssignable(long[] from, long[] to) {
+    for (int back = 1; back <= from.length; back++) {
+      long length = from[from.length - back];
+      if (length != 1 && (back > to.length || length != to[to.length - back])) {
+        throw cannotAssign(from, to);
+      }
+    }
+  }
+
   /** Resolves one length of -1 in the shape that {@code reshape} is given. */
   public static long[] reshaped(long[] from, long[] to) {
     long[] shape = to.clone();

@@ -1,7 +1,6 @@
 package dev.heddle.language.array;
 
 import dev.heddle.language.scalar.ScalarType;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.ref.Cleaner;
@@ -14,15 +13,14 @@ import org.jspecify.annotations.Nullable;
  * that hands its address to native code must keep it reachable meanwhile.
  */
 public sealed class Storage permits Gathered {
-  private static final int ALIGNMENT = 64;
-
   /** Closing a shared arena stops every thread, which is worth it only for a large block. */
   private static final long LARGE = 1 << 20;
 
   private static final Cleaner CLEANER = Cleaner.create();
   private static final MemoryPressure PRESSURE = new MemoryPressure();
 
-  private final MemorySegment segment;
+  private MemorySegment segment;
+  private final Cleaner.@Nullable Cleanable cleanable;
   private @Nullable Watcher watcher;
   private @Nullable Replica replica;
   private long version;
@@ -32,25 +30,36 @@ public sealed class Storage permits Gathered {
     void accessing(long index, boolean isStore);
   }
 
-  @SuppressWarnings("MustBeClosedChecker") // The cleaner closes it.
   public Storage(long bytes) {
     PRESSURE.beforeAllocating(bytes);
-    // An automatic arena is capped by the JVM's limit for direct buffers; a shared one is not.
-    Arena arena = bytes < LARGE ? Arena.ofAuto() : Arena.ofShared();
-    try {
-      segment = arena.allocate(bytes, ALIGNMENT);
-    } catch (OutOfMemoryError e) {
-      throw MemoryPressure.exhausted(bytes);
+    if (bytes < LARGE) {
+      segment = Block.automatic(bytes);
+      cleanable = null;
+      return;
     }
-    if (bytes >= LARGE) {
-      PRESSURE.held(bytes);
-      CLEANER.register(this, () -> release(arena, bytes));
-    }
+    Block block = Block.of(bytes);
+    segment = block.segment();
+    PRESSURE.held(bytes);
+    cleanable =
+        CLEANER.register(
+            this,
+            () -> {
+              block.release().run();
+              PRESSURE.held(-bytes);
+            });
   }
 
-  private static void release(Arena arena, long bytes) {
-    arena.close();
-    PRESSURE.held(-bytes);
+  /** Gives the memory back now. Launches that a device has queued may still use its copy. */
+  public void free() {
+    if (replica != null) {
+      replica.discard();
+      replica = null;
+    }
+    if (cleanable != null) {
+      PRESSURE.freedEarly(segment.byteSize());
+      cleanable.clean();
+    }
+    segment = MemorySegment.NULL;
   }
 
   public void setWatcher(@Nullable Watcher next) {

@@ -30,6 +30,9 @@ public final class HeddleError extends RuntimeException {
   private @Nullable String hint;
   private boolean hasAllCalls;
 
+  /** The user's function that the prelude called, until the error reaches the user's own call. */
+  private @Nullable String calledByPrelude;
+
   private HeddleError(Kind kind, String sentence) {
     super(sentence, null, false, false);
     this.kind = kind;
@@ -72,10 +75,15 @@ public final class HeddleError extends RuntimeException {
 
   /** Records the call that the error leaves. One that has no position yet is the call's own. */
   public HeddleError leaving(String function, Span call) {
-    if (hasAllCalls || call.source().isInternal()) {
+    if (hasAllCalls) {
       return this;
     }
-    return span == null ? at(call) : via("in `" + function + "`, called at " + call);
+    if (span == null) {
+      return at(call);
+    }
+    String left = Objects.requireNonNullElse(calledByPrelude, function);
+    calledByPrelude = call.source().isInternal() ? left : null;
+    return call.source().isInternal() ? this : via("in `" + left + "`, called at " + call);
   }
 
   /** For an error that surfaces late: the calls that it now leaves did not lead to it. */

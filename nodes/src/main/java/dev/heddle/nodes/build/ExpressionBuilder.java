@@ -97,8 +97,8 @@ final class ExpressionBuilder {
       case Expr.TupleOf e -> new TupleNode(span, values(e.elements()));
       case Expr.RecordOf e -> new RecordNode(span, e.names(), values(e.values()));
       case Expr.Lambda e -> lambdas.apply(e.definition());
-      case Expr.Unary e -> new OperatorNode(span, e.op(), operand(e.operand()));
-      case Expr.Binary e -> new OperatorNode(span, e.op(), operand(e.left()), operand(e.right()));
+      case Expr.Unary e -> new OperatorNode(span, e.op(), fused(e.operand()));
+      case Expr.Binary e -> new OperatorNode(span, e.op(), fused(e.left()), fused(e.right()));
       case Expr.MatrixProduct e -> new MatrixProductNode(span, value(e.left()), value(e.right()));
       case Expr.Chain e -> new ChainNode(span, e.ops(), operands(e.operands()));
       case Expr.Not e -> new NotNode(span, value(e.operand()));
@@ -107,10 +107,32 @@ final class ExpressionBuilder {
       case Expr.Conditional e ->
           new ConditionalNode(
               span, condition(e.condition()), value(e.then()), value(e.otherwise()));
-      case Expr.Call e -> new CallNode(span, value(e.callee()), operands(e.arguments()), e.names());
+      case Expr.Call e ->
+          new CallNode(
+              span, value(e.callee()), e.arguments().stream().map(this::fused).toList(), e.names());
       case Expr.Index e -> index(e);
       case Expr.Member e -> MemberNodeGen.create(span, e.name(), value(e.target()));
     };
+  }
+
+  /** An operand whose elementwise work its parent takes over. */
+  ExpressionNode fused(Expr expr) {
+    return deferring(operand(expr));
+  }
+
+  /** A value that is stored in a view, which takes over its elementwise work. */
+  ExpressionNode stored(Expr expr) {
+    return deferring(value(expr));
+  }
+
+  private static ExpressionNode deferring(ExpressionNode node) {
+    switch (node) {
+      case OperatorNode operator -> operator.defer();
+      case CallNode call -> call.defer();
+      case SettleNode settle -> deferring(settle.operand());
+      default -> {}
+    }
+    return node;
   }
 
   /** An expression that chooses what runs next. */

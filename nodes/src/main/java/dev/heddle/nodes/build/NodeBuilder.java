@@ -130,14 +130,20 @@ public final class NodeBuilder {
       case Stmt.Evaluate s -> new EvaluateNode(span, expressions.value(s.value()));
       case Stmt.Assign s when isExtremum(s) ->
           new ExtremumNode(span, target(s.target()), (CallNode) expressions.operand(s.value()));
-      case Stmt.Assign s -> new AssignNode(span, target(s.target()), expressions.value(s.value()));
+      case Stmt.Assign s ->
+          new AssignNode(
+              span,
+              target(s.target()),
+              s.target() instanceof Expr.Index
+                  ? expressions.stored(s.value())
+                  : expressions.value(s.value()));
       case Stmt.Update s ->
           new UpdateNode(
               span,
               s.op(),
               target(s.target()),
               s.target() instanceof Expr.Name name ? expressions.value(name) : null,
-              expressions.operand(s.value()));
+              expressions.fused(s.value()));
       case Stmt.Const s ->
           new AssignNode(span, variable(s.name(), true), expressions.operand(s.value()));
       case Stmt.If s ->

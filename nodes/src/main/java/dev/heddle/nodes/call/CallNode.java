@@ -1,6 +1,7 @@
 package dev.heddle.nodes.call;
 
 import com.oracle.truffle.api.CompilerDirectives;
+import com.oracle.truffle.api.CompilerDirectives.CompilationFinal;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.frame.VirtualFrame;
 import com.oracle.truffle.api.instrumentation.StandardTags;
@@ -10,12 +11,17 @@ import com.oracle.truffle.api.profiles.BranchProfile;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.expression.SettleNode;
+import dev.heddle.nodes.fusion.Deferred;
 import dev.heddle.nodes.index.IndexNode;
+import dev.heddle.nodes.library.Builtins;
 import dev.heddle.nodes.runtime.HeddleException;
 import dev.heddle.nodes.tree.ExpressionNode;
 import dev.heddle.nodes.value.AtomicFunction;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.KernelValue;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** {@code callee(arguments)}. Arguments stay literals until the callee is known. */
@@ -26,6 +32,11 @@ public final class CallNode extends ExpressionNode {
   private final List<String> names;
   private final boolean hasNames;
   private final BranchProfile atomic = BranchProfile.create();
+  private @Nullable Map<String, KernelValue> libraryKernels;
+
+  /** Whether its parent takes an array that is {@link Deferred}. */
+  @CompilationFinal private boolean defers;
+
   @Child private ExpressionNode callee;
   @Children private final ExpressionNode[] arguments;
   @Children private final SettleNode.Settler[] settlers;
@@ -41,6 +52,22 @@ public final class CallNode extends ExpressionNode {
         arguments.stream().map(_ -> SettleNode.Settler.create()).toArray(SettleNode.Settler[]::new);
     this.names = List.copyOf(names);
     this.hasNames = !names.isEmpty();
+  }
+
+  /** Only while the tree is built. */
+  public void defer() {
+    defers = true;
+  }
+
+  /**
+   * The prelude's kernels that this call has launched with the user's functions. They have its
+   * position.
+   */
+  public Map<String, KernelValue> libraryKernels() {
+    if (libraryKernels == null) {
+      libraryKernels = new HashMap<>();
+    }
+    return libraryKernels;
   }
 
   public ExpressionNode callee() {
@@ -73,7 +100,26 @@ public final class CallNode extends ExpressionNode {
       atomic.enter();
       return invoke(frame, function, withPlace(frame, element));
     }
-    return invoke(frame, function, evaluateAll(arguments, frame));
+    return invoke(frame, function, evaluate(frame, function));
+  }
+
+  @ExplodeLoop
+  private Object[] evaluate(VirtualFrame frame, Object function) {
+    Object[] values = new Object[arguments.length];
+    for (int i = 0; i < arguments.length; i++) {
+      Object value = arguments[i].execute(frame);
+      values[i] = value instanceof Deferred ? passed(function, value, i) : value;
+    }
+    return values;
+  }
+
+  @TruffleBoundary
+  private Object passed(Object function, Object deferred, int index) {
+    Object value = Builtins.fuses(function) ? deferred : computed(deferred);
+    for (int later = index + 1; later < arguments.length; later++) {
+      value = before(value, arguments[later]);
+    }
+    return value;
   }
 
   @ExplodeLoop
@@ -81,7 +127,7 @@ public final class CallNode extends ExpressionNode {
     Object[] values = new Object[arguments.length];
     values[0] = element.place(frame, element.target().execute(frame));
     for (int i = 1; i < arguments.length; i++) {
-      values[i] = arguments[i].execute(frame);
+      values[i] = computed(arguments[i].execute(frame));
     }
     return values;
   }
@@ -90,7 +136,8 @@ public final class CallNode extends ExpressionNode {
     Object[] own = frame.getArguments();
     Trail trail = own.length == 0 ? Trail.EMPTY : (Trail) own[FunctionCode.TRAIL];
     try {
-      return dispatch.execute(this, function, values, trail);
+      Object result = dispatch.execute(this, function, values, trail);
+      return defers ? result : Deferred.force(result);
     } catch (HeddleError error) {
       throw fail(error);
     } catch (StackOverflowError e) {

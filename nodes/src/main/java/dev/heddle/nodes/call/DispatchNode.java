@@ -170,7 +170,7 @@ abstract class DispatchNode extends Node {
 
   @Specialization(guards = "isLibrary(callee)")
   static Object library(CallNode site, Object callee, Object[] arguments, Trail trail) {
-    return Builtins.call(callee, arguments, site);
+    return Builtins.call(callee, arguments, site, trail);
   }
 
   static boolean isLibrary(Object callee) {

@@ -1,7 +1,7 @@
 package dev.heddle.nodes.expression;
 
 import dev.heddle.language.diagnostic.Span;
-import dev.heddle.nodes.library.Reductions;
+import dev.heddle.nodes.library.Products;
 import dev.heddle.nodes.tree.ExpressionNode;
 import java.util.List;
 
@@ -13,6 +13,6 @@ public final class MatrixProductNode extends CompositeNode {
 
   @Override
   Object build(Object[] values) {
-    return Reductions.dot("@", values[0], values[1]);
+    return Products.dot("@", values[0], values[1]);
   }
 }

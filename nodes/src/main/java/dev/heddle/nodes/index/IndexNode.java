@@ -6,11 +6,13 @@ import com.oracle.truffle.api.dsl.GenerateInline;
 import com.oracle.truffle.api.dsl.Specialization;
 import com.oracle.truffle.api.frame.VirtualFrame;
 import com.oracle.truffle.api.nodes.Node;
+import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.launch.LaunchRange;
+import dev.heddle.nodes.library.Selection;
 import dev.heddle.nodes.tree.ExpressionNode;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.KernelValue;
@@ -67,10 +69,19 @@ public final class IndexNode extends ExpressionNode {
 
   Object read(Object container, @Nullable Object[] values) {
     try {
-      return read.execute(subscripts, container, values);
+      Selection selection = selection(container, values);
+      return selection != null ? selection.read() : read.execute(subscripts, container, values);
     } catch (HeddleError error) {
       throw fail(error);
     }
+  }
+
+  /** Null unless an array is indexed with a mask or with indices. */
+  @Nullable Selection selection(Object container, @Nullable Object[] values) {
+    NdArray selector = subscripts.selector(values);
+    return selector != null && group == null && container instanceof ArrayValue array
+        ? new Selection(array.data(), selector, subscripts.subject())
+        : null;
   }
 
   @TruffleBoundary

@@ -9,7 +9,9 @@ import com.oracle.truffle.api.nodes.Node;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.array.Slice;
+import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.nodes.tree.ExpressionNode;
+import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Display;
 import dev.heddle.nodes.value.Kinds;
 import dev.heddle.nodes.value.Scalars;
@@ -74,6 +76,11 @@ public final class SubscriptsNode extends Node {
     return values;
   }
 
+  /** The mask or the indices, if the subscript is one array. */
+  @Nullable NdArray selector(@Nullable Object[] values) {
+    return selectsElement(1) && values[0] instanceof ArrayValue array ? array.data() : null;
+  }
+
   boolean selectsElement(int rank) {
     return !hasSlice && rank == slices.length;
   }
@@ -89,6 +96,10 @@ public final class SubscriptsNode extends Node {
 
   private long position(NdArray array, int axis, @Nullable Object[] values) {
     Object value = Objects.requireNonNull(values[PARTS * axis]);
+    if (value instanceof ArrayValue) {
+      CompilerDirectives.transferToInterpreter();
+      throw strayArray();
+    }
     long index = Scalars.integer(value, "an index");
     long position = fromEnd[PARTS * axis] && index < 0 ? index + array.length(axis) : index;
     if (position < 0 || position >= array.length(axis)) {
@@ -97,6 +108,11 @@ public final class SubscriptsNode extends Node {
           Display.text(value), fromEnd[PARTS * axis], axis, subject, array.shape());
     }
     return position;
+  }
+
+  public static HeddleError strayArray() {
+    return HeddleError.type("an array can be an index only by itself, on the first axis")
+        .withHint("select in steps, as in `a[rows][:, 0]` or `a.T[columns].T`");
   }
 
   /** The selected view, which has rank 0 for one element. */

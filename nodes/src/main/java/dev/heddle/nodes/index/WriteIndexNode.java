@@ -12,6 +12,7 @@ import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.Elementwise;
+import dev.heddle.nodes.library.Selection;
 import dev.heddle.nodes.operator.OperationNode;
 import dev.heddle.nodes.tree.ExpressionNode;
 import dev.heddle.nodes.tree.TargetNode;
@@ -44,7 +45,8 @@ public final class WriteIndexNode extends TargetNode {
     @Nullable Object[] values = index().subscripts().evaluate(frame);
     if (container instanceof ArrayValue array
         && array.accumulation() == null
-        && index().subscripts().selectsElement(array.data().rank())) {
+        && (index().subscripts().selectsElement(array.data().rank())
+            || index().subscripts().selector(values) != null)) {
       write(container, values, operation.execute(index().read(container, values), value, null));
     } else {
       Elementwise.update(index().place(container, values), op, value);
@@ -53,7 +55,12 @@ public final class WriteIndexNode extends TargetNode {
 
   private void write(Object container, @Nullable Object[] values, Object value) {
     try {
-      store.execute(index(), container, values, value);
+      Selection selection = index().selection(container, values);
+      if (selection != null) {
+        selection.write(value);
+      } else {
+        store.execute(index(), container, values, value);
+      }
     } catch (HeddleError error) {
       throw fail(error);
     }

@@ -1,6 +1,7 @@
 package dev.heddle.nodes.launch;
 
 import dev.heddle.language.array.Access;
+import dev.heddle.language.diagnostic.Span;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ public final class KernelCode {
   private final List<Argument> arguments;
   private final boolean fastMath;
   private final boolean unchecked;
+  private @Nullable Span call;
   private final Versions versions = new Versions();
 
   /**
@@ -39,6 +41,18 @@ public final class KernelCode {
     this.arguments = arguments;
     this.fastMath = fastMath;
     this.unchecked = unchecked;
+  }
+
+  /** One of the prelude's kernels under another name, with versions of its own. */
+  public KernelCode standingFor(String title, @Nullable Span position) {
+    KernelCode copy = new KernelCode(title, rank, arguments, fastMath, unchecked);
+    copy.call = position;
+    return copy;
+  }
+
+  /** For one of the prelude's that runs a function of the user's: the call that it stands for. */
+  public @Nullable Span call() {
+    return call;
   }
 
   public String name() {

@@ -14,8 +14,12 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.call.CallNode;
+import dev.heddle.nodes.call.Trail;
 import dev.heddle.nodes.element.ElementArguments;
 import dev.heddle.nodes.files.ArrayFiles;
+import dev.heddle.nodes.fusion.Caller;
+import dev.heddle.nodes.fusion.Deferred;
+import dev.heddle.nodes.fusion.Intrinsic;
 import dev.heddle.nodes.launch.WorkItem;
 import dev.heddle.nodes.operator.Operators;
 import dev.heddle.nodes.value.Arguments;
@@ -73,7 +77,10 @@ public final class Builtins {
 
   /** Calls anything but a closure or a kernel. The arguments may be literals. */
   @TruffleBoundary
-  public static Object call(Object written, Object[] given, CallNode site) {
+  public static Object call(Object written, Object[] given, CallNode site, Trail trail) {
+    if (written == Intrinsic.ONE_TYPE) {
+      return given[0];
+    }
     List<String> names = site.names();
     Object callee = Signatures.meaning(written, given.length, names);
     Parameters parameters = Signatures.of(callee);
@@ -93,7 +100,55 @@ public final class Builtins {
       case TypeValue to -> Operators.convert(arguments.get(0), to.type());
       case ReductionFunction function -> Reductions.reduce(function.reduction(), arguments);
       case AtomicFunction function -> GroupBuiltins.atomic(function.op(), arguments);
-      default -> call((Builtin) callee, arguments, site.span());
+      default -> callWithFunction((Builtin) callee, arguments, site, trail);
+    };
+  }
+
+  private static Object callWithFunction(
+      Builtin builtin, Arguments<Object> arguments, CallNode site, Trail trail) {
+    return switch (builtin) {
+      case TABULATE -> Functions.tabulate(arguments, new Caller("tabulate", site, trail));
+      case MAP -> Functions.map(arguments, new Caller("map", site, trail));
+      case REDUCE -> Scans.reduce(arguments, new Caller("reduce", site, trail));
+      case SCAN -> Scans.scan(arguments, new Caller("scan", site, trail));
+      default -> call(builtin, arguments, site.span());
+    };
+  }
+
+  /** Whether it takes {@link Deferred} arguments. */
+  public static boolean fuses(@Nullable Object callee) {
+    return callee instanceof ScalarFunction
+        || callee instanceof TypeValue
+        || callee instanceof ReductionFunction
+        || callee == Builtin.BITCAST
+        || callee == Builtin.COPY
+        || callee == Builtin.DOT;
+  }
+
+  /** Whether no array can change while it runs. */
+  public static boolean onlyReads(Builtin builtin) {
+    return switch (builtin) {
+      case STR,
+          TYPE,
+          LEN,
+          RANGE,
+          ROUND_UP,
+          ZEROS,
+          ONES,
+          FULL,
+          ZEROS_LIKE,
+          ARANGE,
+          LINSPACE,
+          RESHAPE,
+          CONCAT,
+          BYTES,
+          SORT,
+          ARGSORT,
+          CUMSUM,
+          PRINT,
+          ASSERT ->
+          true;
+      default -> false;
     };
   }
 
@@ -120,7 +175,7 @@ public final class Builtins {
       case FULL -> Constructors.full(shape(arguments, 0), arguments.get(1));
       case ZEROS_LIKE ->
           new ArrayValue(NdArray.zeros(array(arguments, 0).type(), array(arguments, 0).shape()));
-      case COPY -> new ArrayValue(Elementwise.copy(array(arguments, 0)));
+      case COPY -> deferred(arguments, 0).with(deferred(arguments, 0).term());
       case ARANGE -> Constructors.arange(arguments);
       case LINSPACE -> Constructors.linspace(arguments);
       case RESHAPE -> Constructors.reshape(arguments);
@@ -130,10 +185,12 @@ public final class Builtins {
       case SAVE -> ArrayFiles.save(arguments);
       case VIA -> ElementArguments.via(arguments);
       case WHOLE -> ElementArguments.whole(arguments);
-      case ARGSORT, CUMSUM, TABULATE, MAP, REDUCE, SCAN ->
-          throw HeddleError.rule("`" + builtin + "` is not available yet");
+      case TABULATE, MAP, REDUCE, SCAN ->
+          throw new IllegalArgumentException(builtin + " needs its call");
+      case CUMSUM -> Scans.cumsum(arguments);
+      case ARGSORT -> Sorting.places(array(arguments, 0));
       case SORT -> Sorting.sorted(array(arguments, 0));
-      case DOT -> Reductions.dot("dot", arguments.get(0), arguments.get(1));
+      case DOT -> Products.dot("dot", arguments.get(0), arguments.get(1));
       case LOCAL_ID,
           GROUP_ID,
           GROUP_SIZE,
@@ -234,12 +291,18 @@ public final class Builtins {
     throw arguments.misfit(index, "an array", Kinds.of(arguments.get(index)));
   }
 
+  static Deferred deferred(Arguments<Object> arguments, int index) {
+    return arguments.get(index) instanceof Deferred array
+        ? array
+        : Deferred.of(array(arguments, index));
+  }
+
   /** An optional type, {@code f64} by default. */
   static ScalarType dtype(Arguments<Object> arguments, int index) {
     if (arguments.get(index, new TypeValue(ScalarType.F64)) instanceof TypeValue type) {
       return type.type();
     }
-    throw Signatures.notType(arguments, index, Kinds.of(arguments.get(index)));
+    throw Signatures.notType(arguments, index, Kinds.of(Deferred.force(arguments.get(index))));
   }
 
   static long[] shape(Arguments<Object> arguments, int index) {

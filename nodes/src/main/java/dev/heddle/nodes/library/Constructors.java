@@ -7,25 +7,29 @@ import dev.heddle.language.array.Shapes;
 import dev.heddle.language.array.Slice;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
-import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.OperandType;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
+import dev.heddle.nodes.HeddleContext;
+import dev.heddle.nodes.fusion.Deferred;
+import dev.heddle.nodes.fusion.Library;
+import dev.heddle.nodes.fusion.Term;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Kinds;
 import dev.heddle.nodes.value.RangeValue;
 import dev.heddle.nodes.value.Scalars;
+import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongSupplier;
-import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes arrays. */
 public final class Constructors {
@@ -54,7 +58,7 @@ public final class Constructors {
     Cursor out = new Cursor(result);
     for (Object leaf : leaves) {
       if (leaf instanceof ArrayValue array) {
-        LongSupplier elements = Elementwise.elements(array.data(), type);
+        LongSupplier elements = new Term.Elements(array.data()).as(type).values();
         for (long left = array.data().size(); left > 0; left--) {
           out.write(elements.getAsLong());
         }
@@ -83,14 +87,13 @@ public final class Constructors {
             + Wording.tuple(other));
   }
 
-  static ArrayValue full(long[] shape, Object value) {
+  static Deferred full(long[] shape, Object value) {
     ScalarType type = Scalars.typeOf(value);
     if (type == null) {
       throw notElement(Kinds.of(value));
     }
-    NdArray result = NdArray.zeros(type, shape);
-    Elementwise.assign(result, value);
-    return new ArrayValue(result);
+    Shapes.checkedSize(shape);
+    return new Deferred(new Term.Scalar(type, Scalars.bits(value, type), false), shape);
   }
 
   static ArrayValue arange(Arguments<Object> arguments) {
@@ -107,9 +110,10 @@ public final class Constructors {
       long count = range.count() < 0 ? Long.MAX_VALUE : range.count();
       return sequence(
           count,
-          ScalarType.I64,
           arguments.has(3) ? Builtins.dtype(arguments, 3) : ScalarType.I64,
-          k -> range.start() + k * range.step());
+          range.start(),
+          range.step(),
+          null);
     }
     double first = real(start);
     double stride = real(step);
@@ -121,11 +125,7 @@ public final class Constructors {
       throw HeddleError.value("`arange` needs finite bounds");
     }
     ScalarType type = arguments.has(3) ? Builtins.dtype(arguments, 3) : Typing.common(types);
-    return sequence(
-        Math.max(0, (long) count),
-        ScalarType.F64,
-        type,
-        k -> ScalarType.F64.encode(first + (double) k * stride));
+    return sequence(Math.max(0, (long) count), type, first, stride, null);
   }
 
   static ArrayValue linspace(Arguments<Object> arguments) {
@@ -135,15 +135,7 @@ public final class Constructors {
     double last = real(arguments.get(1));
     long count = Scalars.integer(arguments.get(2), "`n` of `linspace`");
     double step = (last - first) / (double) Math.max(1, count - 1);
-    ScalarType type = Builtins.dtype(arguments, 3);
-    return sequence(
-        count,
-        ScalarType.F64,
-        type,
-        k -> {
-          double value = k > 0 && k == count - 1 ? last : first + (double) k * step;
-          return ScalarType.F64.encode(type.isInteger() ? Math.floor(value) : value);
-        });
+    return sequence(count, Builtins.dtype(arguments, 3), first, step, last);
   }
 
   private static ScalarType numberType(Arguments<Object> arguments, int index) {
@@ -159,11 +151,16 @@ public final class Constructors {
   }
 
   private static ArrayValue sequence(
-      long count, ScalarType from, ScalarType to, LongUnaryOperator element) {
-    NdArray result = NdArray.zeros(to, count);
-    for (long k = 0; k < count; k++) {
-      result.store(k, Conversions.convert(from, to, element.applyAsLong(k)));
-    }
+      long count, ScalarType type, Object first, Object step, @Nullable Object last) {
+    NdArray result = NdArray.zeros(type, count);
+    Library library = HeddleContext.get(null).library();
+    library
+        .step(
+            library.compiles(count, Library.INTERPRETED, List.of()),
+            "sequence",
+            "fused.hed",
+            "sequence")
+        .run(result.shape(), result, first, step, last);
     return new ArrayValue(result);
   }
 
@@ -211,6 +208,10 @@ public final class Constructors {
       throw arguments.misfit(0, "a string", Kinds.of(arguments.get(0)));
     }
     byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-    return sequence(bytes.length, ScalarType.I8, ScalarType.U8, k -> bytes[(int) k]);
+    NdArray result = NdArray.zeros(ScalarType.U8, bytes.length);
+    result
+        .storage()
+        .access(0, bytes.length, true, memory -> memory.copyFrom(MemorySegment.ofArray(bytes)));
+    return new ArrayValue(result);
   }
 }

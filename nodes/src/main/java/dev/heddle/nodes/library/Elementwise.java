@@ -1,8 +1,9 @@
 package dev.heddle.nodes.library;
 
+import java.util.stream.LongStream;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
-import dev.heddle.language.array.Cursor;
 import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Reduction;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.Literal;
@@ -11,71 +12,118 @@ import dev.heddle.language.scalar.OperandType;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
-import dev.heddle.nodes.HeddleContext;
+import dev.heddle.nodes.fusion.Assignment;
+import dev.heddle.nodes.fusion.Deferred;
+import dev.heddle.nodes.fusion.Term;
 import dev.heddle.nodes.operator.Operators;
 import dev.heddle.nodes.value.ArrayValue;
-import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.Kinds;
 import dev.heddle.nodes.value.Scalars;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
-/** Operations on each element of arrays, with broadcasting. */
+/**
+ * Operations on each element of arrays, with broadcasting. An array here may be {@link Deferred}.
+ */
 public final class Elementwise {
+  /** A longer expression is computed in parts, which keeps each kernel quick to compile. */
+  private static final int LARGEST_FUSED = 256;
+
   private Elementwise() {}
 
-  /** At least one operand is an array; the others are scalars or literals. */
-  public static ArrayValue apply(Op op, List<Object> operands) {
+  /**
+   * At least one operand is an array; the others are scalars or literals. Every error is found now.
+   */
+  public static Deferred apply(Op op, List<Object> operands) {
     List<OperandType> types = new ArrayList<>();
-    long[] shape = {};
     for (Object operand : operands) {
       types.add(besideArray(operand));
     }
     Operation operation = Typing.resolve(op, types);
+    long[] shape = {};
     for (Object operand : operands) {
-      shape =
-          operand instanceof ArrayValue array
-              ? Shapes.broadcast(shape, array.data().shape())
-              : shape;
+      Deferred array = Deferred.from(operand);
+      shape = array == null ? shape : Shapes.broadcast(shape, array.shape());
     }
+    Shapes.checkedSize(shape);
     Boolean decided = Typing.decided(op, types);
     if (decided != null) {
       return Constructors.full(shape, decided);
     }
-    LongSupplier[] inputs = {() -> 0, () -> 0, () -> 0};
+    Term term = new Term.Apply(operation, terms(operation, operands, types));
+    if (term.size() > LARGEST_FUSED) {
+      term =
+          new Term.Apply(
+              operation, terms(operation, operands.stream().map(Deferred::force).toList(), types));
+    }
+    if (operation.canFail() && Shapes.size(shape) > 0) {
+      checkSecond(
+          operation, ((Term.Apply) term).operands().getLast(), Deferred.from(operands.getLast()));
+    }
+    return new Deferred(term, shape);
+  }
+
+  private static List<Term> terms(
+      Operation operation, List<Object> operands, List<OperandType> types) {
+    List<Term> terms = new ArrayList<>();
     for (int i = 0; i < operands.size(); i++) {
       ScalarType to = operation.operand(i);
-      if (operands.get(i) instanceof ArrayValue array) {
-        inputs[i] = elements(array.data().broadcastTo(shape), to);
-      } else {
-        long bits =
-            types.get(i) instanceof Literal literal
-                ? literal.bitsAs(to)
-                : Scalars.convert(operands.get(i), to);
-        inputs[i] = () -> bits;
-      }
+      Object operand = operands.get(i);
+      Deferred array = Deferred.from(operand);
+      terms.add(
+          array != null
+              ? array.term().as(to)
+              : new Term.Scalar(
+                  to,
+                  types.get(i) instanceof Literal literal
+                      ? literal.bitsAs(to)
+                      : Scalars.convert(operand, to),
+                  operand instanceof Literal));
     }
-    Closure math =
-        operation.op().isMathFunction() ? HeddleContext.get(null).prelude().math(operation) : null;
-    NdArray result = NdArray.zeros(operation.result(), shape);
-    fill(
-        result,
-        () ->
-            Operators.evaluate(
-                operation,
-                math,
-                inputs[0].getAsLong(),
-                inputs[1].getAsLong(),
-                inputs[2].getAsLong()));
-    return new ArrayValue(result);
+    return terms;
+  }
+
+  /**
+   * Looks at the divisors or exponents in a pass of their own, so that nothing is half written when
+   * one is wrong.
+   */
+  private static void checkSecond(Operation operation, Term second, @Nullable Deferred array) {
+    if (array != null) {
+      Term fails =
+          Term.apply(
+              operation.op() == Op.POWER ? Op.LT : Op.EQ,
+              second,
+              new Term.Scalar(second.type(), 0, true));
+      OptionalLong wrong = firstWhere(array.with(fails), second);
+      if (wrong.isPresent()) {
+        throw operation.failure(wrong.getAsLong());
+      }
+    } else if (second instanceof Term.Scalar scalar && operation.fails(scalar.bits())) {
+      throw operation.failure(scalar.bits());
+    }
+  }
+
+  /**
+   * The first element of {@code values} at which the condition holds. It is quick if there is none.
+   */
+  static OptionalLong firstWhere(Deferred condition, Term values) {
+    if (!(Boolean) Reductions.whole(Reduction.ANY, condition)) {
+      return OptionalLong.empty();
+    }
+    LongSupplier holds = condition.over(condition.shape()).values();
+    LongSupplier elements = condition.with(values).over(condition.shape()).values();
+    return LongStream.generate(elements).filter(_ -> holds.getAsLong() != 0).findFirst();
   }
 
   /** Beside an array, any {@code i64} or {@code f64} adapts as a literal does. */
   private static OperandType besideArray(Object operand) {
-    if (operand instanceof ArrayValue array) {
-      return array.data().type();
+    Deferred array = Deferred.from(operand);
+    if (array != null) {
+      return array.type();
     }
     OperandType type = Objects.requireNonNull(Scalars.operandType(operand));
     return type instanceof ScalarType wide && (wide == ScalarType.I64 || wide == ScalarType.F64)
@@ -83,36 +131,19 @@ public final class Elementwise {
         : type;
   }
 
-  /** The elements in row-major order, converted. */
-  static LongSupplier elements(NdArray array, ScalarType to) {
-    Cursor cursor = new Cursor(array);
-    return () -> Conversions.convert(array.type(), to, cursor.read());
-  }
-
-  static void fill(NdArray target, LongSupplier values) {
-    Cursor cursor = new Cursor(target);
-    for (long left = target.size(); left > 0; left--) {
-      cursor.write(values.getAsLong());
-    }
-  }
-
+  /** A new contiguous array. */
   public static NdArray converted(NdArray source, ScalarType to) {
-    NdArray result = NdArray.zeros(to, source.shape());
-    fill(result, elements(source, to));
-    return result;
+    return Deferred.of(source).as(to).force().data();
   }
 
-  static NdArray copy(NdArray source) {
+  public static NdArray copy(NdArray source) {
     return converted(source, source.type());
   }
 
   static Object bitcast(Object value, ScalarType to) {
-    if (value instanceof ArrayValue array) {
-      Operation cast = Operation.bitcast(array.data().type(), to);
-      NdArray result = NdArray.zeros(to, array.data().shape());
-      Cursor cursor = new Cursor(array.data());
-      fill(result, () -> cast.apply(cursor.read(), 0, 0));
-      return new ArrayValue(result);
+    Deferred array = Deferred.from(value);
+    if (array != null) {
+      return array.with(new Term.Apply(Operation.bitcast(array.type(), to), List.of(array.term())));
     }
     ScalarType from = Scalars.typeOf(value);
     if (from == null) {
@@ -124,25 +155,25 @@ public final class Elementwise {
   /** Stores a scalar or an array in a view, as if the value were computed first. */
   @TruffleBoundary
   public static void assign(NdArray target, Object value) {
-    checkStore(value, target.type());
-    if (value instanceof ArrayValue(NdArray source, var _)) {
-      if (target.rank() == 0) {
-        throw Kinds.cannotStore(Kinds.of(value), target.type());
-      }
-      fill(
-          target,
-          elements(
-              (source.mayOverlap(target) ? copy(source) : source).broadcastTo(target.shape()),
-              target.type()));
-    } else {
-      long bits = Scalars.convert(value, target.type());
-      fill(target, () -> bits);
+    Deferred source = stored(value, target.type());
+    if (target.rank() == 0 && source.rank() > 0) {
+      throw Kinds.cannotStore(Kinds.array(source.type()), target.type());
     }
+    Assignment.assign(target, source);
+  }
+
+  /** What is to be stored, in the target's type; a scalar has rank 0. */
+  static Deferred stored(Object value, ScalarType to) {
+    checkStore(value, to);
+    Deferred array = Deferred.from(value);
+    return array != null
+        ? array.as(to)
+        : new Deferred(new Term.Scalar(to, Scalars.convert(value, to), false), new long[0]);
   }
 
   static void checkStore(Object value, ScalarType to) {
-    ScalarType from =
-        value instanceof ArrayValue array ? array.data().type() : Scalars.typeOf(value);
+    Deferred array = Deferred.from(value);
+    ScalarType from = array != null ? array.type() : Scalars.typeOf(value);
     if (from == null) {
       throw Kinds.cannotStore(Kinds.of(value), to);
     }
@@ -157,8 +188,8 @@ public final class Elementwise {
     if (target.accumulation() != null) {
       checkStore(Scalars.settle(value), data.type());
       operand = Operators.convert(Scalars.settle(value), data.type());
-      if (operand instanceof ArrayValue array && data.rank() > 0) {
-        operand = new ArrayValue(array.data().broadcastTo(data.shape()));
+      if (operand instanceof Deferred array && data.rank() > 0) {
+        Shapes.checkAssignable(array.shape(), data.shape());
       }
     }
     assign(data, Operators.apply(op, List.of(ArrayValue.orElement(data), operand)));

@@ -1,7 +1,4 @@
-/**
- * The builtins and whole-array operations as ordinary code runs them: one operation at a time, on
- * one thread.
- */
+/** The builtins and whole-array operations, as ordinary code calls them. */
 @NullMarked
 package dev.heddle.nodes.library;
 

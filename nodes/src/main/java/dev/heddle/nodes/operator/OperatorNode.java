@@ -1,9 +1,12 @@
 package dev.heddle.nodes.operator;
 
+import dev.heddle.nodes.operator.OperationNodeGen;
+import com.oracle.truffle.api.CompilerDirectives.CompilationFinal;
 import com.oracle.truffle.api.frame.VirtualFrame;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.Op;
+import dev.heddle.nodes.fusion.Deferred;
 import dev.heddle.nodes.tree.ExpressionNode;
 import java.util.List;
 
@@ -13,11 +16,19 @@ public final class OperatorNode extends ExpressionNode {
   @Children private final ExpressionNode[] operands;
   @Child private OperationNode operation;
 
+  /** Whether its parent takes an array that is {@link Deferred}. */
+  @CompilationFinal private boolean defers;
+
   public OperatorNode(Span span, Op op, ExpressionNode... operands) {
     super(span);
     this.op = op;
     this.operands = operands;
     this.operation = OperationNodeGen.create(op);
+  }
+
+  /** Only while the tree is built. */
+  public void defer() {
+    defers = true;
   }
 
   public Op op() {
@@ -31,9 +42,14 @@ public final class OperatorNode extends ExpressionNode {
   @Override
   public Object execute(VirtualFrame frame) {
     Object left = operands[0].execute(frame);
-    Object right = operands.length > 1 ? operands[1].execute(frame) : null;
+    Object right = null;
+    if (operands.length > 1) {
+      left = before(left, operands[1]);
+      right = operands[1].execute(frame);
+    }
     try {
-      return operation.execute(left, right, null);
+      Object result = operation.execute(left, right, null);
+      return defers ? result : Deferred.force(result);
     } catch (HeddleError error) {
       throw fail(error);
     }

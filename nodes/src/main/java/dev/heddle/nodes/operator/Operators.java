@@ -8,6 +8,7 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
+import dev.heddle.nodes.fusion.Deferred;
 import dev.heddle.nodes.library.Elementwise;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
@@ -29,7 +30,10 @@ public final class Operators {
     return apply(op, b == null ? List.of(a) : c == null ? List.of(a, b) : List.of(a, b, c));
   }
 
-  /** Operands may be literals, and the result is one if they all are. */
+  /**
+   * Operands may be literals, and the result is one if they all are. An array that it gives is
+   * {@link Deferred}.
+   */
   @TruffleBoundary
   public static Object apply(Op op, List<Object> operands) {
     Object a = operands.getFirst();
@@ -40,9 +44,14 @@ public final class Operators {
       return plan.apply(a, b, c);
     }
     if (operands.stream()
-        .allMatch(
-            operand -> operand instanceof ArrayValue || Scalars.operandType(operand) != null)) {
+        .allMatch(operand ->
+            operand instanceof ArrayValue
+                || operand instanceof Deferred
+                || Scalars.operandType(operand) != null)) {
       return Elementwise.apply(op, operands);
+    }
+    if (operands.stream().anyMatch(Deferred.class::isInstance)) {
+      return apply(op, operands.stream().map(Deferred::force).toList());
     }
     if (op == Op.EQ || op == Op.NE) {
       return equal(a, operands.getLast()) == (op == Op.EQ);
@@ -106,8 +115,9 @@ public final class Operators {
   /** What calling a type does. */
   @TruffleBoundary
   public static Object convert(Object value, ScalarType to) {
-    if (value instanceof ArrayValue array) {
-      return new ArrayValue(Elementwise.converted(array.data(), to));
+    Deferred array = Deferred.from(value);
+    if (array != null) {
+      return array.as(to);
     }
     if (value instanceof String text) {
       return Scalars.box(to, NumberText.parse(to, text));

@@ -2,6 +2,7 @@ package dev.heddle.nodes.partial;
 
 import dev.heddle.language.array.Reduction;
 import dev.heddle.language.array.Shapes;
+import dev.heddle.language.array.SumOrder;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
@@ -9,17 +10,18 @@ import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
-import dev.heddle.nodes.library.Reductions;
+import dev.heddle.nodes.library.Products;
 import dev.heddle.nodes.partial.Partial.ArrayLike;
 import dev.heddle.nodes.partial.Partial.Lazy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reductions and products inside a work-item, in the order of {@link Reductions}. */
+/** Reductions and products inside a work-item, in the order of {@link SumOrder}. */
 final class ArrayReductions {
   private final PartialEvaluator pe;
   private final IrBuilder ir;
@@ -91,24 +93,105 @@ final class ArrayReductions {
       ScalarType type,
       List<Operand> shape,
       Function<List<Operand>, Operand> element) {
-    Consumer<Consumer<Operand>> each =
-        body ->
-            pe.memory()
-                .forEach(shape, position -> body.accept(ir.convert(element.apply(position), type)));
+    Function<List<Operand>, Operand> converted =
+        position -> ir.convert(element.apply(position), type);
     if (reduction.givesPosition()) {
-      return position(reduction, type, each);
+      return position(reduction, type, each(shape, converted));
     }
-    Operand count = shape.stream().reduce(Constant.i64(1), (a, b) -> ir.apply(Op.MUL, a, b));
-    boolean oneBlock = count instanceof Constant(var _, long n) && n <= Reduction.SUM_BLOCK;
-    Operand result;
+    Operand count = count(shape);
+    Variable result = ir.slot(new Constant(type, 0));
+    ir.branch(
+        type.isFloat() && (reduction.combiner() == Op.ADD || reduction.combiner() == Op.MUL)
+            ? isLong(count)
+            : Constant.FALSE,
+        () ->
+            ir.assign(
+                result,
+                folded(
+                    reduction,
+                    type,
+                    count,
+                    k -> converted.apply(pe.memory().unravel(k, shape)),
+                    SumOrder.MOST_FOLDS)),
+        () -> ir.assign(result, run(reduction, type, shape, converted)));
+    return reduction == Reduction.MEAN
+        ? ir.apply(Op.DIV, result, ir.convert(count, type))
+        : ir.snapshot(result);
+  }
+
+  private Operand count(List<Operand> shape) {
+    return shape.stream().reduce(Constant.i64(1), (a, b) -> ir.apply(Op.MUL, a, b));
+  }
+
+  private Consumer<Consumer<Operand>> each(
+      List<Operand> shape, Function<List<Operand>, Operand> element) {
+    return body -> pe.memory().forEach(shape, position -> body.accept(element.apply(position)));
+  }
+
+  private Operand isLong(Operand count) {
+    return ir.apply(Op.GT, count, Constant.i64(SumOrder.LONGEST_RUN));
+  }
+
+  /**
+   * Folding a line that is short enough changes nothing: each partial result is then one element.
+   */
+  private Operand folded(
+      Reduction reduction,
+      ScalarType type,
+      Operand count,
+      UnaryOperator<Operand> element,
+      int folds) {
+    Operand isLong = isLong(count);
+    if (folds == 0 || isLong.equals(Constant.FALSE)) {
+      return run(reduction, type, List.of(count), k -> element.apply(ir.snapshot(k.getFirst())));
+    }
+    Operand lanes = ir.select(isLong, Constant.i64(SumOrder.LANES), Constant.i64(1));
+    Operand turns =
+        ir.select(
+            isLong,
+            ir.apply(
+                Op.MAX,
+                Constant.i64(SumOrder.FEWEST_TURNS),
+                parts(count, Constant.i64(SumOrder.MOST_PARTIALS))),
+            Constant.i64(1));
+    Operand partials = ir.apply(Op.MUL, lanes, parts(count, ir.apply(Op.MUL, lanes, turns)));
+    return folded(
+        reduction,
+        type,
+        partials,
+        p -> {
+          Operand lane = ir.apply(Op.MOD, p, lanes);
+          Operand first =
+              ir.apply(Op.ADD, ir.apply(Op.MUL, ir.apply(Op.SUB, p, lane), turns), lane);
+          return run(
+              reduction,
+              type,
+              List.of(ir.apply(Op.MIN, turns, parts(ir.apply(Op.SUB, count, first), lanes))),
+              k -> element.apply(ir.apply(Op.ADD, first, ir.apply(Op.MUL, k.getFirst(), lanes))));
+        },
+        folds - 1);
+  }
+
+  /** How many parts of {@code size} it takes to cover {@code total}. */
+  private Operand parts(Operand total, Operand size) {
+    return ir.apply(
+        Op.FLOOR_DIV, ir.apply(Op.ADD, total, ir.apply(Op.SUB, size, Constant.i64(1))), size);
+  }
+
+  /** Combines the elements in order. */
+  private Operand run(
+      Reduction reduction,
+      ScalarType type,
+      List<Operand> shape,
+      Function<List<Operand>, Operand> element) {
+    boolean oneBlock = count(shape) instanceof Constant(var _, long n) && n <= SumOrder.BLOCK;
     if (reduction.combiner() == Op.ADD && type.isFloat() && !oneBlock) {
-      result = sum(type, each);
-    } else {
-      Variable soFar = ir.slot(new Constant(type, reduction.identity(type)));
-      each.accept(value -> ir.assign(soFar, ir.apply(reduction.combiner(), soFar, value)));
-      result = ir.snapshot(soFar);
+      return sum(type, each(shape, element));
     }
-    return reduction == Reduction.MEAN ? ir.apply(Op.DIV, result, ir.convert(count, type)) : result;
+    Variable soFar = ir.slot(new Constant(type, reduction.identity(type)));
+    each(shape, element)
+        .accept(value -> ir.assign(soFar, ir.apply(reduction.combiner(), soFar, value)));
+    return ir.snapshot(soFar);
   }
 
   private Operand sum(ScalarType type, Consumer<Consumer<Operand>> each) {
@@ -121,9 +204,7 @@ final class ArrayReductions {
       ir.assign(count, ir.apply(Op.ADD, count, Constant.i64(1)));
       ir.when(
           ir.apply(
-              Op.EQ,
-              ir.apply(Op.AND, count, Constant.i64(Reduction.SUM_BLOCK - 1)),
-              Constant.i64(0)),
+              Op.EQ, ir.apply(Op.AND, count, Constant.i64(SumOrder.BLOCK - 1)), Constant.i64(0)),
           () -> {
             Operand next = ir.apply(Op.ADD, total, block);
             Operand taken = ir.apply(Op.SUB, next, total);
@@ -162,7 +243,7 @@ final class ArrayReductions {
       throw Typing.misfit(spelling, List.of(left.describe(), right.describe()));
     }
     ScalarType type =
-        Reductions.productType(spelling, first.type(), first.rank(), second.type(), second.rank());
+        Products.type(spelling, first.type(), first.rank(), second.type(), second.rank());
     Lazy a = pe.arrays().lazy(first);
     Lazy b = pe.arrays().lazy(second);
     pe.scalars().noteWidening(List.of(a.type(), b.type()), List.of(left, right));
@@ -171,26 +252,53 @@ final class ArrayReductions {
             ir.apply(Op.EQ, a.shape().getLast(), b.shape().getFirst()),
             a.shape(),
             b.shape(),
-            (x, y) -> Reductions.misaligned(spelling, x, y));
+            (x, y) -> Products.misaligned(spelling, x, y));
     Operand inner =
         a.shape().getLast() instanceof Constant ? a.shape().getLast() : b.shape().getFirst();
     int rows = a.rank() - 1;
     return result(
         type,
         join(a.shape().subList(0, rows), b.shape().subList(1, b.rank())),
-        position ->
-            combine(
-                Reduction.SUM,
-                type,
-                List.of(inner),
-                k ->
-                    ir.apply(
-                        Op.MUL,
-                        ir.convert(a.element().apply(join(position.subList(0, rows), k)), type),
-                        ir.convert(
-                            b.element().apply(join(k, position.subList(rows, position.size()))),
-                            type))),
+        position -> {
+          UnaryOperator<Operand> x =
+              k -> ir.convert(a.element().apply(join(position.subList(0, rows), List.of(k))), type);
+          UnaryOperator<Operand> y =
+              k ->
+                  ir.convert(
+                      b.element().apply(join(List.of(k), position.subList(rows, position.size()))),
+                      type);
+          return position.size() == 2 && type.isFloat()
+              ? chained(type, inner, x, y)
+              : combine(
+                  Reduction.SUM,
+                  type,
+                  List.of(inner),
+                  k -> ir.apply(Op.MUL, x.apply(k.getFirst()), y.apply(k.getFirst())));
+        },
         join(a.sources(), b.sources()));
+  }
+
+  /** An element of a product of matrices. */
+  private Operand chained(
+      ScalarType type, Operand count, UnaryOperator<Operand> x, UnaryOperator<Operand> y) {
+    Constant depth = Constant.i64(SumOrder.PRODUCT_DEPTH);
+    Variable total = ir.slot(new Constant(type, 0));
+    pe.memory()
+        .forEach(
+            List.of(parts(count, depth)),
+            part -> {
+              Operand first = ir.apply(Op.MUL, part.getFirst(), depth);
+              Variable run = ir.slot(new Constant(type, 0));
+              pe.memory()
+                  .forEach(
+                      List.of(ir.apply(Op.MIN, depth, ir.apply(Op.SUB, count, first))),
+                      k -> {
+                        Operand at = ir.apply(Op.ADD, first, k.getFirst());
+                        ir.assign(run, ir.apply(Op.FMA, x.apply(at), y.apply(at), run));
+                      });
+              ir.assign(total, ir.apply(Op.ADD, total, run));
+            });
+    return ir.snapshot(total);
   }
 
   private static <T> List<T> join(List<T> first, List<T> second) {

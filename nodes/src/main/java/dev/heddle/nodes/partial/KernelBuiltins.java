@@ -8,6 +8,8 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
+import dev.heddle.nodes.fusion.Formula;
+import dev.heddle.nodes.fusion.Intrinsic;
 import dev.heddle.nodes.library.Builtins;
 import dev.heddle.nodes.library.Signatures;
 import dev.heddle.nodes.partial.Partial.ArrayLike;
@@ -40,6 +42,12 @@ final class KernelBuiltins {
   }
 
   Partial call(Object written, List<Partial> given, List<String> names) {
+    if (written instanceof Formula formula) {
+      return new LibraryCalls(pe).formula(formula, pe.calls().settled(given));
+    }
+    if (written == Intrinsic.ONE_TYPE) {
+      return new LibraryCalls(pe).oneType(given.getFirst(), given.getLast());
+    }
     Object callee = Signatures.meaning(written, given.size(), names);
     Parameters parameters = Signatures.of(callee);
     if (parameters == null) {
@@ -84,7 +92,9 @@ final class KernelBuiltins {
       case ASSERT ->
           pe.messages()
               .assertion(pe.expressions().truth(arguments.get(0)), arguments.values().get(1));
-      case CLOCK, SORT, ARGSORT, CUMSUM, TABULATE, MAP, REDUCE, SCAN, LOAD, SAVE, VIA, WHOLE ->
+      case SORT, ARGSORT, CUMSUM, TABULATE, MAP, REDUCE, SCAN ->
+          new LibraryCalls(pe).call(builtin, arguments);
+      case CLOCK, LOAD, SAVE, VIA, WHOLE ->
           throw HeddleError.rule("`" + builtin + "` cannot be used in a kernel");
       case TYPE -> type(arguments.get(0));
       case LEN -> length(arguments.get(0));

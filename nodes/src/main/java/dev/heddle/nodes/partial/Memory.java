@@ -175,6 +175,19 @@ final class Memory {
     return offset;
   }
 
+  /** The position of element number {@code flat} in row-major order. */
+  List<Operand> unravel(Operand flat, List<Operand> shape) {
+    List<Operand> position = new ArrayList<>();
+    Operand rest = flat;
+    for (int axis = shape.size() - 1; axis >= 0; axis--) {
+      // No length is 0 where there is an element, but the division must be safe anywhere.
+      Operand length = ir.apply(Op.MAX, shape.get(axis), Constant.i64(1));
+      position.addFirst(axis == 0 ? rest : ir.apply(Op.MOD, rest, length));
+      rest = axis == 0 ? rest : ir.apply(Op.FLOOR_DIV, rest, length);
+    }
+    return position;
+  }
+
   void checkReadable(View view) {
     for (Buffer buffer : view.buffers()) {
       if (buffer.access() != Access.READ && buffer.access() != Access.RW) {

@@ -11,6 +11,7 @@ import dev.heddle.language.ir.Site;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.pass.GroupUniformity;
 import dev.heddle.language.pass.Pipeline;
+import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.call.FunctionCode;
 import dev.heddle.nodes.launch.KernelCode;
@@ -19,6 +20,7 @@ import dev.heddle.nodes.value.KernelValue;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -53,13 +55,16 @@ public final class PartialEvaluator {
   private List<Statement> body = new ArrayList<>();
   private Activation frame;
   private @Nullable ElementLoop loop;
+  private final Span definition;
+  private @Nullable ScalarType resultType;
   private int steps;
 
   @SuppressWarnings("NullAway") // The parts only keep `this` while they are constructed.
   private PartialEvaluator(KernelValue kernel, LaunchValues values, Probes probes) {
     code = kernel.code();
     this.probes = probes;
-    ir = new IrBuilder(new Site(kernel.body().code().body().span(), null, false), 0);
+    definition = Objects.requireNonNullElse(code.call(), kernel.body().code().body().span());
+    ir = new IrBuilder(new Site(definition, null, false), 0);
     ir.redirect(body);
     debug = new DebugLocals(this, ir, probes.debugging().showsLocals());
     counters = new Counters(ir, probes.counts());
@@ -89,7 +94,7 @@ public final class PartialEvaluator {
     // The plain evaluation alone decides what is accepted and warned of; tools only add
     // code.
     Probes probes = Probes.of(HeddleContext.get(null).env().getOptions());
-    if (probes.equals(Probes.NONE)) {
+    if (probes.equals(Probes.NONE) || plain.definition.source().isInternal()) {
       return plain.residual(optimized, plain.scalars.widening());
     }
     PartialEvaluator probed = evaluate(kernel, signature, values, probes);
@@ -133,7 +138,7 @@ public final class PartialEvaluator {
   private Kernel raw() {
     return new Kernel(
         code.name(),
-        frame.code().body().span(),
+        definition,
         code.rank(),
         groups.usedGroup(),
         inputs.wordCount(),
@@ -156,6 +161,7 @@ public final class PartialEvaluator {
         messages.table(),
         counters.used(),
         widening,
+        resultType,
         groups.usesShared(),
         groups.hasBarriers());
   }
@@ -205,6 +211,10 @@ public final class PartialEvaluator {
   /** The current element, if a work-item takes a block of them; else null. */
   @Nullable Operand blockElement() {
     return loop != null && loop.hasBlocks() ? loop.element() : null;
+  }
+
+  void noteResult(ScalarType type) {
+    resultType = type;
   }
 
   KernelCode code() {

@@ -7,6 +7,8 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.Statement;
+import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.call.FunctionCode;
 import dev.heddle.nodes.coverage.Counter;
 import java.util.ArrayList;
@@ -27,6 +29,8 @@ public final class Residual {
   private final Messages.Table messages;
   private final List<Counter> counters;
   private final @Nullable Span widening;
+  private final @Nullable ScalarType resultType;
+  private final boolean hasUserLoop;
   private final boolean usesShared;
   private final boolean hasBarriers;
 
@@ -40,6 +44,7 @@ public final class Residual {
       Messages.Table messages,
       List<Counter> counters,
       @Nullable Span widening,
+      @Nullable ScalarType resultType,
       boolean usesShared,
       boolean hasBarriers) {
     this.kernel = kernel;
@@ -51,6 +56,10 @@ public final class Residual {
     this.messages = messages;
     this.counters = counters;
     this.widening = widening;
+    this.resultType = resultType;
+    hasUserLoop =
+        Statement.all(kernel.body()).stream()
+            .anyMatch(s -> s instanceof Statement.Loop && !s.site().fromPrelude());
     this.usesShared = usesShared;
     this.hasBarriers = hasBarriers;
   }
@@ -126,6 +135,15 @@ public final class Residual {
     for (int i = 0; i < counts.length; i++) {
       counters.get(i).add(counts[i]);
     }
+  }
+
+  /** For one of the prelude's kernels, what the user's function gives, unless that always fails. */
+  public @Nullable ScalarType resultType() {
+    return resultType;
+  }
+
+  public boolean hasUserLoop() {
+    return hasUserLoop;
   }
 
   public boolean usesShared() {

@@ -36,6 +36,7 @@ import dev.heddle.nodes.variable.UnpackNode;
 import dev.heddle.nodes.variable.WriteLocalNode;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Evaluates statement nodes. */
@@ -110,7 +111,8 @@ final class Statements {
           switch (target) {
             case WriteLocalNode node -> assignLocal(node.slot(), value);
             case UnpackNode node -> unpack(node.targets(), value);
-            case WriteIndexNode node -> pe.arrays().assign(place(node), value);
+            case WriteIndexNode node ->
+                change(node, false, view -> pe.arrays().assign(view, value));
             default -> throw new IllegalStateException("not a target in a function: " + target);
           }
           return Partial.Static.NONE;
@@ -141,16 +143,21 @@ final class Statements {
     }
   }
 
-  private View place(WriteIndexNode node) {
-    return pe.views().place(node.index(), pe.expressions().value(node.index().target()));
+  private void change(WriteIndexNode node, boolean readsOld, Consumer<View> change) {
+    pe.views()
+        .change(node.index(), pe.expressions().value(node.index().target()), readsOld, change);
   }
 
   private void update(UpdateNode node, Partial operand) {
     ExpressionNode variable = node.variable();
-    Partial old =
-        variable == null
-            ? pe.at(node.target(), () -> place((WriteIndexNode) node.target()))
-            : pe.expressions().value(variable);
+    if (variable == null) {
+      change(
+          (WriteIndexNode) node.target(),
+          true,
+          view -> pe.arrays().update(view, node.op(), operand));
+      return;
+    }
+    Partial old = pe.expressions().value(variable);
     if (old instanceof View view) {
       pe.arrays().update(view, node.op(), operand);
     } else {

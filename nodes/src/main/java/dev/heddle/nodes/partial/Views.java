@@ -19,6 +19,7 @@ import dev.heddle.nodes.value.Kinds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,8 @@ final class Views {
             container,
             each ->
                 switch (each) {
+                  case View view when selector(node, parts) instanceof Partial.ArrayLike indices ->
+                      new IndexArrays(pe, view, node.subscripts(), indices).read();
                   case View view -> valueOf(subscript(view, node.subscripts(), parts));
                   case Compound(Object kind, List<Partial> elements)
                       when kind == Partial.Plain.TUPLE ->
@@ -55,7 +58,31 @@ final class Views {
 
   /** The selected memory, of rank 0 for one element. */
   View place(IndexNode node, Partial container) {
-    List<@Nullable Partial> parts = parts(node);
+    return place(node, container, parts(node));
+  }
+
+  /**
+   * Gives {@code change} the selected memory, or a stand-in for the rows that an array of indices
+   * selects.
+   */
+  void change(IndexNode node, Partial container, boolean readsOld, Consumer<View> change) {
+    List<@Nullable Partial> parts = pe.at(node, () -> parts(node));
+    if (container instanceof View view
+        && selector(node, parts) instanceof Partial.ArrayLike indices) {
+      pe.at(node, () -> new IndexArrays(pe, view, node.subscripts(), indices))
+          .change(readsOld, change);
+    } else {
+      change.accept(pe.at(node, () -> place(node, container, parts)));
+    }
+  }
+
+  private static @Nullable Partial selector(IndexNode node, List<@Nullable Partial> parts) {
+    return node.subscripts().count() == 1 && !node.subscripts().isSlice(0)
+        ? parts.getFirst()
+        : null;
+  }
+
+  private View place(IndexNode node, Partial container, List<@Nullable Partial> parts) {
     return (View)
         pe.flow()
             .dispatch(
@@ -113,7 +140,7 @@ final class Views {
     return view;
   }
 
-  private Operand position(View array, int axis, SubscriptsNode subscripts, Partial index) {
+  Operand position(View array, int axis, SubscriptsNode subscripts, Partial index) {
     Operand length = array.shape().get(axis);
     boolean fromEnd = subscripts.countsFromEnd(SubscriptsNode.PARTS * axis);
     String subject = subscripts.subject();
@@ -125,7 +152,9 @@ final class Views {
                 each -> {
                   Operand written = each.scalar();
                   if (written == null || !written.type().isInteger()) {
-                    throw Kinds.notInteger("an index", each.describe());
+                    throw each instanceof Partial.ArrayLike
+                        ? SubscriptsNode.strayArray()
+                        : Kinds.notInteger("an index", each.describe());
                   }
                   ScalarType type = written.type();
                   Operand wide = ir.convert(written, ScalarType.I64);

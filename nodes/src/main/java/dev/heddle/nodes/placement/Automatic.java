@@ -42,9 +42,12 @@ final class Automatic implements Placement {
     this.profile = profile;
     List<Statement> all = Statement.all(kernel.body());
     statements = Math.max(1, all.size());
-    // A loop may run for any time, and barriers need threads.
+    // A loop may run for any time, and barriers need threads. The library interprets its own small
+    // work.
     isPredictable =
-        kernel.group().isEmpty() && all.stream().noneMatch(Statement.Loop.class::isInstance);
+        !kernel.definition().source().isInternal()
+            && kernel.group().isEmpty()
+            && all.stream().noneMatch(Statement.Loop.class::isInstance);
     balance = new Balance(statements, threads);
   }
 

@@ -56,6 +56,19 @@ public final class Backends {
     watchdog = new Watchdog(showsProgress ? new ProgressLine(context.env().err()) : null);
   }
 
+  public boolean isAutomatic() {
+    return choice.equals("auto");
+  }
+
+  public boolean isGpu() {
+    return choice.equals(GPU);
+  }
+
+  /** False if kernels are interpreted. A named backend that cannot run fails when it is used. */
+  public boolean compilesKernels() {
+    return isAutomatic() ? obstacle(CPU) == null : !choice.equals("interp");
+  }
+
   /** A GPU that was asked for and is missing is an error, even before any launch. */
   public void checkChoice() {
     if (choice.equals(GPU)) {

@@ -6,6 +6,7 @@ import com.oracle.truffle.api.nodes.Node;
 import com.oracle.truffle.api.source.Source;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.nodes.HeddleLanguage;
+import dev.heddle.nodes.fusion.Intrinsic;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -15,6 +16,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.NoSuchFileException;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -100,6 +102,11 @@ public final class Imports {
     }
     try {
       Globals globals = new Globals(builtins);
+      if (source.isInternal()) {
+        for (Intrinsic intrinsic : Intrinsic.values()) {
+          globals.cell(intrinsic.name().toLowerCase(Locale.ROOT)).set(intrinsic);
+        }
+      }
       language.parse(source, globals).call(site);
       finished.put(key, globals);
       return globals;

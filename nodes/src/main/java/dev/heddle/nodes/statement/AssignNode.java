@@ -27,6 +27,6 @@ public final class AssignNode extends StatementNode {
 
   @Override
   public void execute(VirtualFrame frame) {
-    target.executeAssign(frame, value.execute(frame));
+    target.executeAssign(frame, before(value.execute(frame), target));
   }
 }

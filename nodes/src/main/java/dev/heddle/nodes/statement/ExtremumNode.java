@@ -44,14 +44,16 @@ public final class ExtremumNode extends StatementNode {
     Object container = element().target().execute(frame);
     if (container instanceof ArrayValue array && array.accumulation() != null) {
       ArrayValue place = element().place(frame, container);
-      Object value = call().argument(1).execute(frame);
+      Object value = computed(call().argument(1).execute(frame));
       try {
         Elementwise.update(place, array.accumulation().combiner(), value);
       } catch (HeddleError error) {
         throw fail(error);
       }
     } else {
-      Object[] arguments = {element().read(frame, container), call().argument(1).execute(frame)};
+      Object[] arguments = {
+        element().read(frame, container), computed(call().argument(1).execute(frame))
+      };
       target.executeAssign(frame, call().invoke(frame, callee, arguments));
     }
   }

@@ -5,6 +5,7 @@ import com.oracle.truffle.api.profiles.BranchProfile;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.Op;
+import dev.heddle.nodes.fusion.Deferred;
 import dev.heddle.nodes.index.WriteIndexNode;
 import dev.heddle.nodes.library.Elementwise;
 import dev.heddle.nodes.operator.OperationNode;
@@ -57,7 +58,7 @@ public final class UpdateNode extends StatementNode {
 
   @Override
   public void execute(VirtualFrame frame) {
-    Object operand = value.execute(frame);
+    Object operand = before(value.execute(frame), target);
     try {
       if (variable == null) {
         ((WriteIndexNode) target).update(frame, op, operation, operand);
@@ -68,7 +69,7 @@ public final class UpdateNode extends StatementNode {
         inPlace.enter();
         Elementwise.update(array, op, operand);
       } else {
-        target.executeAssign(frame, operation.execute(old, operand, null));
+        target.executeAssign(frame, Deferred.force(operation.execute(old, operand, null)));
       }
     } catch (HeddleError error) {
       throw fail(error);

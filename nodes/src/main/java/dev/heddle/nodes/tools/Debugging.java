@@ -43,7 +43,7 @@ public final class Debugging {
 
   /** Whether a debugger could stop in this launch, which must then be interpreted. */
   public boolean claims(KernelCode kernel, List<FunctionCode> functions) {
-    if (inspecting || !isAttached() || interpretsAnyway()) {
+    if (inspecting || functions.isEmpty() || !isAttached() || interpretsAnyway()) {
       return false;
     }
     Sessions sessions = sessions();

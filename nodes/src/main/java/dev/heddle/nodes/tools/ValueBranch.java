@@ -5,6 +5,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.call.FunctionCode;
+import dev.heddle.nodes.fusion.Deferred;
 import dev.heddle.nodes.library.Builtins;
 import dev.heddle.nodes.library.Elementwise;
 import dev.heddle.nodes.runtime.HeddleException;
@@ -43,7 +44,8 @@ public final class ValueBranch extends Branch {
   }
 
   /** What a tool is given for a value. */
-  public static Object show(Object value) {
+  public static Object show(Object given) {
+    Object value = Deferred.force(given);
     boolean hasParts =
         value instanceof ArrayValue
             || value instanceof TupleValue

@@ -11,6 +11,8 @@ import com.oracle.truffle.api.source.SourceSection;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.HeddleContext;
+import dev.heddle.nodes.fusion.Deferred;
+import dev.heddle.nodes.fusion.Effects;
 import dev.heddle.nodes.runtime.HeddleException;
 import dev.heddle.nodes.tools.Variables;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +43,22 @@ public abstract class HeddleNode extends Node {
   protected final HeddleException fail(HeddleError error) {
     CompilerDirectives.transferToInterpreter();
     return new HeddleException(error.at(span), this);
+  }
+
+  /**
+   * An operand that stays right while {@code later} runs: a deferred array is computed if that
+   * could change it.
+   */
+  protected final Object before(Object operand, Node later) {
+    return operand instanceof Deferred && Effects.mayWrite(later) ? computed(operand) : operand;
+  }
+
+  protected final Object computed(Object value) {
+    try {
+      return Deferred.force(value);
+    } catch (HeddleError error) {
+      throw fail(error);
+    }
   }
 
   @ExportMessage

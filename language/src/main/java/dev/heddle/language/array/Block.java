@@ -1,0 +1,37 @@
+package dev.heddle.language.array;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** Zeroed memory off the Java heap, 64-byte aligned, and the way to give it back. */
+record Block(MemorySegment segment, Runnable release) {
+  private static final int ALIGNMENT = 64;
+
+  /** A smaller block would leave much of its huge pages unused. */
+  private static final long SMALLEST_MAPPED = 4 << 20;
+
+  /** The garbage collector frees it. */
+  static MemorySegment automatic(long bytes) {
+    return allocate(Arena.ofAuto(), bytes);
+  }
+
+  /** An automatic arena is capped by the JVM's limit for direct buffers; these are not. */
+  @SuppressWarnings("MustBeClosedChecker") // Releasing the block closes it.
+  static Block of(long bytes) {
+    if (bytes >= SMALLEST_MAPPED
+        && System.getProperty("os.name").equals("Linux")
+        && Block.class.getModule().isNativeAccessEnabled()) {
+      return Pages.map(bytes);
+    }
+    Arena arena = Arena.ofShared();
+    return new Block(allocate(arena, bytes), arena::close);
+  }
+
+  private static MemorySegment allocate(Arena arena, long bytes) {
+    try {
+      return arena.allocate(bytes, ALIGNMENT);
+    } catch (OutOfMemoryError e) {
+      throw MemoryPressure.exhausted(bytes);
+    }
+  }
+}

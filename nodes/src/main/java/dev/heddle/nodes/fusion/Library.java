@@ -1,0 +1,173 @@
+package dev.heddle.nodes.fusion;
+
+import com.oracle.truffle.api.TruffleSafepoint;
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Shapes;
+import dev.heddle.language.diagnostic.Span;
+import dev.heddle.nodes.HeddleContext;
+import dev.heddle.nodes.HeddleOptions;
+import dev.heddle.nodes.call.Trail;
+import dev.heddle.nodes.launch.LaunchRange;
+import dev.heddle.nodes.placement.Backends;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.KernelValue;
+import dev.heddle.nodes.value.None;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether an operation on whole arrays is compiled, and launches the prelude's kernels. */
+public final class Library {
+  /** Up to this many elements take less time in Java than LLVM needs for any kernel. */
+  private static final long SMALL = 4096;
+
+  /**
+   * {@code auto} lets Java do this many steps in all, about the time of a compilation, before it
+   * loads LLVM.
+   */
+  private static final long WORK_WITHOUT_LLVM = 1_000_000;
+
+  /** What an interpreted work-item of the prelude costs, in steps. */
+  public static final int INTERPRETED = 20;
+
+  private static final long BETWEEN_POLLS = 1 << 12;
+
+  private final HeddleContext context;
+  private final boolean checksRaces;
+  private final Map<String, KernelValue> kernels = new HashMap<>();
+  private long workLeft = WORK_WITHOUT_LLVM;
+
+  /** One of the prelude's kernels, ready to be launched. */
+  public interface Step {
+    /** A null argument is none, and an {@link NdArray} is an array. */
+    void run(long[] extents, @Nullable Object... arguments);
+  }
+
+  public Library(HeddleContext context) {
+    this.context = context;
+    checksRaces = context.env().getOptions().get(HeddleOptions.CHECK_RACES);
+  }
+
+  /** Lets a long loop in Java be interrupted. */
+  public static void poll(long turn) {
+    if (turn % BETWEEN_POLLS == 0) {
+      TruffleSafepoint.poll(null);
+    }
+  }
+
+  /** Whether work of {@code steps} for each of so many elements goes to a backend. */
+  public boolean compiles(long elements, int steps, List<NdArray> arrays) {
+    if (elements == 0 || checksRaces || context.workItem() != null) {
+      return false;
+    }
+    if (isOnDevice(arrays)) {
+      return backends().compilesKernels();
+    }
+    if (isSmall(elements) || !backends().compilesKernels()) {
+      return false;
+    }
+    if (backends().isAutomatic() && elements <= workLeft / steps) {
+      workLeft -= elements * steps;
+      return false;
+    }
+    // LLVM is about to be loaded, so no later operation has that to wait for.
+    workLeft = 0;
+    return true;
+  }
+
+  public static boolean isSmall(long elements) {
+    return elements <= SMALL;
+  }
+
+  private static boolean isOnDevice(List<NdArray> arrays) {
+    for (NdArray array : arrays) {
+      if (array.bytesOnDevice() > 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether a launch on these arrays would go to a GPU. */
+  public boolean prefersGpu(List<NdArray> arrays) {
+    return backends().isGpu() || (backends().isAutomatic() && isOnDevice(arrays));
+  }
+
+  private Backends backends() {
+    return context.launcher().backends();
+  }
+
+  /** {@code title} is the kernel's name in profiles and dumps. */
+  public Step compiled(String title, String file, String name) {
+    KernelValue kernel =
+        kernels.computeIfAbsent(title + " " + name, _ -> titled(title, file, name, null));
+    return (extents, arguments) -> {
+      if (Shapes.size(extents) > 0) {
+        context
+            .launcher()
+            .launchBound(
+                over(kernel, extents),
+                kernel.body().code().body(),
+                values(arguments),
+                Trail.EMPTY,
+                false);
+      }
+    };
+  }
+
+  /**
+   * For a kernel that can be interpreted, too. None of the user's code is in it, so it needs no
+   * checks.
+   */
+  public Step step(boolean isCompiled, String title, String file, String name) {
+    if (isCompiled) {
+      return compiled(title, file, name);
+    }
+    Closure body = ((KernelValue) context.prelude().value(file, name)).body();
+    return (extents, arguments) -> {
+      Object[] passed = new Object[extents.length + arguments.length];
+      System.arraycopy(values(arguments), 0, passed, extents.length, arguments.length);
+      for (long linear = 0; linear < Shapes.size(extents); linear++) {
+        long[] position = Shapes.unravel(linear, extents);
+        for (int d = 0; d < position.length; d++) {
+          passed[d] = position[d];
+        }
+        body.call(passed);
+      }
+    };
+  }
+
+  /** A kernel with versions of its own. Given {@code call}, all its code has that position. */
+  KernelValue titled(String title, String file, String name, @Nullable Span call) {
+    KernelValue kernel = (KernelValue) context.prelude().value(file, name);
+    return new KernelValue(
+        kernel.code().standingFor(title, call),
+        kernel.binder(),
+        kernel.body(),
+        kernel.group(),
+        null);
+  }
+
+  static KernelValue over(KernelValue kernel, long[] extents) {
+    return new KernelValue(
+        kernel.code(),
+        kernel.binder(),
+        kernel.body(),
+        kernel.group(),
+        new LaunchRange(new long[extents.length], extents));
+  }
+
+  static Object[] values(@Nullable Object[] arguments) {
+    Object[] values = new Object[arguments.length];
+    for (int i = 0; i < values.length; i++) {
+      Object argument = arguments[i];
+      values[i] =
+          argument == null
+              ? None.VALUE
+              : argument instanceof NdArray array ? new ArrayValue(array) : argument;
+    }
+    return values;
+  }
+}

@@ -1,0 +1,40 @@
+package dev.heddle.nodes.fusion;
+
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.scalar.ScalarType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Arrays that no program sees. They are freed at once, since the garbage collector would be late.
+ */
+public final class Temporaries implements AutoCloseable {
+  private final List<NdArray> arrays = new ArrayList<>();
+
+  public NdArray zeros(ScalarType type, long... shape) {
+    return adopt(NdArray.zeros(type, shape));
+  }
+
+  public NdArray adopt(NdArray array) {
+    arrays.add(array);
+    return array;
+  }
+
+  public NdArray copy(Deferred source) {
+    NdArray copy = zeros(source.type(), source.shape());
+    Assignment.store(copy, source);
+    return copy;
+  }
+
+  /** A view in another shape, of a copy if need be. */
+  public NdArray reshaped(NdArray array, long... shape) {
+    NdArray view = array.reshaped(shape);
+    return view != null ? view : Objects.requireNonNull(copy(Deferred.of(array)).reshaped(shape));
+  }
+
+  @Override
+  public void close() {
+    arrays.forEach(array -> array.storage().free());
+  }
+}

@@ -1,0 +1,104 @@
+package dev.heddle.nodes.fusion;
+
+import dev.heddle.language.array.Cursor;
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.Operation;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.HeddleContext;
+import dev.heddle.nodes.operator.Operators;
+import dev.heddle.nodes.value.Closure;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
+
+/** Part of an array expression, with its types resolved. Computing it cannot fail. */
+public sealed interface Term {
+  ScalarType type();
+
+  /** The elements of an array, which broadcast to the shape of the whole. */
+  record Elements(NdArray array) implements Term {
+    @Override
+    public ScalarType type() {
+      return array.type();
+    }
+  }
+
+  /** Compiled code takes it as an argument, unless it {@code isStatic}. */
+  record Scalar(ScalarType type, long bits, boolean isStatic) implements Term {}
+
+  /** The operands have the operation's types. */
+  record Apply(Operation operation, List<Term> operands) implements Term {
+    @Override
+    public ScalarType type() {
+      return operation.result();
+    }
+  }
+
+  /** An operation on operands of one type. */
+  static Term apply(Op op, Term a, Term b) {
+    return new Apply(Operation.of(op, a.type()), List.of(a, b));
+  }
+
+  default Term as(ScalarType to) {
+    return type() == to ? this : new Apply(Operation.convert(type(), to), List.of(this));
+  }
+
+  /** How many terms it is made of. */
+  default int size() {
+    int size = 1;
+    if (this instanceof Apply apply) {
+      for (Term operand : apply.operands) {
+        size += operand.size();
+      }
+    }
+    return size;
+  }
+
+  /** Every array that it reads, from left to right. */
+  default List<NdArray> arrays() {
+    List<NdArray> arrays = new ArrayList<>();
+    withViews(array -> {
+      arrays.add(array);
+      return array;
+    });
+    return arrays;
+  }
+
+  /** The same computation on other views. */
+  default Term withViews(UnaryOperator<NdArray> view) {
+    if (this instanceof Apply apply) {
+      List<Term> operands = new ArrayList<>();
+      for (Term operand : apply.operands) {
+        operands.add(operand.withViews(view));
+      }
+      return new Apply(apply.operation, operands);
+    }
+    return this instanceof Elements(NdArray array) ? new Elements(view.apply(array)) : this;
+  }
+
+  /** Its elements in row-major order, computed in Java. Its arrays must all have one shape. */
+  default LongSupplier values() {
+    if (this instanceof Elements(NdArray array)) {
+      return new Cursor(array)::read;
+    }
+    if (this instanceof Scalar scalar) {
+      return scalar::bits;
+    }
+    Apply apply = (Apply) this;
+    Operation operation = apply.operation;
+    Closure math =
+        operation.op().isMathFunction() ? HeddleContext.get(null).prelude().math(operation) : null;
+    LongSupplier a = apply.operands.getFirst().values();
+    if (apply.operands.size() == 1) {
+      return () -> Operators.evaluate(operation, math, a.getAsLong(), 0, 0);
+    }
+    LongSupplier b = apply.operands.get(1).values();
+    if (apply.operands.size() == 2) {
+      return () -> Operators.evaluate(operation, math, a.getAsLong(), b.getAsLong(), 0);
+    }
+    LongSupplier c = apply.operands.get(2).values();
+    return () -> operation.apply(a.getAsLong(), b.getAsLong(), c.getAsLong());
+  }
+}

@@ -1,0 +1,126 @@
+package dev.heddle.nodes.library;
+
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Shapes;
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.diagnostic.Wording;
+import dev.heddle.nodes.fusion.Caller;
+import dev.heddle.nodes.fusion.Temporaries;
+import dev.heddle.nodes.value.Arguments;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.Kinds;
+import dev.heddle.nodes.value.TupleValue;
+import dev.heddle.nodes.value.TypeValue;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** {@code tabulate} and {@code map}. */
+public final class Functions {
+  /**
+   * A shorter last axis would leave most of a vector idle, which is worse than dividing to find the
+   * indices.
+   */
+  private static final int SHORTEST_ROW = 8;
+
+  private static final int MOST_ARRAYS = 8;
+
+  private Functions() {}
+
+  static Object function(Arguments<Object> arguments, int index) {
+    Object f = arguments.get(index);
+    if (!isCallable(f)) {
+      throw notFunction(arguments, Kinds.of(f));
+    }
+    return f;
+  }
+
+  public static boolean isCallable(Object f) {
+    return Kinds.isFunction(f) || f instanceof TypeValue;
+  }
+
+  public static HeddleError notFunction(Arguments<?> arguments, String found) {
+    return Kinds.expected(
+        "`f` of `" + arguments.parameters().function() + "`", "a function", found);
+  }
+
+  public static HeddleError notMappable(String found) {
+    return Kinds.expected("what `map` runs over", "an array", found);
+  }
+
+  public static void checkMapCount(int arguments) {
+    if (arguments < 2 || arguments > MOST_ARRAYS + 1) {
+      throw HeddleError.type(
+          "`map` takes a function and 1 to "
+              + MOST_ARRAYS
+              + " arrays, but is given "
+              + Wording.count(arguments, "argument"));
+    }
+  }
+
+  static Object tabulate(Arguments<Object> arguments, Caller caller) {
+    long[] shape = Builtins.shape(arguments, 0);
+    Object f = function(arguments, 1);
+    if (caller.isInWorkItem()) {
+      return caller.inWorkItem(arguments.get(0), f);
+    }
+    long size = Shapes.checkedSize(shape);
+    int split = shape[shape.length - 1] < SHORTEST_ROW ? 0 : shape.length - 1;
+    long[] outer = Arrays.copyOf(shape, split);
+    long[] inner = Arrays.copyOfRange(shape, split, shape.length);
+    Caller.Plan plan =
+        caller.plan(
+            size,
+            List.of(),
+            "tabulate",
+            null,
+            f,
+            TupleValue.ofLongs(outer),
+            TupleValue.ofLongs(inner));
+    NdArray result = NdArray.zeros(plan.type(), shape);
+    long[] extents = {Shapes.size(outer), Shapes.size(inner)};
+    plan.step("tabulate")
+        .run(
+            extents,
+            result.reshaped(extents),
+            f,
+            TupleValue.ofLongs(outer),
+            TupleValue.ofLongs(inner));
+    return new ArrayValue(result);
+  }
+
+  static Object map(Arguments<Object> arguments, Caller caller) {
+    List<Object> given = arguments.given();
+    checkMapCount(given.size());
+    Object f = function(arguments, 0);
+    List<NdArray> arrays = new ArrayList<>();
+    for (Object argument : given.subList(1, given.size())) {
+      if (!(argument instanceof ArrayValue array)) {
+        throw notMappable(Kinds.of(argument));
+      }
+      arrays.add(array.data());
+    }
+    if (caller.isInWorkItem()) {
+      return caller.inWorkItem(f, new TupleValue(given.subList(1, given.size()).toArray()));
+    }
+    long[] shape = arrays.stream().map(NdArray::shape).reduce(Shapes::broadcast).orElseThrow();
+    long size = Shapes.checkedSize(shape);
+    arrays.replaceAll(array -> array.broadcastTo(shape));
+    boolean isFlat = arrays.stream().allMatch(array -> array.reshaped(size) != null);
+    long[] extents =
+        isFlat
+            ? new long[] {1, size}
+            : new long[] {size / shape[shape.length - 1], shape[shape.length - 1]};
+    try (Temporaries temporaries = new Temporaries()) {
+      TupleValue matrices =
+          new TupleValue(
+              arrays.stream()
+                  .map(array -> new ArrayValue(temporaries.reshaped(array, extents)))
+                  .toArray());
+      Caller.Plan plan = caller.plan(size, arrays, "map", null, f, matrices);
+      NdArray result = NdArray.zeros(plan.type(), shape);
+      plan.step("map").run(extents, result.reshaped(extents), f, matrices);
+      return new ArrayValue(result);
+    }
+  }
+}

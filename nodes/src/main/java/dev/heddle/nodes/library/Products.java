@@ -1,0 +1,153 @@
+package dev.heddle.nodes.library;
+
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import dev.heddle.language.array.Cursor;
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Reduction;
+import dev.heddle.language.array.SumOrder;
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.diagnostic.Wording;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.Operation;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.language.scalar.Typing;
+import dev.heddle.nodes.HeddleContext;
+import dev.heddle.nodes.fusion.Assignment;
+import dev.heddle.nodes.fusion.Deferred;
+import dev.heddle.nodes.fusion.Folds;
+import dev.heddle.nodes.fusion.Library;
+import dev.heddle.nodes.fusion.Temporaries;
+import dev.heddle.nodes.fusion.Term;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.Kinds;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.LongSupplier;
+
+/**
+ * {@code dot} and {@code @}. With a vector, that is a sum of products; two matrices are multiplied
+ * in blocks.
+ */
+public final class Products {
+  /** Two vectors of {@code f32} on a CPU, and a warp on a GPU. */
+  private static final int PANEL = 32;
+
+  /** As {@code ROWS} in the prelude. */
+  private static final int ROWS = 8;
+
+  /** So many multiplications count as one element when a product is judged to be small. */
+  private static final int PER_ELEMENT = 32;
+
+  private Products() {}
+
+  @TruffleBoundary
+  public static Object dot(String spelling, Object left, Object right) {
+    Deferred a = Deferred.from(left);
+    Deferred b = Deferred.from(right);
+    if (a == null || b == null) {
+      throw Typing.misfit(
+          spelling, List.of(Kinds.of(Deferred.force(left)), Kinds.of(Deferred.force(right))));
+    }
+    ScalarType type = type(spelling, a.type(), a.rank(), b.type(), b.rank());
+    if (a.shape()[a.rank() - 1] != b.shape()[0]) {
+      throw misaligned(spelling, a.shape(), b.shape());
+    }
+    if (a.rank() == 2 && b.rank() == 2) {
+      return new ArrayValue(ofMatrices(type, computed(left), computed(right)));
+    }
+    // An operand that every line reads is computed once.
+    Deferred first =
+        b.rank() == 2
+            ? Deferred.of(Objects.requireNonNull(computed(left).reshaped(b.shape()[0], 1)))
+            : a;
+    Deferred second = a.rank() == 2 ? Deferred.of(computed(right)) : b;
+    int axis = a.rank() - 1;
+    return ArrayValue.orElement(
+        Folds.reduce(
+            Reduction.SUM,
+            Elementwise.apply(Op.MUL, List.of(first.as(type), second.as(type))),
+            axis,
+            axis + 1));
+  }
+
+  private static NdArray computed(Object array) {
+    return ((ArrayValue) Deferred.force(array)).data();
+  }
+
+  private static NdArray ofMatrices(ScalarType type, NdArray a, NdArray b) {
+    NdArray result = NdArray.zeros(type, a.length(0), b.length(1));
+    long inner = b.length(0);
+    Library library = HeddleContext.get(null).library();
+    if (!library.compiles(
+        (long) Math.ceil((double) result.size() * (double) inner / PER_ELEMENT),
+        PER_ELEMENT,
+        List.of(a, b))) {
+      Cursor places = new Cursor(result);
+      Assignment.fill(
+          result,
+          () -> {
+            long place = places.next();
+            return element(
+                type, a.select(0, place / b.length(1)), b.select(1, place % b.length(1)));
+          });
+      return result;
+    }
+    long width = Math.min(PANEL, b.length(1));
+    long panels = Math.ceilDiv(b.length(1), width);
+    try (Temporaries temporaries = new Temporaries()) {
+      NdArray packed = temporaries.zeros(type, panels, inner, width);
+      library.compiled("pack", "product.hed", "pack").run(packed.shape(), packed, b);
+      library
+          .compiled("product", "product.hed", "multiply")
+          .run(
+              new long[] {panels, Math.ceilDiv(a.length(0), ROWS), width},
+              result,
+              a,
+              packed,
+              (long) SumOrder.PRODUCT_DEPTH);
+    }
+    return result;
+  }
+
+  private static long element(ScalarType type, NdArray row, NdArray column) {
+    LongSupplier x = new Term.Elements(row).as(type).values();
+    LongSupplier y = new Term.Elements(column).as(type).values();
+    Operation add = Operation.of(Op.ADD, type);
+    Operation multiply = Operation.of(type.isFloat() ? Op.FMA : Op.MUL, type);
+    long total = 0;
+    for (long first = 0; first < row.size(); first += SumOrder.PRODUCT_DEPTH) {
+      Library.poll(first + SumOrder.PRODUCT_DEPTH);
+      long run = 0;
+      for (long k = Math.min(SumOrder.PRODUCT_DEPTH, row.size() - first); k > 0; k--) {
+        long next = multiply.apply(x.getAsLong(), y.getAsLong(), run);
+        run = type.isFloat() ? next : add.apply(run, next, 0);
+      }
+      total = add.apply(total, run, 0);
+    }
+    return total;
+  }
+
+  public static ScalarType type(String spelling, ScalarType a, int rankA, ScalarType b, int rankB) {
+    if (rankA > 2 || rankB > 2) {
+      throw HeddleError.type(
+          "`"
+              + spelling
+              + "` takes vectors and matrices, not an array of rank "
+              + Math.max(rankA, rankB));
+    }
+    if (a == ScalarType.BOOL || b == ScalarType.BOOL) {
+      throw Typing.misfit(spelling, List.of(Kinds.array(a), Kinds.array(b)));
+    }
+    return Typing.common(List.of(a, b));
+  }
+
+  public static HeddleError misaligned(String spelling, long[] a, long[] b) {
+    return HeddleError.value(
+        "`"
+            + spelling
+            + "` cannot multiply the shapes "
+            + Wording.tuple(a)
+            + " and "
+            + Wording.tuple(b));
+  }
+}

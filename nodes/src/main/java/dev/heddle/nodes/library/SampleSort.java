@@ -1,0 +1,84 @@
+package dev.heddle.nodes.library;
+
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.HeddleContext;
+import dev.heddle.nodes.fusion.Deferred;
+import dev.heddle.nodes.fusion.Library;
+import dev.heddle.nodes.fusion.Temporaries;
+import dev.heddle.nodes.value.TupleValue;
+
+/**
+ * Sorts rows on a CPU, where a merge sort's many passes through memory would take several times as
+ * long.
+ */
+final class SampleSort {
+  /** A shorter row is not worth the counters that a work-item clears. */
+  static final long SHORTEST_ROW = 512;
+
+  /** A work-item sorts about this many elements inside its core's cache. */
+  private static final long BUCKET = 8192;
+
+  /** More buckets than this are written through more cache lines than a core has. */
+  private static final int MOST_LEVELS = 12;
+
+  private static final int SAMPLES_PER_BUCKET = 8;
+  private static final long LONGEST_UNSPLIT = 1 << 16;
+  private static final int CHUNKS = 64;
+
+  private SampleSort() {}
+
+  private static Library.Step step(String name) {
+    return HeddleContext.get(null).library().compiled("sort", Sorting.FILE, name);
+  }
+
+  /** Both are matrices, and {@code result} is contiguous. */
+  static void sort(NdArray result, NdArray source) {
+    long length = source.length(1);
+    try (Temporaries temporaries = new Temporaries()) {
+      if (length <= LONGEST_UNSPLIT) {
+        step("segments")
+            .run(
+                new long[] {source.length(0)},
+                temporaries.reshaped(result, result.size()),
+                temporaries.reshaped(temporaries.copy(Deferred.of(source)), result.size()),
+                null,
+                length);
+        return;
+      }
+      NdArray spread = temporaries.zeros(source.type(), length);
+      NdArray buckets = temporaries.zeros(ScalarType.U16, length);
+      for (long row = 0; row < source.length(0); row++) {
+        split(result.select(0, row), source.select(0, row), spread, buckets);
+      }
+    }
+  }
+
+  private static void split(NdArray result, NdArray x, NdArray spread, NdArray buckets) {
+    int levels =
+        Math.min(MOST_LEVELS, Long.SIZE - 1 - Long.numberOfLeadingZeros(x.size() / BUCKET));
+    long count = 1L << levels;
+    long chunk = Math.ceilDiv(x.size(), CHUNKS);
+    long[] chunks = {CHUNKS};
+    try (Temporaries temporaries = new Temporaries()) {
+      NdArray sample = temporaries.zeros(x.type(), count * SAMPLES_PER_BUCKET);
+      step("sample").run(sample.shape(), sample, x);
+      NdArray tree = temporaries.zeros(keyType(x.type()), count);
+      step("plant")
+          .run(new long[] {count - 1}, tree, temporaries.adopt(Sorting.sorted(sample).data()));
+      NdArray counts = temporaries.zeros(ScalarType.I64, CHUNKS, count);
+      step("classify")
+          .run(chunks, buckets, counts, x, tree, TupleValue.ofLongs(new long[levels]), chunk);
+      NdArray ends =
+          temporaries.reshaped(temporaries.adopt(Scans.cumsum(counts.transposed())), count, CHUNKS);
+      step("distribute").run(chunks, spread, counts, x, buckets, ends, chunk);
+      step("segments").run(new long[] {count}, result, spread, ends.select(1, CHUNKS - 1), 0L);
+    }
+  }
+
+  private static ScalarType keyType(ScalarType type) {
+    return type.isFloat()
+        ? ScalarType.signed(type.bytes())
+        : type == ScalarType.BOOL ? ScalarType.U8 : type;
+  }
+}
