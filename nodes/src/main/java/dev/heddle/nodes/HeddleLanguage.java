@@ -10,6 +10,7 @@ import com.oracle.truffle.api.nodes.NodeUtil;
 import com.oracle.truffle.api.nodes.RootNode;
 import com.oracle.truffle.api.source.Source;
 import com.oracle.truffle.api.source.SourceSection;
+import dev.heddle.language.array.Storage;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
@@ -180,6 +181,7 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
 
   @Override
   protected void disposeContext(HeddleContext context) {
+    Storage.releaseIdle();
     try {
       context.launcher().backends().close();
     } catch (HeddleError error) {

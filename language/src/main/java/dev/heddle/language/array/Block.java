@@ -1,5 +1,6 @@
 package dev.heddle.language.array;
 
+import dev.heddle.language.diagnostic.HeddleError;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
@@ -31,7 +32,15 @@ record Block(MemorySegment segment, Runnable release) {
     try {
       return arena.allocate(bytes, ALIGNMENT);
     } catch (OutOfMemoryError e) {
-      throw MemoryPressure.exhausted(bytes);
+      throw exhausted(bytes);
     }
+  }
+
+  long bytes() {
+    return segment.byteSize();
+  }
+
+  static HeddleError exhausted(long bytes) {
+    return HeddleError.value("there is not enough memory for an array of " + bytes + " bytes");
   }
 }

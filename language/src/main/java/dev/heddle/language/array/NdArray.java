@@ -24,9 +24,22 @@ public final class NdArray {
   }
 
   public static NdArray zeros(ScalarType type, long... shape) {
+    return create(type, shape, true);
+  }
+
+  /** For a result of which every element is about to be written. */
+  public static NdArray unfilled(ScalarType type, long... shape) {
+    return create(type, shape, false);
+  }
+
+  private static NdArray create(ScalarType type, long[] shape, boolean zeroed) {
     long size = shape.length == 0 ? 1 : Shapes.checkedSize(shape);
     return new NdArray(
-        new Storage(size * type.bytes()), type, 0, shape.clone(), Shapes.rowMajorStrides(shape));
+        new Storage(size * type.bytes(), zeroed),
+        type,
+        0,
+        shape.clone(),
+        Shapes.rowMajorStrides(shape));
   }
 
   /** Another view of the same storage. It keeps the two arrays it is given. */

@@ -44,7 +44,7 @@ final class Pages {
     long length = bytes + HUGE_PAGE + STAGGERS * STAGGER;
     long address = call(MAP, 0, length, READ_WRITE, PRIVATE_ANONYMOUS);
     if (address == -1) {
-      throw MemoryPressure.exhausted(bytes);
+      throw Block.exhausted(bytes);
     }
     long first = Math.ceilDiv(address, HUGE_PAGE) * HUGE_PAGE;
     call(ADVISE, first, address + length - first, ADVISE_HUGE, 0);

@@ -3,7 +3,6 @@ package dev.heddle.language.array;
 import dev.heddle.language.scalar.ScalarType;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -13,14 +12,13 @@ import org.jspecify.annotations.Nullable;
  * that hands its address to native code must keep it reachable meanwhile.
  */
 public sealed class Storage permits Gathered {
-  /** Closing a shared arena stops every thread, which is worth it only for a large block. */
+  /** Smaller blocks are left to the C library and the garbage collector. */
   private static final long LARGE = 1 << 20;
 
-  private static final Cleaner CLEANER = Cleaner.create();
-  private static final MemoryPressure PRESSURE = new MemoryPressure();
+  private static final Blocks BLOCKS = new Blocks();
 
   private MemorySegment segment;
-  private final Cleaner.@Nullable Cleanable cleanable;
+  private final Blocks.@Nullable Lease lease;
   private @Nullable Watcher watcher;
   private @Nullable Replica replica;
   private long version;
@@ -31,22 +29,25 @@ public sealed class Storage permits Gathered {
   }
 
   public Storage(long bytes) {
-    PRESSURE.beforeAllocating(bytes);
+    this(bytes, true);
+  }
+
+  /** Unless it is {@code zeroed}, every element must be written before any is read. */
+  @SuppressWarnings("NullAway") // The lease only refers to it.
+  Storage(long bytes, boolean zeroed) {
     if (bytes < LARGE) {
+      BLOCKS.count(bytes);
+      lease = null;
       segment = Block.automatic(bytes);
-      cleanable = null;
-      return;
+    } else {
+      lease = BLOCKS.lease(this, bytes, zeroed);
+      segment = lease.segment().asSlice(0, bytes);
     }
-    Block block = Block.of(bytes);
-    segment = block.segment();
-    PRESSURE.held(bytes);
-    cleanable =
-        CLEANER.register(
-            this,
-            () -> {
-              block.release().run();
-              PRESSURE.held(-bytes);
-            });
+  }
+
+  /** Gives the system the memory that is kept for later arrays. */
+  public static void releaseIdle() {
+    BLOCKS.trim(0);
   }
 
   /** Gives the memory back now. Launches that a device has queued may still use its copy. */
@@ -55,9 +56,8 @@ public sealed class Storage permits Gathered {
       replica.discard();
       replica = null;
     }
-    if (cleanable != null) {
-      PRESSURE.freedEarly(segment.byteSize());
-      cleanable.clean();
+    if (lease != null) {
+      lease.end();
     }
     segment = MemorySegment.NULL;
   }

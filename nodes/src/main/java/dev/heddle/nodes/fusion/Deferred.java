@@ -41,7 +41,7 @@ public final class Deferred {
   @TruffleBoundary
   public ArrayValue force() {
     if (computed == null) {
-      NdArray result = NdArray.zeros(type(), shape);
+      NdArray result = NdArray.unfilled(type(), shape);
       Assignment.store(result, this);
       computed = new ArrayValue(result);
       term = new Term.Elements(result);

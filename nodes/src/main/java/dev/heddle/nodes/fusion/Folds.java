@@ -46,7 +46,7 @@ public final class Folds {
     long[] kept = new long[shape.length - (to - from)];
     Arrays.setAll(kept, axis -> shape[axis < from ? axis : axis + to - from]);
     NdArray result =
-        NdArray.zeros(reduction.givesPosition() ? ScalarType.I64 : source.type(), kept);
+        NdArray.unfilled(reduction.givesPosition() ? ScalarType.I64 : source.type(), kept);
     into(
         Objects.requireNonNull(result.reshaped(result.size())),
         reduction,
@@ -90,7 +90,7 @@ public final class Folds {
       return;
     }
     // The first place among those of the best value. If any value is NaN, that is the best.
-    NdArray best = temporaries.zeros(values.type(), result.size());
+    NdArray best = temporaries.unfilled(values.type(), result.size());
     into(
         best,
         reduction == Reduction.ARGMIN ? Reduction.MIN : Reduction.MAX,
@@ -127,7 +127,7 @@ public final class Folds {
     if (n <= SumOrder.LONGEST_RUN) {
       boolean places = reduction.givesPosition();
       across(
-          places ? temporaries.zeros(term.type(), result.size()) : result,
+          places ? temporaries.unfilled(term.type(), result.size()) : result,
           places ? result : null,
           term,
           line,
@@ -140,9 +140,9 @@ public final class Folds {
     boolean isAcross = inner.columns() >= FEWEST_ACROSS;
     long[] partialShape =
         isAcross ? new long[] {count, kept.size()} : new long[] {kept.size(), count};
-    NdArray values = temporaries.zeros(term.type(), partialShape);
+    NdArray values = temporaries.unfilled(term.type(), partialShape);
     NdArray places =
-        reduction.givesPosition() ? temporaries.zeros(ScalarType.I64, partialShape) : null;
+        reduction.givesPosition() ? temporaries.unfilled(ScalarType.I64, partialShape) : null;
     if (isAcross) {
       across(values, places, term, line, kept, SumOrder.turns(n), SumOrder.LANES);
     } else {

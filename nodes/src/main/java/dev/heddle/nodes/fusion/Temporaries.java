@@ -16,13 +16,17 @@ public final class Temporaries implements AutoCloseable {
     return adopt(NdArray.zeros(type, shape));
   }
 
+  public NdArray unfilled(ScalarType type, long... shape) {
+    return adopt(NdArray.unfilled(type, shape));
+  }
+
   public NdArray adopt(NdArray array) {
     arrays.add(array);
     return array;
   }
 
   public NdArray copy(Deferred source) {
-    NdArray copy = zeros(source.type(), source.shape());
+    NdArray copy = unfilled(source.type(), source.shape());
     Assignment.store(copy, source);
     return copy;
   }

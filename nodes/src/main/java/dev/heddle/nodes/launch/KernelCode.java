@@ -45,7 +45,7 @@ public final class KernelCode {
 
   /** One of the prelude's kernels under another name, with versions of its own. */
   public KernelCode standingFor(String title, @Nullable Span position) {
-    KernelCode copy = new KernelCode(title, rank, arguments, fastMath, unchecked);
+    KernelCode copy = new KernelCode(title, rank, false, arguments, fastMath, unchecked);
     copy.call = position;
     return copy;
   }

@@ -197,7 +197,7 @@ public final class Launcher {
       output.writeAtOnce(context);
     }
     try (RaceCheck check =
-        races == null || request.kernel().isLibrary() ? null : races.start(request)) {
+        races == null || request.residual().functions().isEmpty() ? null : races.start(request)) {
       new InterpretedLaunch(request, output, check).run();
     }
   }

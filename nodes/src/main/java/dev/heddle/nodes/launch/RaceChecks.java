@@ -35,7 +35,7 @@ final class RaceChecks {
               "kernels are interpreted to check for races, and not run on `" + backend + "`", null);
     }
     Residual residual = request.residual();
-    positions.follow(residual.functions());
+    positions.follow(residual.functions(), request.site());
     RaceCheck check =
         new RaceCheck(
             positions,

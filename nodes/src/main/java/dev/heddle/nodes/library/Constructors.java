@@ -152,7 +152,7 @@ public final class Constructors {
 
   private static ArrayValue sequence(
       long count, ScalarType type, Object first, Object step, @Nullable Object last) {
-    NdArray result = NdArray.zeros(type, count);
+    NdArray result = NdArray.unfilled(type, count);
     Library library = HeddleContext.get(null).library();
     library
         .step(

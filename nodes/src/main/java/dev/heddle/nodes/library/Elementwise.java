@@ -1,6 +1,5 @@
 package dev.heddle.nodes.library;
 
-import java.util.stream.LongStream;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Reduction;
@@ -24,6 +23,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**

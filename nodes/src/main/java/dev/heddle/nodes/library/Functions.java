@@ -77,7 +77,7 @@ public final class Functions {
             f,
             TupleValue.ofLongs(outer),
             TupleValue.ofLongs(inner));
-    NdArray result = NdArray.zeros(plan.type(), shape);
+    NdArray result = NdArray.unfilled(plan.type(), shape);
     long[] extents = {Shapes.size(outer), Shapes.size(inner)};
     plan.step("tabulate")
         .run(
@@ -118,7 +118,7 @@ public final class Functions {
                   .map(array -> new ArrayValue(temporaries.reshaped(array, extents)))
                   .toArray());
       Caller.Plan plan = caller.plan(size, arrays, "map", null, f, matrices);
-      NdArray result = NdArray.zeros(plan.type(), shape);
+      NdArray result = NdArray.unfilled(plan.type(), shape);
       plan.step("map").run(extents, result.reshaped(extents), f, matrices);
       return new ArrayValue(result);
     }

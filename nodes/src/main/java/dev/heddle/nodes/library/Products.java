@@ -75,7 +75,7 @@ public final class Products {
   }
 
   private static NdArray ofMatrices(ScalarType type, NdArray a, NdArray b) {
-    NdArray result = NdArray.zeros(type, a.length(0), b.length(1));
+    NdArray result = NdArray.unfilled(type, a.length(0), b.length(1));
     long inner = b.length(0);
     Library library = HeddleContext.get(null).library();
     if (!library.compiles(

@@ -46,8 +46,8 @@ final class SampleSort {
                 length);
         return;
       }
-      NdArray spread = temporaries.zeros(source.type(), length);
-      NdArray buckets = temporaries.zeros(ScalarType.U16, length);
+      NdArray spread = temporaries.unfilled(source.type(), length);
+      NdArray buckets = temporaries.unfilled(ScalarType.U16, length);
       for (long row = 0; row < source.length(0); row++) {
         split(result.select(0, row), source.select(0, row), spread, buckets);
       }

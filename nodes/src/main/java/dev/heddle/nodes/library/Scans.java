@@ -118,14 +118,14 @@ final class Scans {
 
   /** Along the middle axis of the source in the shape {@code lines}. */
   private NdArray scan(NdArray source, long[] lines) {
-    NdArray result = NdArray.zeros(type, lines);
+    NdArray result = NdArray.unfilled(type, lines);
     long chunk = chunk(lines[1]);
     try (Temporaries temporaries = new Temporaries()) {
       NdArray x = temporaries.reshaped(source, lines).withAxisLast(1);
       NdArray before = null;
       if (lines[1] > chunk) {
         NdArray totals = totals(x, null, chunk, temporaries);
-        before = temporaries.zeros(type, totals.shape());
+        before = temporaries.unfilled(type, totals.shape());
         running(before, totals, null, totals.length(2));
       }
       running(result.withAxisLast(1), x, before, chunk);
@@ -134,7 +134,7 @@ final class Scans {
   }
 
   private NdArray totals(NdArray x, @Nullable Object init, long chunk, Temporaries temporaries) {
-    NdArray totals = temporaries.zeros(type, chunks(x, chunk));
+    NdArray totals = temporaries.unfilled(type, chunks(x, chunk));
     steps.apply("totals").run(totals.shape(), totals, x, f, init, chunk);
     return totals;
   }

@@ -100,7 +100,7 @@ public final class Selection {
         return new ArrayValue(compress(temporaries.reshaped(array, rows), temporaries));
       }
       NdArray indices = indices(temporaries);
-      NdArray result = NdArray.zeros(array.type(), selectedShape(indices));
+      NdArray result = NdArray.unfilled(array.type(), selectedShape(indices));
       long[] extents = byRows(indices.size());
       step(result.size(), "take", extents)
           .run(
@@ -198,7 +198,7 @@ public final class Selection {
     library.step(compiles, "mask", FILE, "count").run(counts.shape(), counts, mask, chunk);
     NdArray ends = temporaries.adopt(Scans.cumsum(counts));
     NdArray result =
-        NdArray.zeros(
+        NdArray.unfilled(
             vector == null ? ScalarType.I64 : vector.type(),
             rows == 0 ? 0 : ends.load(ends.size() - 1));
     library

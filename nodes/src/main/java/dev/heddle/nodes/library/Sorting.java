@@ -41,7 +41,7 @@ final class Sorting {
   }
 
   private static NdArray sort(NdArray source, boolean givesPlaces) {
-    NdArray result = NdArray.zeros(givesPlaces ? ScalarType.I64 : source.type(), source.shape());
+    NdArray result = NdArray.unfilled(givesPlaces ? ScalarType.I64 : source.type(), source.shape());
     long length = source.length(source.rank() - 1);
     Library library = HeddleContext.get(null).library();
     if (!library.compiles(source.size(), STEPS, List.of(source))) {
@@ -52,7 +52,7 @@ final class Sorting {
       NdArray rows = temporaries.reshaped(source, source.size() / length, length);
       NdArray out = temporaries.reshaped(result, rows.shape());
       if (givesPlaces) {
-        merge(temporaries.zeros(source.type(), rows.shape()), out, rows, temporaries);
+        merge(temporaries.unfilled(source.type(), rows.shape()), out, rows, temporaries);
       } else if (length < SampleSort.SHORTEST_ROW || library.prefersGpu(List.of(source))) {
         merge(out, null, rows, temporaries);
       } else {
@@ -72,9 +72,9 @@ final class Sorting {
     Library.Step pass = library.compiled(places == null ? "sort" : "argsort", FILE, "merge_pass");
     long length = source.length(1);
     long longestSpan = library.prefersGpu(List.of(source)) ? GPU_SPAN : CPU_SPAN;
-    NdArray[] values = {out, temporaries.zeros(out.type(), out.shape())};
+    NdArray[] values = {out, temporaries.unfilled(out.type(), out.shape())};
     @Nullable NdArray[] origins = {
-      places, places == null ? null : temporaries.zeros(ScalarType.I64, out.shape())
+      places, places == null ? null : temporaries.unfilled(ScalarType.I64, out.shape())
     };
     int passes = Math.max(1, Long.SIZE - Long.numberOfLeadingZeros(length - 1));
     for (int done = 0; done < passes; done++) {

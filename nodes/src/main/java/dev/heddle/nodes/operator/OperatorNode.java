@@ -1,6 +1,5 @@
 package dev.heddle.nodes.operator;
 
-import dev.heddle.nodes.operator.OperationNodeGen;
 import com.oracle.truffle.api.CompilerDirectives.CompilationFinal;
 import com.oracle.truffle.api.frame.VirtualFrame;
 import dev.heddle.language.diagnostic.HeddleError;

@@ -4,7 +4,6 @@ import dev.heddle.language.array.Reduction;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Constant;
-import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
@@ -27,11 +26,9 @@ import java.util.Objects;
  */
 final class LibraryCalls {
   private final PartialEvaluator pe;
-  
 
   LibraryCalls(PartialEvaluator pe) {
     this.pe = pe;
-    
   }
 
   /** The library has made every array fit the range, so nothing is checked. */

@@ -31,7 +31,8 @@ public final class Positions {
   }
 
   /** The prelude is not among the functions, so its accesses count as the user's call. */
-  public void follow(List<FunctionCode> functions) {
+  public void follow(List<FunctionCode> functions, HeddleNode launch) {
+    current = launch;
     for (FunctionCode function : functions) {
       if (followed.add(function.body().span())) {
         instrumenter.attachExecutionEventFactory(
