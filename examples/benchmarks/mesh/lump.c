@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { COLUMNS = 1000, ROWS = 500, RUNS = 201 };
+enum { COLUMNS = 1000, ROWS = 500, MOST_RUNS = 1001 };
 enum { VERTICES = (COLUMNS + 1) * (ROWS + 1), CELLS = 2 * COLUMNS * ROWS };
 
 __attribute__((noinline)) static void lump(const double (*restrict coords)[2],
@@ -75,8 +75,9 @@ int main(int argc, char **argv) {
   }
 
   double *mass = calloc(VERTICES, sizeof *mass), *area = calloc(CELLS, sizeof *area);
-  double total = 0, times[RUNS];
-  for (int run = 0; run < RUNS; run++) {
+  double total = 0, times[MOST_RUNS];
+  int runs = shuffled ? 201 : MOST_RUNS, half = runs / 2;
+  for (int run = 0; run < runs; run++) {
     double start = now();
     lump(coords, cells, mass, area, &total);
     times[run] = now() - start;
@@ -90,6 +91,6 @@ int main(int argc, char **argv) {
     memcpy(&bits, &mass[i], sizeof bits);
     hash += bits * (2 * i + 1);
   }
-  printf("%g %g %g %llu %.17g\n", times[0], median(times + 3, 9), median(times + 100, 101),
-         (unsigned long long)hash, total);
+  printf("%g %g %g %llu %.17g\n", times[0], median(times + 3, 9),
+         median(times + half, half + 1), (unsigned long long)hash, total);
 }
