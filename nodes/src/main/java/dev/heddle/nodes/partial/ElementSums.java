@@ -94,8 +94,15 @@ final class ElementSums {
           ir.branch(
               ir.load(staging.isStaged, entry), () -> stage(staging, updates, first, width), apply);
         };
-    loop.afterEachElement(() -> repeat(Constant.i64(map.slots()), scatter));
-    return window(updates, array.buffers().getFirst(), access, Memory.whole(updates, shape));
+    View view = window(updates, array.buffers().getFirst(), access, Memory.whole(updates, shape));
+    loop.afterEachElement(
+        () -> {
+          // An array that is never updated may have a type that cannot be. A stage is always read.
+          if (staging != null || memory.wasWritten(view.buffers().getFirst())) {
+            repeat(Constant.i64(map.slots()), scatter);
+          }
+        });
+    return view;
   }
 
   private void stage(Staging staging, Buffer updates, Operand first, long width) {
