@@ -75,10 +75,9 @@ final class Watchdog implements Supervisor, AutoCloseable {
     ticking = false;
     if (current != null) {
       tickLater();
-      if (current.thread.isInterrupted()) {
+      if (current.thread.isInterrupted() && current.activity.canStop()) {
         current.activity.stop();
-      }
-      if (progress != null) {
+      } else if (progress != null) {
         progress.draw(current.activity, Duration.ofNanos(System.nanoTime() - current.start));
       }
     }
