@@ -1,7 +1,10 @@
 package dev.heddle.nodes;
 
+import com.oracle.truffle.api.CallTarget;
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.TruffleLanguage;
 import com.oracle.truffle.api.nodes.Node;
+import dev.heddle.language.array.MemoryCap;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Reports;
 import dev.heddle.language.diagnostic.Span;
@@ -37,6 +40,7 @@ public final class HeddleContext {
   private final Prelude prelude;
   private final Launcher launcher;
   private final Library library;
+  private final @Nullable MemoryCap cap;
   private final Debugging debugging;
   private @Nullable WorkItem workItem;
 
@@ -50,6 +54,8 @@ public final class HeddleContext {
     prelude = new Prelude(imports);
     launcher = new Launcher(this);
     library = new Library(this);
+    long limit = env.getOptions().get(HeddleOptions.MAX_MEMORY);
+    cap = limit == Long.MAX_VALUE ? null : new MemoryCap(limit);
     debugging = new Debugging(this);
   }
 
@@ -83,6 +89,16 @@ public final class HeddleContext {
 
   public Launcher launcher() {
     return launcher;
+  }
+
+  /** Runs a program under the context's cap on memory. */
+  @TruffleBoundary
+  public Object capped(CallTarget program) {
+    return cap == null ? program.call() : cap.during(program::call);
+  }
+
+  public boolean hasMemoryCap() {
+    return cap != null;
   }
 
   public Library library() {

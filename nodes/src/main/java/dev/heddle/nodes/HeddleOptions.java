@@ -1,7 +1,10 @@
 package dev.heddle.nodes;
 
 import com.oracle.truffle.api.Option;
+import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.graalvm.options.OptionCategory;
 import org.graalvm.options.OptionKey;
 import org.graalvm.options.OptionStability;
@@ -102,7 +105,29 @@ public final class HeddleOptions {
       stability = OptionStability.STABLE)
   public static final OptionKey<Boolean> PROFILE = new OptionKey<>(false);
 
+  @Option(
+      name = "MaxMemory",
+      help = "A cap on the memory of arrays (default: the machine's).",
+      usageSyntax = "<bytes>[K|M|G|T]",
+      category = OptionCategory.USER,
+      stability = OptionStability.STABLE)
+  public static final OptionKey<Long> MAX_MEMORY =
+      new OptionKey<>(Long.MAX_VALUE, new OptionType<>("size", HeddleOptions::size));
+
   private HeddleOptions() {}
+
+  /** As people write a size: {@code 512M}, {@code 1.5 GB} or {@code 2GiB}, in powers of 1024. */
+  private static long size(String text) {
+    Matcher size =
+        Pattern.compile("(?i)([0-9]+(?:\\.[0-9]+)?) ?(?:([KMGT])(?:i?B)?|B)?").matcher(text);
+    if (!size.matches()) {
+      throw new IllegalArgumentException(
+          "a size is a number of bytes, or one with K, M, G or T, not '" + text + "'");
+    }
+    int power =
+        size.group(2) == null ? 0 : "KMGT".indexOf(size.group(2).toUpperCase(Locale.ROOT)) + 1;
+    return (long) Math.scalb(Double.parseDouble(size.group(1)), 10 * power);
+  }
 
   private static int device(String text) {
     if (!text.matches("[0-9]{1,9}")) {

@@ -40,7 +40,8 @@ class CudaTraceTest {
             "-e",
             """
             kernel step[r, c](read a, write b) { b[r, c] = (a[r - 1, c] + a[r + 1, c]) / 2 }
-            a, b = ones((128, 128)), zeros((128, 128))
+            a, b = zeros((128, 128)), zeros((128, 128))
+            for r in range(128) { a[r] = 1 }
             for t in range(20) { step[1:127, 128](a, b); a, b = b, a }
             print(a[64, 64])
             """);
@@ -70,6 +71,25 @@ class CudaTraceTest {
     assertEquals(
         "5.0 [20480.0]\n", run(Map.of(), "--backend=cuda", "-e", program.formatted(5)).out());
     assertEquals(once, List.of(copied("HtoD"), copied("DtoH")));
+  }
+
+  @Test
+  void arrayOperationsStayOnTheDevice() throws Exception {
+    Run run =
+        run(
+            Map.of(),
+            "--backend=cuda",
+            "-e",
+            """
+            x = tabulate((64, 128), (r, c) => f32((r * 7 + c) % 5))
+            for turn in range(3) { x = x * 2 - x }
+            y = cumsum(sort(x @ x.T), axis=1)
+            y[:, 0] = sum(y, axis=0) + f32(argsort(y[0]))
+            print(y[63, 0])
+            """);
+    assertEquals("", run.err());
+    assertEquals(List.of(), copied("HtoD"));
+    assertEquals(List.of(PAGE), copied("DtoH"));
   }
 
   @Test

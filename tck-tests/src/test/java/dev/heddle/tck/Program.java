@@ -38,9 +38,10 @@ record Program(Path file) {
   /** Those that compile a kernel, unless they fail first. */
   static List<Program> withKernels() throws IOException {
     List<Program> programs = new ArrayList<>();
-    for (String folder : List.of("core", "groups", "kernels", "elements", "errors")) {
+    for (String folder :
+        List.of("core", "groups", "kernels", "elements", "errors", "arrays", "programs")) {
       for (Program program : under(FOLDER.resolve(folder))) {
-        if (Files.readString(program.file()).contains("kernel ")) {
+        if (folder.equals("arrays") || Files.readString(program.file()).contains("kernel ")) {
           programs.add(program);
         }
       }

@@ -46,6 +46,9 @@ final class VectorWidth {
     if (Statement.all(kernel.body()).size() > LARGEST_VECTORIZED) {
       return 1;
     }
+    if (kernel.lanes() > 0) {
+      return kernel.lanes();
+    }
     VectorWidth costs = new VectorWidth(kernel);
     int width = REGISTERS * machine.vectorBytes() / (costs.wideValues > costs.narrowValues ? 8 : 4);
     if (!kernel.group().isEmpty()) {

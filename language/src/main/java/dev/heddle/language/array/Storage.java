@@ -19,6 +19,7 @@ public sealed class Storage permits Gathered {
 
   private MemorySegment segment;
   private final Blocks.@Nullable Lease lease;
+  private final MemoryCap.@Nullable Charge charge;
   private @Nullable Watcher watcher;
   private @Nullable Replica replica;
   private long version;
@@ -35,6 +36,7 @@ public sealed class Storage permits Gathered {
   /** Unless it is {@code zeroed}, every element must be written before any is read. */
   @SuppressWarnings("NullAway") // The lease only refers to it.
   Storage(long bytes, boolean zeroed) {
+    charge = MemoryCap.charge(this, bytes);
     if (bytes < LARGE) {
       BLOCKS.count(bytes);
       lease = null;
@@ -58,6 +60,9 @@ public sealed class Storage permits Gathered {
     }
     if (lease != null) {
       lease.end();
+    }
+    if (charge != null) {
+      charge.end();
     }
     segment = MemorySegment.NULL;
   }

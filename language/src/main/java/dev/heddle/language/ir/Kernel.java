@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
  * @param words how many 64-bit words a launch passes
  * @param arrays the buffers that a launch passes, in order
  * @param ofElements whether it was generated for an element kernel
+ * @param lanes how many work-items a CPU should put in a vector; 0 leaves that to the target
  */
 public record Kernel(
     String name,
@@ -23,13 +24,24 @@ public record Kernel(
     int words,
     List<Buffer> arrays,
     boolean ofElements,
+    int lanes,
     boolean fastMath,
     Debugging debugging,
     List<Statement> body) {
 
   public Kernel withBody(List<Statement> statements) {
     return new Kernel(
-        name, definition, rank, group, words, arrays, ofElements, fastMath, debugging, statements);
+        name,
+        definition,
+        rank,
+        group,
+        words,
+        arrays,
+        ofElements,
+        lanes,
+        fastMath,
+        debugging,
+        statements);
   }
 
   public int groupItems() {

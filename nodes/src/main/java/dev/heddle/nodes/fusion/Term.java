@@ -15,6 +15,8 @@ import java.util.function.UnaryOperator;
 
 /** Part of an array expression, with its types resolved. Computing it cannot fail. */
 public sealed interface Term {
+  int MATH_SIZE = 16;
+
   ScalarType type();
 
   /** The elements of an array, which broadcast to the shape of the whole. */
@@ -45,10 +47,11 @@ public sealed interface Term {
     return type() == to ? this : new Apply(Operation.convert(type(), to), List.of(this));
   }
 
-  /** How many terms it is made of. */
+  /** How many terms it is made of, where a math function counts as many. */
   default int size() {
     int size = 1;
     if (this instanceof Apply apply) {
+      size = apply.operation.op().isMathFunction() ? MATH_SIZE : 1;
       for (Term operand : apply.operands) {
         size += operand.size();
       }

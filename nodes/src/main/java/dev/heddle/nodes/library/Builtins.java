@@ -78,8 +78,8 @@ public final class Builtins {
   /** Calls anything but a closure or a kernel. The arguments may be literals. */
   @TruffleBoundary
   public static Object call(Object written, Object[] given, CallNode site, Trail trail) {
-    if (written == Intrinsic.ONE_TYPE) {
-      return given[0];
+    if (written instanceof Intrinsic intrinsic) {
+      return intrinsic == Intrinsic.ONE_TYPE ? given[0] : None.VALUE;
     }
     List<String> names = site.names();
     Object callee = Signatures.meaning(written, given.length, names);

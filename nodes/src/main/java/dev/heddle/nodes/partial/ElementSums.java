@@ -95,13 +95,12 @@ final class ElementSums {
               ir.load(staging.isStaged, entry), () -> stage(staging, updates, first, width), apply);
         };
     View view = window(updates, array.buffers().getFirst(), access, Memory.whole(updates, shape));
-    loop.afterEachElement(
-        () -> {
-          // An array that is never updated may have a type that cannot be. A stage is always read.
-          if (staging != null || memory.wasWritten(view.buffers().getFirst())) {
-            repeat(Constant.i64(map.slots()), scatter);
-          }
-        });
+    loop.afterEachElement(() -> {
+      // An array that is never updated may have a type that cannot be. A stage is always read.
+      if (staging != null || memory.wasWritten(view.buffers().getFirst())) {
+        repeat(Constant.i64(map.slots()), scatter);
+      }
+    });
     return view;
   }
 

@@ -45,8 +45,8 @@ final class KernelBuiltins {
     if (written instanceof Formula formula) {
       return new LibraryCalls(pe).formula(formula, pe.calls().settled(given));
     }
-    if (written == Intrinsic.ONE_TYPE) {
-      return new LibraryCalls(pe).oneType(given.getFirst(), given.getLast());
+    if (written instanceof Intrinsic intrinsic) {
+      return new LibraryCalls(pe).intrinsic(intrinsic, pe.calls().settled(given));
     }
     Object callee = Signatures.meaning(written, given.size(), names);
     Parameters parameters = Signatures.of(callee);

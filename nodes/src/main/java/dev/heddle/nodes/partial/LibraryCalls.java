@@ -11,6 +11,7 @@ import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.call.FunctionCode;
 import dev.heddle.nodes.fusion.Caller;
 import dev.heddle.nodes.fusion.Formula;
+import dev.heddle.nodes.fusion.Intrinsic;
 import dev.heddle.nodes.library.Functions;
 import dev.heddle.nodes.partial.Partial.Static;
 import dev.heddle.nodes.value.Arguments;
@@ -87,7 +88,15 @@ final class LibraryCalls {
     return position;
   }
 
-  Partial oneType(Partial value, Partial wanted) {
+  Partial intrinsic(Intrinsic intrinsic, List<Partial> arguments) {
+    if (intrinsic == Intrinsic.ONE_TYPE) {
+      return oneType(arguments.getFirst(), arguments.getLast());
+    }
+    pe.useLanes((int) pe.scalars().staticInteger(arguments.getFirst(), "the number of lanes"));
+    return Static.NONE;
+  }
+
+  private Partial oneType(Partial value, Partial wanted) {
     Operand scalar = value.scalar();
     if (scalar == null) {
       throw HeddleError.rule(

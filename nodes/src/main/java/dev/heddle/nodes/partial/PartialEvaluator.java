@@ -57,6 +57,7 @@ public final class PartialEvaluator {
   private @Nullable ElementLoop loop;
   private final Span definition;
   private @Nullable ScalarType resultType;
+  private int lanes;
   private int steps;
 
   @SuppressWarnings("NullAway") // The parts only keep `this` while they are constructed.
@@ -144,6 +145,7 @@ public final class PartialEvaluator {
         inputs.wordCount(),
         inputs.buffers(),
         code.isElementKernel(),
+        lanes,
         code.isFastMath(),
         probes.debugging(),
         body);
@@ -211,6 +213,10 @@ public final class PartialEvaluator {
   /** The current element, if a work-item takes a block of them; else null. */
   @Nullable Operand blockElement() {
     return loop != null && loop.hasBlocks() ? loop.element() : null;
+  }
+
+  void useLanes(int count) {
+    lanes = count;
   }
 
   void noteResult(ScalarType type) {

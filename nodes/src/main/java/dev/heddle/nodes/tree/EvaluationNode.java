@@ -23,7 +23,8 @@ public final class EvaluationNode extends RootNode {
   public Object execute(VirtualFrame frame) {
     finish();
     try {
-      return program.call();
+      HeddleContext context = HeddleContext.get(this);
+      return context.hasMemoryCap() ? context.capped(program.getCallTarget()) : program.call();
     } catch (HeddleError error) {
       throw new HeddleException(error, null);
     } finally {
