@@ -54,18 +54,11 @@ final class ElementLaunch {
   }
 
   /** Runs the passes that complete the float sums. */
-  void complete(HeddleContext context, HeddleNode site, Trail trail, boolean interpreted) {
+  void complete(HeddleContext context, HeddleNode site, Trail trail, Placement.Choice choice) {
     schedule.complete((name, extent, arguments) -> {
       KernelValue pass = (KernelValue) context.prelude().value("elements.hed", name);
       LaunchRange range = new LaunchRange(new long[1], new long[] {extent});
-      context
-          .launcher()
-          .launchBound(
-              new KernelValue(pass.code(), pass.binder(), pass.body(), pass.group(), range),
-              site,
-              arguments,
-              trail,
-              interpreted);
+      context.launcher().launchAfter(choice, pass, range, site, arguments, trail);
     });
   }
 }

@@ -114,13 +114,36 @@ public final class Launcher {
     Launch launch = elements.launch();
     Placement.Choice choice = choose(request, version, launch);
     if (elements.adaptTo(choice)) {
-      // Either cut is right anywhere, so whatever is chosen now will do.
       launch = elements.launch();
-      choice = choose(request, version, launch);
+      Backend.Executable executable = choice.executable();
+      if (executable != null && !executable.reserve(launch)) {
+        // A GPU's cut takes more memory. Either cut is right anywhere, so any choice will do.
+        choice = choose(request, version, launch);
+      }
     }
     elementsRanOnGpu = choice.isGpu();
     run(request, version, launch, choice, trail);
-    elements.complete(context, site, trail, choice.executable() == null);
+    elements.complete(context, site, trail, choice);
+  }
+
+  /** Runs a pass that completes an element kernel's sums, where that kernel has just run. */
+  void launchAfter(
+      Placement.Choice leader,
+      KernelValue pass,
+      LaunchRange range,
+      HeddleNode site,
+      Object[] arguments,
+      Trail trail) {
+    LaunchValues values = new LaunchValues();
+    Versions.Version version = version(pass, site, values.describe(pass, arguments), values);
+    List<NdArray> arrays = values.arrays();
+    Launch launch =
+        new Launch(
+            range.starts(), range.extents(), values.words(), arrays, version.profile().traffic());
+    Request request = new Request(pass, site, arguments, arrays, range, version.residual(), null);
+    Placement.Choice choice =
+        leader.executable() == null ? leader : version.placement().follow(launch, leader);
+    run(request, version, launch, choice, trail);
   }
 
   /** Checks and evaluates a kernel, without running it. */

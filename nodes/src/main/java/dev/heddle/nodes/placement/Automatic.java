@@ -81,6 +81,23 @@ final class Automatic implements Placement {
     return new Choice(Backends.CPU, prepared(onCpu, Backends.CPU, launch), true);
   }
 
+  @Override
+  public Choice follow(Launch launch, Choice leader) {
+    if (leader.isGpu()) {
+      if (gpu == null) {
+        gpu = backends.later(() -> backends.compileForAnyGpu(kernel, launch, profile));
+      }
+      Backend.Executable onGpu = await(gpu).orElse(null);
+      if (onGpu != null && onGpu.reserve(launch)) {
+        return new Choice(Backends.GPU, prepared(onGpu, Backends.GPU, launch), false);
+      }
+    }
+    if (cpu == null) {
+      cpu = CompletableFuture.completedFuture(backends.compile(Backends.CPU, kernel, profile));
+    }
+    return new Choice(Backends.CPU, prepared(await(cpu), Backends.CPU, launch), false);
+  }
+
   /** So that compiling is never part of a launch's time. */
   private Backend.Executable prepared(
       Backend.Executable executable, String backend, Launch launch) {

@@ -24,6 +24,11 @@ public interface Placement {
 
   Choice choose(Launch launch);
 
+  /** For a launch that finishes the work of {@code leader}, and belongs where its data is. */
+  default Choice follow(Launch launch, Choice leader) {
+    return choose(launch);
+  }
+
   /** After a launch that was timed. */
   default void ran(Choice choice, long nanos) {}
 
@@ -34,10 +39,19 @@ public interface Placement {
 
       @Override
       public Choice choose(Launch launch) {
+        return placed().choose(launch);
+      }
+
+      @Override
+      public Choice follow(Launch launch, Choice leader) {
+        return placed().follow(launch, leader);
+      }
+
+      private Placement placed() {
         if (placed == null) {
           placed = place.get();
         }
-        return placed.choose(launch);
+        return placed;
       }
 
       @Override
