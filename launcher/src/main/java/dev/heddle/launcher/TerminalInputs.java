@@ -26,12 +26,14 @@ final class TerminalInputs implements Inputs {
 
   private final Terminal terminal;
   private final LineReader reader;
+  private final Interrupts interrupts;
 
-  /** {@code onInterrupt} handles a Ctrl-C that comes while no input is being edited. */
-  TerminalInputs(Language language, Runnable onInterrupt, PrintStream err) throws IOException {
+  /** {@code interrupts} handles a Ctrl-C that comes while no input is being edited. */
+  TerminalInputs(Language language, Interrupts interrupts, PrintStream err) throws IOException {
+    this.interrupts = interrupts;
     // Asking the terminal what it can do would swallow what the user has typed ahead.
     terminal = TerminalBuilder.builder().provider("ffm").graphemeCluster(false).build();
-    terminal.handle(Terminal.Signal.INT, _ -> onInterrupt.run());
+    terminal.handle(Terminal.Signal.INT, _ -> interrupts.pressed());
     if (terminal.getType().startsWith(Terminal.TYPE_DUMB)) {
       // JLine leaves such a terminal's signals to the JVM, which would exit.
       Signals.register("INT", () -> terminal.raise(Terminal.Signal.INT));
@@ -92,6 +94,7 @@ final class TerminalInputs implements Inputs {
 
   @Override
   public @Nullable String next() {
+    interrupts.settle();
     try {
       return reader.readLine(PROMPT);
     } catch (UserInterruptException e) {
