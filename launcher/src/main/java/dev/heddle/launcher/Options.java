@@ -33,6 +33,7 @@ record Options(
           Map.entry("--device", "heddle.Device"),
           Map.entry("--dump", "heddle.Dump"),
           Map.entry("--cache", "heddle.Cache"),
+          Map.entry("--max-memory", "heddle.MaxMemory"),
           Map.entry("--profile", "heddle.Profile"),
           Map.entry("-g", "heddle.Debug"),
           Map.entry("--debug-variants", "heddle.DebugVariants"),
@@ -58,6 +59,7 @@ record Options(
     spec.addOption(valued("--threads", "N", "CPU workers (default: all cores)."));
     spec.addOption(valued("--device", "N", "The GPU to use (default: the largest)."));
     spec.addOption(valued("--cache", "DIR|off", "Where compiled kernels are kept."));
+    spec.addOption(valued("--max-memory", "SIZE", "A cap on array memory, such as 512M or 4G."));
     spec.addOption(
         OptionSpec.builder("--profile")
             .description("Report each kernel's launches, times and transfers.")

@@ -62,6 +62,7 @@ class CommandLineTest {
     "--backend=gpu, interp",
     "--threads=0, threads",
     "--threads=two, threads",
+    "--max-memory=lots, lots",
     "nowhere.hed, no such file",
     "., folder"
   })

@@ -174,6 +174,13 @@ class ReplTest {
   }
 
   @Test
+  void aSessionGoesOnAfterAnArrayPastTheMemoryCap() {
+    Run run = repl("zeros(1 << 24)\nlen(zeros(1000))", "--max-memory=16M");
+    assertEquals("i64 1000\n", run.out());
+    assertHas(run.err(), "input1:1:1: error:", "memory");
+  }
+
+  @Test
   void aRedefinedKernelIsANewOne() {
     Run run = repl(KERNEL + "k(a)\nkernel k[i](write a) { a[i] = -i }\n:ir k\nk(a); a");
     assertHas(run.err(), "`k` has not been launched");
