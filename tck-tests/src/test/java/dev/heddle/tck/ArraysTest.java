@@ -65,6 +65,15 @@ class ArraysTest {
   }
 
   @Test
+  void foldingTwiceInOneLaunchKeepsTheOrder() {
+    String program =
+        "x = tabulate((2, 2_400_001), (r, k) => f32(random(r, k))); print(sum(x, axis=1), sum(x[:, 1:]), prod(x / 1e6 + 1))";
+    assertEquals(
+        Run.heddle("--backend=cpu", "--threads=16", "-e", program),
+        Run.heddle("--backend=cpu", "--threads=1", "-e", program));
+  }
+
+  @Test
   void aLongSumIsAccurateAndARunningSumNeverStepsBack() {
     assertEquals(
         new Run(0, "true true\n", ""),

@@ -127,7 +127,15 @@ class ExamplesTest {
 
   /** Each block of Heddle in the manual runs, and prints what its comments say. */
   @ParameterizedTest
-  @ValueSource(strings = {"README.md", "docs/language.md", "docs/kernels.md", "docs/elements.md"})
+  @ValueSource(
+      strings = {
+        "README.md",
+        "docs/language.md",
+        "docs/kernels.md",
+        "docs/elements.md",
+        "docs/arrays.md",
+        "docs/switching.md"
+      })
   void theProgramsInTheManualRun(String page, @TempDir Path folder) throws IOException {
     Matcher block =
         Pattern.compile("(?s)```heddle\n(.*?)```")

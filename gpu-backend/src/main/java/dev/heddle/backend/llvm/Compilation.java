@@ -65,10 +65,13 @@ public final class Compilation implements AutoCloseable {
     LLVMInitializeAllAsmPrinters();
     LLVMInitializeAllAsmParsers();
     // Else the parser itself would verify a module that has debug info, and abort if that fails.
+    // `default<O2>` overrides the pass builder's options, and SLP turns quick scalar loads into
+    // gathers.
     try (PointerPointer<BytePointer> options =
-            new PointerPointer<>("heddle", "-disable-auto-upgrade-debug-info");
+            new PointerPointer<>(
+                "heddle", "-disable-auto-upgrade-debug-info", "-vectorize-slp=false");
         BytePointer overview = new BytePointer("")) {
-      LLVMParseCommandLineOptions(2, options, overview);
+      LLVMParseCommandLineOptions(3, options, overview);
     }
   }
 

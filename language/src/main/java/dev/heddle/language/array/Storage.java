@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed class Storage permits Gathered {
   /** Smaller blocks are left to the C library and the garbage collector. */
-  private static final long LARGE = 1 << 20;
+  private static final long LARGE = 1 << 16;
 
   private static final Blocks BLOCKS = new Blocks();
 
@@ -65,6 +65,10 @@ public sealed class Storage permits Gathered {
       charge.end();
     }
     segment = MemorySegment.NULL;
+  }
+
+  boolean isWatched() {
+    return watcher != null;
   }
 
   public void setWatcher(@Nullable Watcher next) {

@@ -138,6 +138,15 @@ public final class Folds {
     }
     long count = SumOrder.tiles(n) * SumOrder.LANES;
     boolean isAcross = inner.columns() >= FEWEST_ACROSS;
+    // With enough work for every core, a CPU does both folds at once, and saves a launch.
+    boolean foldsTwice =
+        !isAcross
+            && !reduction.givesPosition()
+            && count >= SumOrder.LANES * SumOrder.FEWEST_TURNS
+            && kept.size() * SumOrder.tiles(count) >= library.fewestUnits(arrays);
+    if (foldsTwice) {
+      count = SumOrder.tiles(count) * SumOrder.LANES;
+    }
     long[] partialShape =
         isAcross ? new long[] {count, kept.size()} : new long[] {kept.size(), count};
     NdArray values = temporaries.unfilled(term.type(), partialShape);
@@ -146,7 +155,7 @@ public final class Folds {
     if (isAcross) {
       across(values, places, term, line, kept, SumOrder.turns(n), SumOrder.LANES);
     } else {
-      along(values, places, term, line, kept);
+      along(values, places, term, line, kept, foldsTwice);
     }
     return new Partials(values, places, isAcross ? 0 : 1);
   }
@@ -176,9 +185,15 @@ public final class Folds {
             lanes);
   }
 
-  private void along(NdArray values, @Nullable NdArray places, Term term, Axes line, Axes kept) {
+  private void along(
+      NdArray values,
+      @Nullable NdArray places,
+      Term term,
+      Axes line,
+      Axes kept,
+      boolean foldsTwice) {
     long n = line.size();
-    long[] extents = {kept.size(), SumOrder.tiles(n), SumOrder.LANES};
+    long[] extents = {kept.size(), values.length(1) / SumOrder.LANES, SumOrder.LANES};
     Formula.Builder builder = new Formula.Builder();
     builder.add(term.withViews(kept.then(line)::view));
     library
@@ -193,7 +208,8 @@ public final class Folds {
             n,
             SumOrder.turns(n),
             (long) SumOrder.LANES,
-            line.rank() > 1 ? Long.valueOf(line.columns()) : null);
+            line.rank() > 1 ? Long.valueOf(line.columns()) : null,
+            foldsTwice ? Long.valueOf(SumOrder.FEWEST_TURNS) : null);
   }
 
   private RecordValue rule(ScalarType type) {

@@ -8,6 +8,7 @@ import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a kernel is compiled for of a {@link Term}: its steps, without the arrays and numbers, which
@@ -16,6 +17,17 @@ import java.util.List;
  * @param groups how many of the arrays' axes each index runs over
  */
 public record Formula(List<Step> steps, List<Integer> groups) {
+  /** Each launch hashes it, and a record's own method is slow until the JVM has compiled it. */
+  @Override
+  public int hashCode() {
+    return steps.size();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Formula that && groups.equals(that.groups) && steps.equals(that.steps);
+  }
+
   /** Gives a value, which later steps name by its place. */
   public sealed interface Step {}
 
@@ -53,10 +65,12 @@ public record Formula(List<Step> steps, List<Integer> groups) {
         }
         step = new Compute(apply.operation(), values);
       }
-      if (!steps.contains(step)) {
-        steps.add(step);
+      int earlier = steps.indexOf(step);
+      if (earlier >= 0) {
+        return earlier;
       }
-      return steps.indexOf(step);
+      steps.add(step);
+      return steps.size() - 1;
     }
 
     void store(NdArray target, int value) {

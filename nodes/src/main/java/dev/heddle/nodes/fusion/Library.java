@@ -32,10 +32,12 @@ public final class Library {
   /** What an interpreted work-item of the prelude costs, in steps. */
   public static final int INTERPRETED = 20;
 
+  private static final int UNITS_PER_THREAD = 8;
   private static final long BETWEEN_POLLS = 1 << 12;
 
   private final HeddleContext context;
   private final boolean checksRaces;
+  private final int threads;
   private final Map<String, KernelValue> kernels = new HashMap<>();
   private long workLeft = WORK_WITHOUT_LLVM;
 
@@ -47,6 +49,7 @@ public final class Library {
 
   public Library(HeddleContext context) {
     this.context = context;
+    threads = context.env().getOptions().get(HeddleOptions.THREADS);
     checksRaces = context.env().getOptions().get(HeddleOptions.CHECK_RACES);
   }
 
@@ -93,6 +96,11 @@ public final class Library {
   /** Whether a launch on these arrays would go to a GPU. */
   public boolean prefersGpu(List<NdArray> arrays) {
     return backends().isGpu() || (backends().isAutomatic() && isOnDevice(arrays));
+  }
+
+  /** How many vectors of work-items it takes to keep the processor busy to the end. */
+  long fewestUnits(List<NdArray> arrays) {
+    return prefersGpu(arrays) ? Long.MAX_VALUE : (long) UNITS_PER_THREAD * threads;
   }
 
   private Backends backends() {

@@ -1,7 +1,7 @@
 package dev.heddle.nodes.fusion;
 
-import dev.heddle.language.array.Cursor;
 import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.ReadAhead;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
@@ -84,7 +84,7 @@ public sealed interface Term {
   /** Its elements in row-major order, computed in Java. Its arrays must all have one shape. */
   default LongSupplier values() {
     if (this instanceof Elements(NdArray array)) {
-      return new Cursor(array)::read;
+      return ReadAhead.of(array);
     }
     if (this instanceof Scalar scalar) {
       return scalar::bits;

@@ -43,11 +43,7 @@ public final class Operators {
     if (plan != null) {
       return plan.apply(a, b, c);
     }
-    if (operands.stream()
-        .allMatch(operand ->
-            operand instanceof ArrayValue
-                || operand instanceof Deferred
-                || Scalars.operandType(operand) != null)) {
+    if (isElementwise(a) && isElementwise(b) && isElementwise(c)) {
       return Elementwise.apply(op, operands);
     }
     if (operands.stream().anyMatch(Deferred.class::isInstance)) {
@@ -60,6 +56,13 @@ public final class Operators {
       return left + right;
     }
     throw misfit(op, operands.stream().map(Kinds::of).toList());
+  }
+
+  private static boolean isElementwise(@Nullable Object operand) {
+    return operand == null
+        || operand instanceof ArrayValue
+        || operand instanceof Deferred
+        || Scalars.operandType(operand) != null;
   }
 
   public static HeddleError misfit(Op op, List<String> kinds) {

@@ -3,6 +3,7 @@ package dev.heddle.nodes.partial;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.ElementArgument;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,17 @@ import org.jspecify.annotations.Nullable;
  */
 sealed interface Form {
   /** Exactly this value, which is static. */
-  record Fixed(Object value) implements Form {}
+  record Fixed(Object value) implements Form {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Fixed that && Objects.equals(value, that.value);
+    }
+
+    @Override
+    public int hashCode() {
+      return value.hashCode();
+    }
+  }
 
   record Scalar(ScalarType type) implements Form {
     @Override

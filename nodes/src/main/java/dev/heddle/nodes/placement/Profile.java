@@ -9,7 +9,10 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
-/** What {@code --profile} reports. Kernels of one name and position count as one. */
+/**
+ * What {@code --profile} reports. Kernels of one name and position count as one, as do the
+ * prelude's of one name.
+ */
 public final class Profile {
   private static final String ROW = "%-20s %-7s %9s %11s %11s %14s %14s\n";
 
@@ -61,7 +64,10 @@ public final class Profile {
   public Entry entry(Kernel kernel) {
     return on
         ? entries.computeIfAbsent(
-            kernel.name() + " " + kernel.definition(), _ -> new Entry(kernel.name()))
+            kernel.definition().source().isInternal()
+                ? kernel.name()
+                : kernel.name() + " " + kernel.definition(),
+            _ -> new Entry(kernel.name()))
         : new Entry(kernel.name());
   }
 
