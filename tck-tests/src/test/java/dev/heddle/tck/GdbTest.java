@@ -234,4 +234,8 @@ class GdbTest {
         .says("continue", "[0.5, 6.5, 1.0, 5.0] [1.0, 2.0, 10.0] [13.0]")
         .run("mesh.hed");
   }
+
+@Test void aFunctionOfMapStopsLikeAKernel() throws IOException, InterruptedException {
+new GdbSession().then("tbreak mapped.hed:2 if v == 4").visits("run", 2).visits("next", 3).prints("print half", "2.0")
+.says("backtrace 2", "halve (v=4) at", "mapped.hed:5").prints("set var half = 9").says("continue", "[1.0, 9.0, 3.0]").run("mapped.hed"); }
 }

@@ -67,11 +67,10 @@ class ToolsEverywhereTest {
   /** Adds the name of the outermost frame to {@code stops}. */
   private static void look(SuspendedEvent event, List<String> stops) {
     String outermost = null;
-    for (DebugStackFrame frame : event.getStackFrames()) {
-      assertFalse(frame.isInternal());
-      outermost = frame.getName();
-      open(frame.getScope());
-    }
+    assertFalse(event.getTopStackFrame().isInternal());
+for (DebugStackFrame frame : event.getStackFrames()) {
+// The debuggers hide the prelude's frames, such as those between `map` and its function.
+if (!frame.isInternal()) { outermost = frame.getName(); open(frame.getScope()); } }
     open(event.getSession().getTopScope("heddle"));
     stops.add(outermost);
     if (stops.size() < MAX_STOPS) {
