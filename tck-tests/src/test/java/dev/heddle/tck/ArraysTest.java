@@ -205,6 +205,45 @@ class ArraysTest {
         Run.heddle("--backend=cpu", "-e", "m = ones((50, 101)); print(sum(" + terms + "))"));
   }
 
+  /** The code arrives at some turn, and no turn may tell. */
+  @Test
+  void hotSmallOperationsAreCompiledMeanwhile() {
+    Run run =
+        Run.heddle(
+            "--backend=cpu",
+            "--profile",
+            "-e",
+            """
+            x = tabulate((40, 50), (r, c) => random(r, c))
+            fn work() {
+                y = exp(x) * x
+                return (sum(y * y), argmax(y), sum(cumsum(y[y > 1])), sum(x @ y.T), sum(map(v => v * 2, y)))
+            }
+            first = work()
+            for turn in range(150) { assert(work() == first) }
+            """);
+    assertEquals(0, run.status(), run.err());
+    assertTrue(run.err().matches("(?s).*\nexpression +cpu .*"), run.err());
+  }
+
+  @Test
+  void aFewRowsCostNoCopyOfTheirArray() {
+    assertEquals(
+        new Run(0, "19800.0 14900.0\n", ""),
+        Run.heddle(
+            "--backend=cpu",
+            "--max-memory=9M",
+            "-e",
+            """
+            x = zeros(1000000)
+            v = reshape(x, (100, 100, 100))[:, :, :99]
+            v[[3, 3]] = reshape([5, 1], (2, 1, 1))
+            x[arange(5000)] = 1
+            x[:] = max(x[:], true ? x - 1 : x)
+            print(sum(v[[3, 3, 7]]), sum(x))
+            """));
+  }
+
   @Test
   void aFunctionOfMapIsCheckedForRaces() {
     Run run =

@@ -3,6 +3,7 @@ package dev.heddle.tck;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -235,7 +236,16 @@ class GdbTest {
         .run("mesh.hed");
   }
 
-@Test void aFunctionOfMapStopsLikeAKernel() throws IOException, InterruptedException {
-new GdbSession().then("tbreak mapped.hed:2 if v == 4").visits("run", 2).visits("next", 3).prints("print half", "2.0")
-.says("backtrace 2", "halve (v=4) at", "mapped.hed:5").prints("set var half = 9").says("continue", "[1.0, 9.0, 3.0]").run("mapped.hed"); }
+  @Test
+  void aFunctionOfMapStopsLikeAKernel() throws IOException, InterruptedException {
+    new GdbSession()
+        .then("tbreak mapped.hed:2 if v == 4")
+        .visits("run", 2)
+        .visits("next", 3)
+        .prints("print half", "2.0")
+        .says("backtrace 2", "halve (v=4) at", "mapped.hed:5")
+        .prints("set var half = 9")
+        .says("continue", "[1.0, 9.0, 3.0]")
+        .run("mapped.hed");
+  }
 }

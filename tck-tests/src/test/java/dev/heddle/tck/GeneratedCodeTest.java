@@ -32,7 +32,8 @@ class GeneratedCodeTest {
     Run run = program.run("--backend=interp", "--dump", folder.toString());
     program.check(run);
     List<Path> kernels = Tools.files(folder, ".ptx");
-    assertTrue(!kernels.isEmpty() || run.status() == 1, "nothing was dumped");
+    boolean definesKernel = Files.readString(program.file()).contains("kernel ");
+    assertTrue(!kernels.isEmpty() || !definesKernel || run.status() == 1, "nothing was dumped");
     for (Path ptx : kernels) {
       Tools.run("ptxas", "-arch=sm_90", ptx.toString(), "-o", ptx + ".cubin");
     }

@@ -68,9 +68,13 @@ class ToolsEverywhereTest {
   private static void look(SuspendedEvent event, List<String> stops) {
     String outermost = null;
     assertFalse(event.getTopStackFrame().isInternal());
-for (DebugStackFrame frame : event.getStackFrames()) {
-// The debuggers hide the prelude's frames, such as those between `map` and its function.
-if (!frame.isInternal()) { outermost = frame.getName(); open(frame.getScope()); } }
+    for (DebugStackFrame frame : event.getStackFrames()) {
+      // The debuggers hide the prelude's frames, such as those between `map` and its function.
+      if (!frame.isInternal()) {
+        outermost = frame.getName();
+        open(frame.getScope());
+      }
+    }
     open(event.getSession().getTopScope("heddle"));
     stops.add(outermost);
     if (stops.size() < MAX_STOPS) {

@@ -112,6 +112,10 @@ final class Blocks {
     if (leasedBytes + size > BETWEEN_COLLECTIONS) {
       long total =
           ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+      if (leasedBytes + wanted > total - total / 16 && sinceCollection > 0) {
+        collect();
+        trim(0);
+      }
       if (leasedBytes + wanted > total - total / 16) {
         throw Block.exhausted(wanted);
       }

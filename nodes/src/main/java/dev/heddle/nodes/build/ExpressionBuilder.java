@@ -130,6 +130,10 @@ final class ExpressionBuilder {
       case OperatorNode operator -> operator.defer();
       case CallNode call -> call.defer();
       case SettleNode settle -> deferring(settle.operand());
+      case ConditionalNode choice -> {
+        deferring(choice.then());
+        deferring(choice.otherwise());
+      }
       default -> {}
     }
     return node;

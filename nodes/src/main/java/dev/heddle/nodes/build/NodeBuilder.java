@@ -129,7 +129,7 @@ public final class NodeBuilder {
     return switch (statement) {
       case Stmt.Evaluate s -> new EvaluateNode(span, expressions.value(s.value()));
       case Stmt.Assign s when isExtremum(s) ->
-          new ExtremumNode(span, target(s.target()), (CallNode) expressions.operand(s.value()));
+          new ExtremumNode(span, target(s.target()), (CallNode) expressions.fused(s.value()));
       case Stmt.Assign s ->
           new AssignNode(
               span,

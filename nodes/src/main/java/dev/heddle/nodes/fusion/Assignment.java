@@ -35,19 +35,22 @@ public final class Assignment {
     List<NdArray> arrays = term.arrays();
     arrays.add(target);
     Library library = HeddleContext.get(null).library();
-    if (!library.compiles(target.size(), term.size(), arrays)) {
+    Library.Step step =
+        library.stepOrNone(target.size(), term.size(), arrays, "expression", "fused.hed", "assign");
+    if (step == null || !launch(step, target, term, arrays)) {
       fill(target, term.values());
-      return;
     }
-    Axes axes = Axes.merged(shape, 0, shape.length, arrays);
+  }
+
+  private static boolean launch(
+      Library.Step step, NdArray target, Term term, List<NdArray> arrays) {
+    Axes axes = Axes.merged(target.shape(), 0, target.rank(), arrays);
     Formula.Builder builder = new Formula.Builder();
     builder.store(axes.view(target), builder.add(term.withViews(axes::view)));
-    library
-        .compiled("expression", "fused.hed", "assign")
-        .run(
-            new long[] {axes.rows(), axes.columns()},
-            builder.formula(axes.outerRank(), axes.innerRank()),
-            builder.operands());
+    return step.run(
+        new long[] {axes.rows(), axes.columns()},
+        builder.formula(axes.outerRank(), axes.innerRank()),
+        builder.operands());
   }
 
   /** Writes the elements in row-major order, in Java. */

@@ -28,8 +28,10 @@ public final class Caller {
   public final class Plan {
     private final ScalarType type;
     private final boolean interpreted;
+    private final boolean isHot;
 
-    private Plan(ScalarType type, boolean interpreted) {
+    private Plan(ScalarType type, boolean interpreted, boolean isHot) {
+      this.isHot = isHot;
       this.type = type;
       this.interpreted = interpreted;
     }
@@ -40,15 +42,13 @@ public final class Caller {
 
     public Library.Step step(String name) {
       return (extents, arguments) -> {
+        KernelValue kernel = Library.over(kernel(name), extents);
+        Object[] values = Library.values(arguments);
         try {
-          context
-              .launcher()
-              .launchBound(
-                  Library.over(kernel(name), extents),
-                  site,
-                  Library.values(arguments),
-                  trail,
-                  interpreted);
+          if (!isHot || !context.launcher().launchIfCompiled(kernel, site, values, trail)) {
+            context.launcher().launchBound(kernel, site, values, trail, interpreted);
+          }
+          return true;
         } catch (HeddleException e) {
           throw left(e);
         }
@@ -70,10 +70,13 @@ public final class Caller {
     Residual residual = context.launcher().evaluate(kernel(name), site, Library.values(arguments));
     // A loop of the user's may run for any time, and gdb can stop only in compiled code.
     boolean needsBackend = residual.kernel().debugging().showsLocals() || residual.hasUserLoop();
+    boolean interpreted =
+        !needsBackend && !context.library().compiles(elements, Library.INTERPRETED, arrays);
     // A function that always fails gives no type, and the launch will report why.
     return new Plan(
         Objects.requireNonNullElse(residual.resultType(), ScalarType.F64),
-        !needsBackend && !context.library().compiles(elements, Library.INTERPRETED, arrays));
+        interpreted,
+        interpreted && context.library().isHot(elements, Library.INTERPRETED));
   }
 
   public boolean isInWorkItem() {

@@ -25,6 +25,8 @@ public final class Folds {
   private final Library library = HeddleContext.get(null).library();
   private final Reduction reduction;
   private final Temporaries temporaries;
+  private final boolean waits;
+  private boolean hasRun;
 
   /**
    * Along {@code axis}, the partial results of each line, and where they were found if that is
@@ -32,7 +34,8 @@ public final class Folds {
    */
   private record Partials(NdArray values, @Nullable NdArray places, int axis) {}
 
-  private Folds(Reduction reduction, Temporaries temporaries) {
+  private Folds(Reduction reduction, Temporaries temporaries, boolean waits) {
+    this.waits = waits;
     this.reduction = reduction;
     this.temporaries = temporaries;
   }
@@ -61,20 +64,23 @@ public final class Folds {
   private static void into(
       NdArray result, Reduction reduction, Deferred source, int from, int to, boolean isScalar) {
     Term term = source.over(source.shape());
-    if ((isScalar && Library.isSmall(source.size()))
-        || !HeddleContext.get(null)
-            .library()
-            .compiles(source.size(), term.size() + 1, term.arrays())) {
-      Lines.reduce(result, reduction, term, source.shape(), from, to);
-      return;
-    }
+    Library library = HeddleContext.get(null).library();
+    boolean compiles =
+        !(isScalar && Library.isSmall(source.size()))
+            && library.compiles(source.size(), term.size() + 1, term.arrays());
     try (Temporaries temporaries = new Temporaries()) {
-      Partials partials =
-          new Folds(reduction, temporaries).fold(result, term, source.shape(), from, to);
-      if (partials != null) {
-        finish(result, reduction, partials, temporaries, isScalar);
+      if (compiles || library.isHot(source.size(), term.size())) {
+        Folds folds = new Folds(reduction, temporaries, compiles);
+        Partials partials = folds.fold(result, term, source.shape(), from, to);
+        if (folds.hasRun) {
+          if (partials != null) {
+            finish(result, reduction, partials, temporaries, isScalar);
+          }
+          return;
+        }
       }
     }
+    Lines.reduce(result, reduction, term, source.shape(), from, to);
   }
 
   private static void finish(
@@ -171,18 +177,18 @@ public final class Folds {
     long[] extents = {values.size() / kept.size(), kept.rows(), kept.columns()};
     Formula.Builder builder = new Formula.Builder();
     builder.add(term.withViews(line.then(kept)::view));
-    library
-        .compiled(reduction.toString(), "fused.hed", "across")
-        .run(
-            extents,
-            values.reshaped(extents),
-            places == null ? null : places.reshaped(extents),
-            builder.formula(line.rank(), kept.outerRank(), kept.innerRank()),
-            builder.operands(),
-            rule(term.type()),
-            line.size(),
-            turns,
-            lanes);
+    hasRun =
+        step("across")
+            .run(
+                extents,
+                values.reshaped(extents),
+                places == null ? null : places.reshaped(extents),
+                builder.formula(line.rank(), kept.outerRank(), kept.innerRank()),
+                builder.operands(),
+                rule(term.type()),
+                line.size(),
+                turns,
+                lanes);
   }
 
   private void along(
@@ -196,20 +202,26 @@ public final class Folds {
     long[] extents = {kept.size(), values.length(1) / SumOrder.LANES, SumOrder.LANES};
     Formula.Builder builder = new Formula.Builder();
     builder.add(term.withViews(kept.then(line)::view));
-    library
-        .compiled(reduction.toString(), "fused.hed", "along")
-        .run(
-            extents,
-            values.reshaped(extents),
-            places == null ? null : places.reshaped(extents),
-            builder.formula(kept.rank(), line.outerRank(), 1),
-            builder.operands(),
-            rule(term.type()),
-            n,
-            SumOrder.turns(n),
-            (long) SumOrder.LANES,
-            line.rank() > 1 ? Long.valueOf(line.columns()) : null,
-            foldsTwice ? Long.valueOf(SumOrder.FEWEST_TURNS) : null);
+    hasRun =
+        step("along")
+            .run(
+                extents,
+                values.reshaped(extents),
+                places == null ? null : places.reshaped(extents),
+                builder.formula(kept.rank(), line.outerRank(), 1),
+                builder.operands(),
+                rule(term.type()),
+                n,
+                SumOrder.turns(n),
+                (long) SumOrder.LANES,
+                line.rank() > 1 ? Long.valueOf(line.columns()) : null,
+                foldsTwice ? Long.valueOf(SumOrder.FEWEST_TURNS) : null);
+  }
+
+  private Library.Step step(String name) {
+    return waits
+        ? library.compiled(reduction.toString(), "fused.hed", name)
+        : library.attempt(reduction.toString(), "fused.hed", name);
   }
 
   private RecordValue rule(ScalarType type) {

@@ -32,6 +32,9 @@ public final class Library {
   /** What an interpreted work-item of the prelude costs, in steps. */
   public static final int INTERPRETED = 20;
 
+  /** Less work than this is done before a launch has begun. */
+  private static final long LEAST_WORTH_A_LAUNCH = 512;
+
   private static final int UNITS_PER_THREAD = 8;
   private static final long BETWEEN_POLLS = 1 << 12;
 
@@ -40,11 +43,15 @@ public final class Library {
   private final int threads;
   private final Map<String, KernelValue> kernels = new HashMap<>();
   private long workLeft = WORK_WITHOUT_LLVM;
+  private long smallWork;
 
   /** One of the prelude's kernels, ready to be launched. */
   public interface Step {
-    /** A null argument is none, and an {@link NdArray} is an array. */
-    void run(long[] extents, @Nullable Object... arguments);
+    /**
+     * A null argument is none, and an {@link NdArray} is an array. Only an {@link #attempt} gives
+     * false.
+     */
+    boolean run(long[] extents, @Nullable Object... arguments);
   }
 
   public Library(HeddleContext context) {
@@ -80,6 +87,24 @@ public final class Library {
     return true;
   }
 
+  /**
+   * Whether work that is not compiled, because it is small, has added up to so much that it is
+   * worth an {@link #attempt}.
+   */
+  public boolean isHot(long elements, int steps) {
+    if (!isSmall(elements)
+        || elements * steps < LEAST_WORTH_A_LAUNCH
+        || checksRaces
+        || context.workItem() != null) {
+      return false;
+    }
+    smallWork += elements * steps;
+    return smallWork > WORK_WITHOUT_LLVM
+        && backends().compilesKernels()
+        && !backends().isGpu()
+        && !context.debugging().isAttached();
+  }
+
   public static boolean isSmall(long elements) {
     return elements <= SMALL;
   }
@@ -109,8 +134,7 @@ public final class Library {
 
   /** {@code title} is the kernel's name in profiles and dumps. */
   public Step compiled(String title, String file, String name) {
-    KernelValue kernel =
-        kernels.computeIfAbsent(title + " " + name, _ -> titled(title, file, name, null));
+    KernelValue kernel = shared(title, file, name);
     return (extents, arguments) -> {
       if (Shapes.size(extents) > 0) {
         context
@@ -122,19 +146,50 @@ public final class Library {
                 Trail.EMPTY,
                 false);
       }
+      return true;
     };
   }
 
+  /** Never waits for LLVM: it runs only once another thread has compiled it. */
+  public Step attempt(String title, String file, String name) {
+    KernelValue kernel = shared(title, file, name);
+    return (extents, arguments) ->
+        Shapes.size(extents) == 0
+            || context
+                .launcher()
+                .launchIfCompiled(
+                    over(kernel, extents),
+                    kernel.body().code().body(),
+                    values(arguments),
+                    Trail.EMPTY);
+  }
+
+  /** For work that Java does if there is no step, or if it does not run. */
+  public @Nullable Step stepOrNone(
+      long elements, int steps, List<NdArray> arrays, String title, String file, String name) {
+    return compiles(elements, steps, arrays)
+        ? compiled(title, file, name)
+        : isHot(elements, steps) ? attempt(title, file, name) : null;
+  }
+
+  private KernelValue shared(String title, String file, String name) {
+    return kernels.computeIfAbsent(title + " " + name, _ -> titled(title, file, name, null));
+  }
+
   /**
-   * For a kernel that can be interpreted, too. None of the user's code is in it, so it needs no
-   * checks.
+   * For a kernel on so many elements that can be interpreted, too. None of the user's code is in
+   * it, so it needs no checks.
    */
-  public Step step(boolean isCompiled, String title, String file, String name) {
+  public Step step(boolean isCompiled, long elements, String title, String file, String name) {
     if (isCompiled) {
       return compiled(title, file, name);
     }
+    Step early = isHot(elements, INTERPRETED) ? attempt(title, file, name) : null;
     Closure body = ((KernelValue) context.prelude().value(file, name)).body();
     return (extents, arguments) -> {
+      if (early != null && early.run(extents, arguments)) {
+        return true;
+      }
       Object[] passed = new Object[extents.length + arguments.length];
       System.arraycopy(values(arguments), 0, passed, extents.length, arguments.length);
       for (long linear = 0; linear < Shapes.size(extents); linear++) {
@@ -144,6 +199,7 @@ public final class Library {
         }
         body.call(passed);
       }
+      return true;
     };
   }
 

@@ -17,6 +17,7 @@ import dev.heddle.nodes.partial.PartialEvaluator;
 import dev.heddle.nodes.partial.Residual;
 import dev.heddle.nodes.partial.Signature;
 import dev.heddle.nodes.placement.Backends;
+import dev.heddle.nodes.placement.LibraryPlacement;
 import dev.heddle.nodes.placement.Placement;
 import dev.heddle.nodes.placement.Profile;
 import dev.heddle.nodes.races.RaceCheck;
@@ -24,8 +25,10 @@ import dev.heddle.nodes.runtime.HeddleException;
 import dev.heddle.nodes.tree.HeddleNode;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.TupleValue;
+import java.util.HashSet;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a kernel call from its arguments to its end. */
@@ -35,6 +38,9 @@ public final class Launcher {
   private final Profile profile;
   private final @Nullable RaceChecks races;
   private final Planner planner;
+
+  /** Several kernels of the prelude may run one function, which warns once. */
+  private final Set<Span> widened = new HashSet<>();
 
   /** A guess at where an element kernel will run, so that usually only one plan is made. */
   private boolean elementsRanOnGpu;
@@ -146,6 +152,34 @@ public final class Launcher {
     run(request, version, launch, choice, trail);
   }
 
+  /**
+   * Runs a kernel of the prelude on the CPU if its code is there, and else has that compiled
+   * meanwhile.
+   */
+  public boolean launchIfCompiled(
+      KernelValue kernel, HeddleNode site, Object[] arguments, Trail trail) {
+    LaunchValues values = new LaunchValues();
+    Versions.Version version = version(kernel, site, values.describe(kernel, arguments), values);
+    LaunchRange range = Objects.requireNonNull(kernel.range());
+    Launch launch =
+        new Launch(
+            range.starts(),
+            range.extents(),
+            values.words(),
+            values.arrays(),
+            version.profile().traffic());
+    Placement.Choice choice = ((LibraryPlacement) version.placement()).ifCompiled(launch);
+    if (choice != null) {
+      run(
+          new Request(kernel, site, arguments, values.arrays(), range, version.residual(), null),
+          version,
+          launch,
+          choice,
+          trail);
+    }
+    return choice != null;
+  }
+
   /** Checks and evaluates a kernel, without running it. */
   public Residual evaluate(KernelValue kernel, HeddleNode site, Object[] arguments) {
     LaunchValues values = new LaunchValues();
@@ -251,16 +285,21 @@ public final class Launcher {
           : error.via("in kernel `" + kernel.code().name() + "`, launched at " + site.span());
     }
     Span widening = residual.widening();
-    if (widening != null && kernel.code().versions().shouldWarn()) {
+    if (widening != null
+        && (kernel.isLibrary() ? widened.add(widening) : kernel.code().versions().shouldWarn())) {
       context.warn(
           widening,
           "an f64 operand widens an f32 one, so this is computed in f64",
           "convert the f64 with `f32(...)`, or write `f64(...)` around the f32 if that is meant");
     }
     Profile.Entry entry = profile.entry(residual.kernel());
-    Supplier<Placement> place = () -> backends.place(residual.kernel(), entry, races != null);
+
     return new Versions.Version(
-        residual, kernel.isLibrary() ? Placement.onFirstUse(place) : place.get(), entry);
+        residual,
+        kernel.isLibrary()
+            ? new LibraryPlacement(backends, residual.kernel(), entry, races != null)
+            : backends.place(residual.kernel(), entry, races != null),
+        entry);
   }
 
   /** Waits for every launch, and throws the error of one that has failed meanwhile. */

@@ -18,6 +18,7 @@ import dev.heddle.nodes.fusion.Term;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Kinds;
+import dev.heddle.nodes.value.OtherInteger;
 import dev.heddle.nodes.value.RangeValue;
 import dev.heddle.nodes.value.Scalars;
 import java.lang.foreign.MemorySegment;
@@ -29,6 +30,7 @@ import java.util.Objects;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes arrays. */
@@ -106,6 +108,14 @@ public final class Constructors {
     Object stop = arguments.get(1, arguments.get(0));
     Object step = arguments.get(2, 1L);
     if (types.stream().allMatch(ScalarType::isInteger)) {
+      if (Stream.of(start, stop, step)
+          .anyMatch(n ->
+              n instanceof OtherInteger(ScalarType type, long bits)
+                  && type == ScalarType.U64
+                  && bits < 0)) {
+        throw HeddleError.value("the arguments of `arange` must fit in i64")
+            .withHint("add the start afterwards, as in `u64(arange(n)) + start`");
+      }
       RangeValue range = Builtins.range(start, stop, step);
       long count = range.count() < 0 ? Long.MAX_VALUE : range.count();
       return sequence(
@@ -157,6 +167,7 @@ public final class Constructors {
     library
         .step(
             library.compiles(count, Library.INTERPRETED, List.of()),
+            count,
             "sequence",
             "fused.hed",
             "sequence")

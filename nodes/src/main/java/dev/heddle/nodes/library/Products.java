@@ -22,6 +22,7 @@ import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Kinds;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /**
@@ -29,14 +30,13 @@ import java.util.function.LongSupplier;
  * in blocks.
  */
 public final class Products {
+  private static final String FILE = "product.hed";
+
   /** Two vectors of {@code f32} on a CPU, and a warp on a GPU. */
   private static final int PANEL = 32;
 
   /** As {@code ROWS} in the prelude. */
   private static final int ROWS = 8;
-
-  /** So many multiplications count as one element when a product is judged to be small. */
-  private static final int PER_ELEMENT = 32;
 
   private Products() {}
 
@@ -76,12 +76,25 @@ public final class Products {
 
   private static NdArray ofMatrices(ScalarType type, NdArray a, NdArray b) {
     NdArray result = NdArray.unfilled(type, a.length(0), b.length(1));
-    long inner = b.length(0);
+    long elements =
+        Math.min(result.size(), b.length(0)) == 0
+            ? 0
+            : Math.max(result.size(), Math.max(a.size(), b.size()));
+    int steps =
+        elements == 0
+            ? 1
+            : (int) Math.ceil((double) result.size() * (double) b.length(0) / (double) elements);
     Library library = HeddleContext.get(null).library();
-    if (!library.compiles(
-        (long) Math.ceil((double) result.size() * (double) inner / PER_ELEMENT),
-        PER_ELEMENT,
-        List.of(a, b))) {
+    boolean waits = library.compiles(elements, steps, List.of(a, b));
+    if (!((waits || library.isHot(elements, steps))
+        && launch(
+            result,
+            a,
+            b,
+            name ->
+                waits
+                    ? library.compiled("product", FILE, name)
+                    : library.attempt("product", FILE, name)))) {
       Cursor places = new Cursor(result);
       Assignment.fill(
           result,
@@ -90,23 +103,26 @@ public final class Products {
             return element(
                 type, a.select(0, place / b.length(1)), b.select(1, place % b.length(1)));
           });
-      return result;
     }
+    return result;
+  }
+
+  private static boolean launch(
+      NdArray result, NdArray a, NdArray b, Function<String, Library.Step> steps) {
     long width = Math.min(PANEL, b.length(1));
     long panels = Math.ceilDiv(b.length(1), width);
     try (Temporaries temporaries = new Temporaries()) {
-      NdArray packed = temporaries.zeros(type, panels, inner, width);
-      library.compiled("pack", "product.hed", "pack").run(packed.shape(), packed, b);
-      library
-          .compiled("product", "product.hed", "multiply")
-          .run(
-              new long[] {panels, Math.ceilDiv(a.length(0), ROWS), width},
-              result,
-              a,
-              packed,
-              (long) SumOrder.PRODUCT_DEPTH);
+      NdArray packed = temporaries.zeros(result.type(), panels, b.length(0), width);
+      return steps.apply("pack").run(packed.shape(), packed, b)
+          && steps
+              .apply("multiply")
+              .run(
+                  new long[] {panels, Math.ceilDiv(a.length(0), ROWS), width},
+                  result,
+                  a,
+                  packed,
+                  (long) SumOrder.PRODUCT_DEPTH);
     }
-    return result;
   }
 
   private static long element(ScalarType type, NdArray row, NdArray column) {

@@ -64,7 +64,7 @@ final class Scans {
     boolean compiles =
         context.library().compiles(source.size(), Library.INTERPRETED, List.of(source));
     return new Scans(
-        name -> context.library().step(compiles, "cumsum", FILE, name),
+        name -> context.library().step(compiles, source.size(), "cumsum", FILE, name),
         context.prelude().function(FILE, "add"),
         Reduction.SUM.working(source.type()));
   }

@@ -1,6 +1,7 @@
 package dev.heddle.nodes.library;
 
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import dev.heddle.language.array.Cursor;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
@@ -21,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -101,6 +103,11 @@ public final class Selection {
       }
       NdArray indices = indices(temporaries);
       NdArray result = NdArray.unfilled(array.type(), selectedShape(indices));
+      if (goesRowByRow(indices)) {
+        NdArray stacked = Objects.requireNonNull(result.reshaped(stackedShape(indices)));
+        eachRow(indices, (k, row) -> Assignment.assign(stacked.select(0, k), Deferred.of(row)));
+        return new ArrayValue(result);
+      }
       long[] extents = byRows(indices.size());
       step(result.size(), "take", extents)
           .run(
@@ -129,23 +136,56 @@ public final class Selection {
           value instanceof ArrayValue given && !given.data().mayOverlap(array)
               ? given.data()
               : temporaries.copy(source);
-      NdArray values = temporaries.reshaped(computed.broadcastTo(shape), extents);
       NdArray own = indices.mayOverlap(array) ? temporaries.copy(Deferred.of(indices)) : indices;
+      if (goesRowByRow(own)) {
+        NdArray stacked = temporaries.reshaped(computed.broadcastTo(shape), stackedShape(own));
+        eachRow(own, (k, row) -> Assignment.assign(row, Deferred.of(stacked.select(0, k))));
+        return;
+      }
+      NdArray values = temporaries.reshaped(computed.broadcastTo(shape), extents);
       NdArray target = temporaries.reshaped(array, byRows(rows));
       boolean compiles =
           library.compiles(values.size(), Library.INTERPRETED, List.of(array, selector, values));
-      // Interpreted work-items run in order.
-      NdArray last = compiles && !isMask ? temporaries.zeros(ScalarType.I64, rows) : null;
+      // Order matters only where a repeated index may get two values. Interpreted work-items run in
+      // order.
+      boolean isUniform = source.rank() <= rowShape.length;
+      NdArray last =
+          compiles && !isMask && !isUniform ? temporaries.zeros(ScalarType.I64, rows) : null;
       if (last != null) {
         library.compiled("put", FILE, "last_places").run(own.shape(), last, own);
       }
       library
-          .step(compiles, "put", FILE, extents.length == 1 ? "put" : "put_rows")
+          .step(
+              compiles,
+              isMask || isUniform ? values.size() : 0,
+              "put",
+              FILE,
+              extents.length == 1 ? "put" : "put_rows")
           .run(extents, target, own, values, last);
       if (!target.storage().equals(array.storage())) {
         Assignment.assign(
             array, Deferred.of(Objects.requireNonNull(target.reshaped(array.shape()))));
       }
+    }
+  }
+
+  /** A few rows of an array that only a copy could make a matrix of. */
+  private boolean goesRowByRow(NdArray indices) {
+    return rowShape.length == array.rank() - 1
+        && indices.size() < rows / 2
+        && array.reshaped(byRows(rows)) == null;
+  }
+
+  private long[] stackedShape(NdArray indices) {
+    long[] shape = array.shape();
+    shape[0] = indices.size();
+    return shape;
+  }
+
+  private void eachRow(NdArray indices, BiConsumer<Long, NdArray> action) {
+    Cursor cursor = new Cursor(indices);
+    for (long k = 0; k < indices.size(); k++) {
+      action.accept(k, array.select(0, cursor.read()));
     }
   }
 
@@ -184,6 +224,7 @@ public final class Selection {
   private Library.Step step(long elements, String name, long[] extents) {
     return library.step(
         library.compiles(elements, Library.INTERPRETED, List.of(array, selector)),
+        elements,
         name,
         FILE,
         extents.length == 1 ? name : name + "_rows");
@@ -195,14 +236,14 @@ public final class Selection {
     boolean compiles = library.compiles(rows, Library.INTERPRETED, List.of(array, selector));
     long chunk = library.prefersGpu(List.of(array, selector)) ? GPU_CHUNK : CPU_CHUNK;
     NdArray counts = temporaries.zeros(ScalarType.I64, Math.ceilDiv(rows, chunk));
-    library.step(compiles, "mask", FILE, "count").run(counts.shape(), counts, mask, chunk);
+    library.step(compiles, rows, "mask", FILE, "count").run(counts.shape(), counts, mask, chunk);
     NdArray ends = temporaries.adopt(Scans.cumsum(counts));
     NdArray result =
         NdArray.unfilled(
             vector == null ? ScalarType.I64 : vector.type(),
             rows == 0 ? 0 : ends.load(ends.size() - 1));
     library
-        .step(compiles, "mask", FILE, "compress")
+        .step(compiles, rows, "mask", FILE, "compress")
         .run(counts.shape(), result, vector, mask, ends, chunk);
     return result;
   }

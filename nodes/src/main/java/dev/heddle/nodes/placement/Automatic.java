@@ -118,7 +118,7 @@ final class Automatic implements Placement {
     return gpu != null && (isUrgent || gpu.isDone()) ? await(gpu).orElse(null) : null;
   }
 
-  private static <T> T await(CompletableFuture<T> result) {
+  static <T> T await(CompletableFuture<T> result) {
     try {
       return result.join();
     } catch (CompletionException e) {

@@ -2,8 +2,6 @@ package dev.heddle.nodes.placement;
 
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
-import java.util.Objects;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Where the launches of one version of a kernel run. */
@@ -31,33 +29,4 @@ public interface Placement {
 
   /** After a launch that was timed. */
   default void ran(Choice choice, long nanos) {}
-
-  /** For a kernel that may never need a backend. */
-  static Placement onFirstUse(Supplier<Placement> place) {
-    return new Placement() {
-      private @Nullable Placement placed;
-
-      @Override
-      public Choice choose(Launch launch) {
-        return placed().choose(launch);
-      }
-
-      @Override
-      public Choice follow(Launch launch, Choice leader) {
-        return placed().follow(launch, leader);
-      }
-
-      private Placement placed() {
-        if (placed == null) {
-          placed = place.get();
-        }
-        return placed;
-      }
-
-      @Override
-      public void ran(Choice choice, long nanos) {
-        Objects.requireNonNull(placed).ran(choice, nanos);
-      }
-    };
-  }
 }

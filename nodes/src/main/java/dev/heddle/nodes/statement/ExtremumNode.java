@@ -4,7 +4,9 @@ import com.oracle.truffle.api.frame.VirtualFrame;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.call.CallNode;
+import dev.heddle.nodes.fusion.Deferred;
 import dev.heddle.nodes.index.IndexNode;
+import dev.heddle.nodes.library.Builtins;
 import dev.heddle.nodes.library.Elementwise;
 import dev.heddle.nodes.tree.ExpressionNode;
 import dev.heddle.nodes.tree.StatementNode;
@@ -44,17 +46,19 @@ public final class ExtremumNode extends StatementNode {
     Object container = element().target().execute(frame);
     if (container instanceof ArrayValue array && array.accumulation() != null) {
       ArrayValue place = element().place(frame, container);
-      Object value = computed(call().argument(1).execute(frame));
+      Object value = call().argument(1).execute(frame);
       try {
         Elementwise.update(place, array.accumulation().combiner(), value);
       } catch (HeddleError error) {
         throw fail(error);
       }
     } else {
+      Object old = element().read(frame, container);
+      Object value = call().argument(1).execute(frame);
       Object[] arguments = {
-        element().read(frame, container), computed(call().argument(1).execute(frame))
+        old, value instanceof Deferred && !Builtins.fuses(callee) ? computed(value) : value
       };
-      target.executeAssign(frame, call().invoke(frame, callee, arguments));
+      target.executeAssign(frame, before(call().invoke(frame, callee, arguments), target));
     }
   }
 }

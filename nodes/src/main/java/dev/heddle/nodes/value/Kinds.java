@@ -98,7 +98,12 @@ public final class Kinds {
   }
 
   public static HeddleError cannotStore(String found, ScalarType element) {
-    return HeddleError.type("cannot store " + found + " in " + array(element));
+    return HeddleError.type(
+        "cannot store "
+            + found
+            + " in "
+            + (found.startsWith("an array") ? "one element of " : "")
+            + array(element));
   }
 
   public static HeddleError failedAssertion(@Nullable String message) {
