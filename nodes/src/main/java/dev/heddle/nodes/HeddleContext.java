@@ -1,6 +1,5 @@
 package dev.heddle.nodes;
 
-import com.oracle.truffle.api.CallTarget;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.TruffleLanguage;
 import com.oracle.truffle.api.nodes.Node;
@@ -10,6 +9,7 @@ import dev.heddle.language.diagnostic.Reports;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.coverage.Coverage;
 import dev.heddle.nodes.fusion.Library;
+import dev.heddle.nodes.interop.Boundary;
 import dev.heddle.nodes.launch.Launcher;
 import dev.heddle.nodes.launch.WorkItem;
 import dev.heddle.nodes.library.Builtins;
@@ -22,6 +22,7 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +43,7 @@ public final class HeddleContext {
   private final Library library;
   private final @Nullable MemoryCap cap;
   private final Debugging debugging;
+  private final Boundary boundary;
   private @Nullable WorkItem workItem;
 
   HeddleContext(HeddleLanguage language, TruffleLanguage.Env env) {
@@ -57,6 +59,7 @@ public final class HeddleContext {
     long limit = env.getOptions().get(HeddleOptions.MAX_MEMORY);
     cap = limit == Long.MAX_VALUE ? null : new MemoryCap(limit);
     debugging = new Debugging(this);
+    boundary = new Boundary(this);
   }
 
   public static HeddleContext get(@Nullable Node node) {
@@ -91,14 +94,14 @@ public final class HeddleContext {
     return launcher;
   }
 
-  /** Runs a program under the context's cap on memory. */
+  /** Does work under the context's cap on memory. */
   @TruffleBoundary
-  public Object capped(CallTarget program) {
-    return cap == null ? program.call() : cap.during(program::call);
+  public <T> T capped(Supplier<T> work) {
+    return cap == null ? work.get() : cap.during(work);
   }
 
-  public boolean hasMemoryCap() {
-    return cap != null;
+  public Boundary boundary() {
+    return boundary;
   }
 
   public Library library() {

@@ -18,6 +18,7 @@ import dev.heddle.language.syntax.Parser;
 import dev.heddle.nodes.build.NodeBuilder;
 import dev.heddle.nodes.build.SnippetBuilder;
 import dev.heddle.nodes.call.ClosureNode;
+import dev.heddle.nodes.interop.Bindings;
 import dev.heddle.nodes.runtime.Globals;
 import dev.heddle.nodes.runtime.HeddleException;
 import dev.heddle.nodes.tools.Condition;
@@ -25,8 +26,10 @@ import dev.heddle.nodes.tools.Evaluation;
 import dev.heddle.nodes.tools.Tooling;
 import dev.heddle.nodes.tools.Variables;
 import dev.heddle.nodes.tree.EvaluationNode;
+import dev.heddle.nodes.tree.ExpressionNode;
 import dev.heddle.nodes.tree.HeddleRootNode;
 import dev.heddle.nodes.value.LanguageView;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.WeakHashMap;
@@ -103,6 +106,17 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
         text -> SnippetBuilder.snippet(this, text, Parser.parse(text), paused));
   }
 
+  /** A root that has no source. Reports give {@code name} as its position. */
+  public CallTarget internal(String name, Function<Span, ExpressionNode> body) {
+    Source source = Source.newBuilder(ID, "", name).internal(true).build();
+    return build(
+        source,
+        new Origin(source, HeddleContext.get(null).globals()),
+        text ->
+            new HeddleRootNode(this, name, List.of(), Map.of(), body.apply(new Span(text, 0, 0)))
+                .getCallTarget());
+  }
+
   private <T> T build(Source source, Origin origin, Function<SourceText, T> builder) {
     SourceText text =
         new SourceText(
@@ -142,8 +156,9 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
   }
 
   @Override
-  protected @Nullable Object getScope(HeddleContext context) {
-    return Variables.ofProgram(context);
+  protected Object getScope(HeddleContext context) {
+    Variables paused = context.debugging().isAttached() ? Variables.ofProgram(context) : null;
+    return paused == null ? new Bindings(context.globals()) : paused;
   }
 
   @Override

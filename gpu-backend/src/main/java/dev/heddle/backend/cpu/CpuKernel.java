@@ -86,6 +86,6 @@ final class CpuKernel implements Backend.Executable {
 
   @Override
   public Outcome run(Launch launch, Consumer<Outcome.Message> printed) {
-    return new CpuLaunch(variant(launch), launch).run(pool, supervisor, printed);
+    return new CpuLaunch(variant(launch), launch, cache).run(pool, supervisor, printed);
   }
 }

@@ -2,7 +2,10 @@ package dev.heddle.backend.cpu;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.heddle.backend.cache.CodeCache;
 import dev.heddle.backend.emit.Status;
+import dev.heddle.language.array.Loan;
+import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Outcome;
 import dev.heddle.language.backend.Supervisor;
@@ -11,6 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One launch on the CPU. Workers take chunks of units from a shared counter until none is left. */
 final class CpuLaunch implements Supervisor.Activity {
@@ -28,11 +32,13 @@ final class CpuLaunch implements Supervisor.Activity {
   private final NativeKernel compiled;
   private final Launch launch;
   private final long units;
+  private final CodeCache cache;
   private final AtomicLong next = new AtomicLong();
   private final AtomicLong done = new AtomicLong();
   private MemorySegment status = MemorySegment.NULL;
 
-  CpuLaunch(NativeKernel compiled, Launch launch) {
+  CpuLaunch(NativeKernel compiled, Launch launch, CodeCache cache) {
+    this.cache = cache;
     this.compiled = compiled;
     this.launch = launch;
     this.units = compiled.units(launch.extents());
@@ -58,16 +64,21 @@ final class CpuLaunch implements Supervisor.Activity {
       Accumulators accumulators = new Accumulators(compiled.kernel(), launch, compiled.exclusive());
       long[] arguments = new long[workers];
       MemorySegment[] scratch = new MemorySegment[workers];
+      @Nullable HeapCall[] onHeap = new HeapCall[workers];
+      boolean staysOnHeap = HeapCall.suits(compiled, launch);
       for (int worker = 0; worker < workers; worker++) {
-        arguments[worker] =
-            arena.allocateFrom(JAVA_LONG, arguments(accumulators, worker)).address();
+        onHeap[worker] = staysOnHeap ? new HeapCall(cache) : null;
+        arguments[worker] = arguments(arena, accumulators, worker, onHeap[worker]);
         scratch[worker] = scratch(arena);
       }
       supervisor.run(
           this,
-          () ->
+          holding(() ->
               pool.run(
-                  workers, worker -> work(arguments[worker], scratch[worker].address(), workers)));
+                  workers,
+                  worker ->
+                      work(
+                          arguments[worker], scratch[worker].address(), workers, onHeap[worker]))));
       if (status.getAtIndex(JAVA_LONG, Status.STOPPED) == Status.INTERRUPTED) {
         supervisor.raiseInterruption();
       }
@@ -80,6 +91,18 @@ final class CpuLaunch implements Supervisor.Activity {
     } finally {
       Reference.reachabilityFence(launch);
     }
+  }
+
+  /** Keeps Java from closing the arena of an argument during the work. */
+  private Runnable holding(Runnable work) {
+    Runnable held = work;
+    for (NdArray array : launch.arrays()) {
+      if (array.storage() instanceof Loan loan) {
+        Runnable inner = held;
+        held = () -> loan.hold(inner);
+      }
+    }
+    return held;
   }
 
   private MemorySegment scratch(Arena arena) {
@@ -99,24 +122,36 @@ final class CpuLaunch implements Supervisor.Activity {
     return counts;
   }
 
-  private long[] arguments(Accumulators accumulators, int worker) {
+  /** The address of a worker's argument block. */
+  private long arguments(
+      Arena arena, Accumulators accumulators, int worker, @Nullable HeapCall onHeap) {
     ArgumentBlock block = new ArgumentBlock(compiled.kernel());
-    long[] words = new long[block.size()];
+    long[] words = new long[block.size() + 1];
 
     for (int d = 0; d < launch.extents().length; d++) {
       words[block.start(d)] = launch.starts()[d];
       words[block.extent(d)] = launch.extents()[d];
     }
     for (int id = 0; id < launch.arrays().size(); id++) {
-      words[block.array(id)] =
-          accumulators.arrayFor(worker, id).address(compiled.changed().get(id));
+      NdArray array = accumulators.arrayFor(worker, id);
+      MemorySegment heap = array.storage().onHeap();
+      if (onHeap != null && heap != null) {
+        onHeap.add(block.array(id), array, heap, compiled.changed().get(id));
+      } else {
+        words[block.array(id)] = array.address(compiled.changed().get(id));
+      }
     }
     System.arraycopy(launch.words(), 0, words, block.word(0), launch.words().length);
-    return words;
+    if (onHeap != null) {
+      onHeap.seal(arena, block.size());
+    }
+    return arena.allocateFrom(JAVA_LONG, words).address();
   }
 
-  private void work(long arguments, long scratch, int workers) {
-    long largest = LARGEST_CHUNK / Math.max(compiled.width(), compiled.kernel().groupItems());
+  private void work(long arguments, long scratch, int workers, @Nullable HeapCall onHeap) {
+    long largest =
+        (onHeap == null ? LARGEST_CHUNK : HeapCall.LARGEST_CHUNK)
+            / Math.max(compiled.width(), compiled.kernel().groupItems());
     long smallest = Math.clamp(units / workers / SMALLEST_PER_SHARE, 1, largest);
     while (status.getAtIndex(JAVA_LONG, Status.STOPPED) == 0) {
       long size = Math.clamp((units - next.get()) / workers / CHUNKS_PER_SHARE, smallest, largest);
@@ -125,7 +160,11 @@ final class CpuLaunch implements Supervisor.Activity {
         return;
       }
       long end = Math.min(units, begin + size);
-      compiled.run(arguments, status.address(), scratch, begin, end);
+      if (onHeap == null) {
+        compiled.run(arguments, status.address(), scratch, begin, end);
+      } else {
+        onHeap.run(compiled.code(), arguments, status.address(), scratch, begin, end);
+      }
       done.addAndGet(end - begin);
     }
   }

@@ -12,7 +12,11 @@ import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
 import java.util.BitSet;
 
-/** A kernel's machine code, with what a launch must know of it. */
+/**
+ * A kernel's machine code, with what a launch must know of it.
+ *
+ * @param isBounded whether a work-item is sure to be short, and no debugger can stop it
+ */
 record NativeKernel(
     Kernel kernel,
     int width,
@@ -21,6 +25,7 @@ record NativeKernel(
     int statusWords,
     int counters,
     boolean prints,
+    boolean isBounded,
     BitSet changed,
     LoadedCode code) {
   static NativeKernel compile(Kernel kernel, boolean exclusive, CodeCache cache) {
@@ -43,6 +48,9 @@ record NativeKernel(
         Status.words(kernel),
         kernel.counters(),
         Statement.all(kernel.body()).stream().anyMatch(Statement.Print.class::isInstance),
+        optimized
+            && kernel.group().isEmpty()
+            && Statement.all(kernel.body()).stream().noneMatch(Statement.Loop.class::isInstance),
         changed,
         new LoadedCode(symbol, () -> cache.get(key, () -> job.run(Compilation::object))));
   }

@@ -255,7 +255,7 @@ final class CudaKernel implements Backend.Executable {
         DeviceCopy copy = Objects.requireNonNull(Residents.copyOf(array));
         copy.upload(array.firstByte(), array.endByte(), launch.traffic());
         if (source.changes(buffer)) {
-          array.storage().markWritten();
+          array.storage().markWritten(array.firstByte(), array.endByte());
           copy.changedOnDevice(array.firstByte(), array.endByte(), launch.traffic());
         }
       }

@@ -6,6 +6,7 @@ import dev.heddle.language.backend.Traffic;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.util.BitSet;
+import java.util.Objects;
 
 /**
  * A storage's memory on the device. Each page is newer on the host, newer on the device, or the
@@ -109,11 +110,11 @@ final class DeviceCopy extends WeakReference<Storage> implements Replica {
       int stop = Math.min(end, newer.nextClearBit(page));
       long offset = page * PAGE;
       long length = Math.min(bytes, stop * PAGE) - offset;
-      if (up) {
-        driver.upload(host + offset, address + offset, length);
-      } else {
-        driver.download(address + offset, host + offset, length);
-      }
+      Objects.requireNonNull(get())
+          .hold(
+              up
+                  ? () -> driver.upload(host + offset, address + offset, length)
+                  : () -> driver.download(address + offset, host + offset, length));
       newer.clear(page, stop);
       moved += length;
     }

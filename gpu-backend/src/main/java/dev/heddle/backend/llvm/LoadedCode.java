@@ -91,6 +91,11 @@ public final class LoadedCode {
     }
   }
 
+  /** Valid while this is reachable. */
+  public MemorySegment entry() {
+    return entry;
+  }
+
   /** Calls the function. */
   public void call(long a, long b, long c, long d, long e) {
     try {

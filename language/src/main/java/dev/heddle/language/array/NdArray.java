@@ -47,6 +47,23 @@ public final class NdArray {
     return new NdArray(storage, type, viewOffset, viewShape, viewStrides);
   }
 
+  /** The same view of a storage that is laid out alike. */
+  NdArray over(Storage other) {
+    return new NdArray(other, type, offset, shape, strides);
+  }
+
+  /** Whether its elements follow each other in memory, in row-major order. */
+  public boolean isContiguous() {
+    long stride = 1;
+    for (int axis = rank() - 1; axis >= 0; axis--) {
+      if (shape[axis] > 1 && strides[axis] != stride) {
+        return size() == 0;
+      }
+      stride *= shape[axis];
+    }
+    return true;
+  }
+
   /** The memory that all views of this array share. */
   public Storage storage() {
     return storage;
@@ -149,7 +166,10 @@ public final class NdArray {
   /** Whether the two have the same element at every position. */
   public boolean isSameView(NdArray other) {
     boolean same =
-        storage == other.storage && offset == other.offset && Arrays.equals(shape, other.shape);
+        storage == other.storage
+            && type == other.type
+            && offset == other.offset
+            && Arrays.equals(shape, other.shape);
     for (int axis = 0; same && axis < rank(); axis++) {
       same = shape[axis] == 1 || strides[axis] == other.strides[axis];
     }
@@ -235,16 +255,20 @@ public final class NdArray {
       return true;
     }
     return storage == other.storage
-        && size() > 0
-        && other.size() > 0
-        && lowest() <= other.highest()
-        && other.lowest() <= highest();
+        ? size() > 0
+            && other.size() > 0
+            && firstByte() < other.endByte()
+            && other.firstByte() < endByte()
+        : Loans.mayOverlap(this, other);
   }
 
-  /** Whether the two share an element. Interleaved views, such as two columns, take a walk. */
+  /**
+   * Whether the two share an element. Interleaved views, such as two columns, take a walk. Views of
+   * Java's memory through different buffers or widths count as sharing if their spans do.
+   */
   public boolean overlaps(NdArray other) {
-    if (storage != other.storage || !mayOverlap(other)) {
-      return Gathered.mayOverlap(this, other);
+    if (storage != other.storage || type.bytes() != other.type.bytes() || !mayOverlap(other)) {
+      return mayOverlap(other);
     }
     NdArray smaller = size() <= other.size() ? this : other;
     Locator larger = new Locator(size() <= other.size() ? other : this);

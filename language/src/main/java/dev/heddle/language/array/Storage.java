@@ -1,5 +1,6 @@
 package dev.heddle.language.array;
 
+import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -9,9 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A block of zeroed memory off the Java heap, 64-byte aligned, freed when it is unreachable. Code
- * that hands its address to native code must keep it reachable meanwhile.
+ * that hands its address to native code must keep it reachable meanwhile. A {@link Loan} is Java's
+ * memory instead.
  */
-public sealed class Storage permits Gathered {
+public sealed class Storage permits Gathered, Loan {
   /** Smaller blocks are left to the C library and the garbage collector. */
   private static final long LARGE = 1 << 16;
 
@@ -23,6 +25,7 @@ public sealed class Storage permits Gathered {
   private @Nullable Watcher watcher;
   private @Nullable Replica replica;
   private long version;
+  private boolean isFreed;
 
   /** Told before Java code loads or stores an element. It sees nothing of native code. */
   public interface Watcher {
@@ -47,6 +50,17 @@ public sealed class Storage permits Gathered {
     }
   }
 
+  /** Over memory that is not its own. */
+  Storage(MemorySegment borrowed) {
+    segment = borrowed;
+    lease = null;
+    charge = null;
+  }
+
+  final void setSegment(MemorySegment current) {
+    segment = current;
+  }
+
   /** Gives the system the memory that is kept for later arrays. */
   public static void releaseIdle() {
     BLOCKS.trim(0);
@@ -65,6 +79,40 @@ public sealed class Storage permits Gathered {
       charge.end();
     }
     segment = MemorySegment.NULL;
+    isFreed = true;
+  }
+
+  /** Throws if the memory is gone. */
+  public void checkUsable() {
+    if (isFreed) {
+      throw HeddleError.value("this array has been freed");
+    }
+  }
+
+  public boolean isReadOnly() {
+    return false;
+  }
+
+  public void checkWritable() {
+    if (isReadOnly()) {
+      throw HeddleError.value("this array's memory is read-only, and cannot be written")
+          .withHint("write to a `copy` of it");
+    }
+  }
+
+  /** Whether a device could not write to it, since other storages cover the same memory. */
+  public boolean staysOnHost() {
+    return false;
+  }
+
+  /** Its memory, if that is now in a Java array; asking for the {@link #address} then copies it. */
+  public @Nullable MemorySegment onHeap() {
+    return null;
+  }
+
+  /** Runs work that uses the {@link #address}, which no other thread can free meanwhile. */
+  public void hold(Runnable work) {
+    work.run();
   }
 
   boolean isWatched() {
@@ -102,12 +150,14 @@ public sealed class Storage permits Gathered {
     return version;
   }
 
-  public void markWritten() {
+  /** A device is about to write these bytes. */
+  public void markWritten(long from, long to) {
     version++;
   }
 
   /** Must come before the host reads or writes these bytes. */
   public void claim(long from, long to, boolean writes) {
+    checkUsable();
     if (replica != null && from < to) {
       replica.beforeHostAccess(from, to, writes);
     }
@@ -128,14 +178,11 @@ public sealed class Storage permits Gathered {
 
   /** Positions and length count bytes. */
   void copyTo(long from, Storage target, long to, long bytes) {
-    claim(from, from + bytes, false);
-    target.claim(to, to + bytes, true);
-    try {
-      MemorySegment.copy(segment, from, target.segment, to, bytes);
-    } finally {
-      Reference.reachabilityFence(this);
-      Reference.reachabilityFence(target);
-    }
+    access(
+        from,
+        from + bytes,
+        false,
+        own -> target.access(to, to + bytes, true, other -> other.copyFrom(own)));
   }
 
   /** Element number {@code index}, counted in elements of {@code type}. */
@@ -148,9 +195,9 @@ public sealed class Storage permits Gathered {
       return type.wrap(
           switch (type.bytes()) {
             case 1 -> segment.get(ValueLayout.JAVA_BYTE, index);
-            case 2 -> segment.getAtIndex(ValueLayout.JAVA_SHORT, index);
-            case 4 -> segment.getAtIndex(ValueLayout.JAVA_INT, index);
-            default -> segment.getAtIndex(ValueLayout.JAVA_LONG, index);
+            case 2 -> segment.getAtIndex(ValueLayout.JAVA_SHORT_UNALIGNED, index);
+            case 4 -> segment.getAtIndex(ValueLayout.JAVA_INT_UNALIGNED, index);
+            default -> segment.getAtIndex(ValueLayout.JAVA_LONG_UNALIGNED, index);
           });
     } finally {
       Reference.reachabilityFence(this);
@@ -165,9 +212,9 @@ public sealed class Storage permits Gathered {
     try {
       switch (type.bytes()) {
         case 1 -> segment.set(ValueLayout.JAVA_BYTE, index, (byte) bits);
-        case 2 -> segment.setAtIndex(ValueLayout.JAVA_SHORT, index, (short) bits);
-        case 4 -> segment.setAtIndex(ValueLayout.JAVA_INT, index, (int) bits);
-        default -> segment.setAtIndex(ValueLayout.JAVA_LONG, index, bits);
+        case 2 -> segment.setAtIndex(ValueLayout.JAVA_SHORT_UNALIGNED, index, (short) bits);
+        case 4 -> segment.setAtIndex(ValueLayout.JAVA_INT_UNALIGNED, index, (int) bits);
+        default -> segment.setAtIndex(ValueLayout.JAVA_LONG_UNALIGNED, index, bits);
       }
     } finally {
       Reference.reachabilityFence(this);
@@ -206,12 +253,10 @@ public sealed class Storage permits Gathered {
 
   /** Every processor that Heddle runs on is little-endian. */
   private void copyRun(long from, MemorySegment run, boolean writes) {
-    claim(from, from + run.byteSize(), writes);
-    MemorySegment own = segment.asSlice(from, run.byteSize());
-    try {
-      (writes ? own : run).copyFrom(writes ? run : own);
-    } finally {
-      Reference.reachabilityFence(this);
-    }
+    access(
+        from,
+        from + run.byteSize(),
+        writes,
+        own -> (writes ? own : run).copyFrom(writes ? run : own));
   }
 }

@@ -21,6 +21,9 @@ public record Span(SourceText source, int start, int end) {
 
   @Override
   public String toString() {
-    return source.name() + ":" + line() + ":" + column();
+    // The host's calls come from a source that has only a name.
+    return source.isInternal() && source.text().isEmpty()
+        ? source.name()
+        : source.name() + ":" + line() + ":" + column();
   }
 }

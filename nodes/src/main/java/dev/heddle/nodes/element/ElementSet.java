@@ -1,6 +1,7 @@
 package dev.heddle.nodes.element;
 
 import dev.heddle.language.array.Access;
+import dev.heddle.language.array.Loan;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
@@ -9,7 +10,9 @@ import dev.heddle.nodes.launch.KernelCode;
 import dev.heddle.nodes.value.ElementArgument;
 import dev.heddle.nodes.value.ElementArgument.Route;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -23,16 +26,24 @@ public final class ElementSet {
   private final KernelCode code;
   private final List<Binding> bindings = new ArrayList<>();
   private final List<NdArray> maps = new ArrayList<>();
+
+  /** By position, the maps that have been replaced. */
+  private final Map<Integer, NdArray> lentMaps = new HashMap<>();
+
   private long count;
   private String countSource = "the launch has";
 
-  /** {@code given} is the n of {@code kernel[n]}, or -1. The arguments are the binder's. */
+  /**
+   * {@code given} is the n of {@code kernel[n]}, or -1. The arguments are the binder's; a map in
+   * Java's memory is replaced there.
+   */
   public ElementSet(KernelCode code, long given, Object[] arguments) {
     this.code = code;
     count = given;
     for (int position = 0; position < arguments.length; position++) {
       if (arguments[position] instanceof ElementArgument argument) {
-        add(position, argument);
+        arguments[position] = withSteadyMap(position, argument);
+        add(position, (ElementArgument) arguments[position]);
       }
     }
     if (count < 0) {
@@ -40,6 +51,16 @@ public final class ElementSet {
               "the launch of `" + code.name() + "` has no array or map to count its elements by")
           .withHint("give their number, as in `" + code.name() + "[n](...)`");
     }
+  }
+
+  /** Compiled code trusts a checked map, which another Java thread could change under it. */
+  private ElementArgument withSteadyMap(int position, ElementArgument given) {
+    NdArray map = given.map();
+    if (map == null || !(map.storage() instanceof Loan loan)) {
+      return given;
+    }
+    lentMaps.put(position, map);
+    return new ElementArgument(given.array(), given.route(), loan.snapshot(map));
   }
 
   private void add(int position, ElementArgument given) {
@@ -129,7 +150,10 @@ public final class ElementSet {
 
   private void checkLeavesMaps(Binding changed) {
     for (Binding other : bindings) {
-      if (other.route() == Route.VIA && changed.array().overlaps(other.argument().requireMap())) {
+      if (other.route() == Route.VIA
+          && changed
+              .array()
+              .overlaps(lentMaps.getOrDefault(other.position(), other.argument().requireMap()))) {
         throw HeddleError.value(
                 "the launch changes `%s`, which overlaps the map of `%s`"
                     .formatted(changed.name(), other.name()))

@@ -6,7 +6,9 @@ import com.oracle.truffle.api.dsl.Fallback;
 import com.oracle.truffle.api.dsl.NodeChild;
 import com.oracle.truffle.api.dsl.Specialization;
 import dev.heddle.language.array.NdArray;
+import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.tree.ExpressionNode;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Kinds;
@@ -71,7 +73,14 @@ public abstract class MemberNode extends ExpressionNode {
 
   @Fallback
   @TruffleBoundary
-  final Object missing(Object value) {
+  final Object other(Object value) {
+    if (Foreign.is(value)) {
+      try {
+        return Foreign.member(value, name);
+      } catch (HeddleError error) {
+        throw fail(error);
+      }
+    }
     List<String> members = value instanceof ArrayValue ? ARRAY_MEMBERS : List.of();
     throw fail(Kinds.noMember(Kinds.of(value), name, members));
   }

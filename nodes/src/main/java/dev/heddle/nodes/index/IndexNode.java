@@ -11,6 +11,7 @@ import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.launch.LaunchRange;
 import dev.heddle.nodes.library.Selection;
 import dev.heddle.nodes.tree.ExpressionNode;
@@ -159,6 +160,9 @@ public final class IndexNode extends ExpressionNode {
     static Object other(SubscriptsNode subscripts, Object container, @Nullable Object[] values) {
       if (container instanceof KernelValue kernel) {
         return LaunchRange.apply(kernel, subscripts, values, null);
+      }
+      if (Foreign.is(container)) {
+        return Foreign.read(container, subscripts, values);
       }
       if (!(container instanceof TupleValue tuple)) {
         throw Kinds.cannotBe(Kinds.of(container), "indexed");

@@ -11,6 +11,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.library.Elementwise;
 import dev.heddle.nodes.library.Selection;
 import dev.heddle.nodes.operator.OperationNode;
@@ -43,10 +44,11 @@ public final class WriteIndexNode extends TargetNode {
   public void update(VirtualFrame frame, Op op, OperationNode operation, Object value) {
     Object container = index().target().execute(frame);
     @Nullable Object[] values = index().subscripts().evaluate(frame);
-    if (container instanceof ArrayValue array
-        && array.accumulation() == null
-        && (index().subscripts().selectsElement(array.data().rank())
-            || index().subscripts().selector(values) != null)) {
+    if (Foreign.is(container)
+        || (container instanceof ArrayValue array
+            && array.accumulation() == null
+            && (index().subscripts().selectsElement(array.data().rank())
+                || index().subscripts().selector(values) != null))) {
       write(container, values, operation.execute(index().read(container, values), value, null));
     } else {
       Elementwise.update(index().place(container, values), op, value);
@@ -103,7 +105,11 @@ public final class WriteIndexNode extends TargetNode {
     @ReportPolymorphism.Megamorphic
     static void anything(
         IndexNode index, Object container, @Nullable Object[] values, Object value) {
-      Elementwise.assign(index.place(container, values).data(), value);
+      if (Foreign.is(container) && !index.hasGroup()) {
+        Foreign.write(container, index.subscripts(), values, value);
+      } else {
+        Elementwise.assign(index.place(container, values).data(), value);
+      }
     }
   }
 }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The indices that a launch covers. */
@@ -25,12 +26,29 @@ public record LaunchRange(long[] starts, long[] extents) {
       SubscriptsNode subscripts,
       @Nullable Object[] values,
       @Nullable Object size) {
+    return apply(kernel, subscripts.count(), subscripts::isSlice, values, size);
+  }
+
+  /** {@code kernel[extents]}, each a count. */
+  public static KernelValue over(KernelValue kernel, Object[] extents) {
+    @Nullable Object[] values = new Object[SubscriptsNode.PARTS * extents.length];
+    for (int d = 0; d < extents.length; d++) {
+      values[SubscriptsNode.PARTS * d] = extents[d];
+    }
+    return apply(kernel, extents.length, _ -> false, values, null);
+  }
+
+  private static KernelValue apply(
+      KernelValue kernel,
+      int count,
+      IntPredicate isSlice,
+      @Nullable Object[] values,
+      @Nullable Object size) {
     KernelCode code = kernel.code();
     if (kernel.range() != null) {
       throw HeddleError.type("this value of the kernel `" + code.name() + "` already has a range");
     }
-    if (code.isElementKernel()
-        && (subscripts.count() != 1 || subscripts.isSlice(0) || size != null)) {
+    if (code.isElementKernel() && (count != 1 || isSlice.test(0) || size != null)) {
       throw HeddleError.type(
               "the element kernel `"
                   + code.name()
@@ -42,20 +60,20 @@ public record LaunchRange(long[] starts, long[] extents) {
                   ? "an element kernel has no groups"
                   : "to run some of the elements, slice the arrays and maps");
     }
-    if (subscripts.count() != code.rank()) {
+    if (count != code.rank()) {
       throw HeddleError.type(
           "the kernel `"
               + code.name()
               + "` has "
               + Wording.count(code.rank(), "index", "indices")
               + ", but the launch gives "
-              + Wording.count(subscripts.count(), "extent"));
+              + Wording.count(count, "extent"));
     }
     long[] starts = new long[code.rank()];
     long[] extents = new long[code.rank()];
     for (int d = 0; d < code.rank(); d++) {
-      Object low = subscripts.isSlice(d) ? values[SubscriptsNode.PARTS * d] : null;
-      Object high = values[SubscriptsNode.PARTS * d + (subscripts.isSlice(d) ? 1 : 0)];
+      Object low = isSlice.test(d) ? values[SubscriptsNode.PARTS * d] : null;
+      Object high = values[SubscriptsNode.PARTS * d + (isSlice.test(d) ? 1 : 0)];
       if (high == null || values[SubscriptsNode.PARTS * d + 2] != null) {
         throw HeddleError.type("an extent is a count or `lo:hi`, without a step");
       }

@@ -6,6 +6,7 @@ import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.ir.Buffer;
 import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.HeddleOptions;
 import dev.heddle.nodes.call.CallNode;
@@ -211,6 +212,9 @@ public final class Launcher {
       Placement.Choice choice,
       Trail trail) {
     Residual residual = request.residual();
+    if (context.boundary().loans().isInUse()) {
+      checkWritable(residual, launch);
+    }
     Backend.Executable executable = choice.executable();
     LaunchOutput output =
         new LaunchOutput(request.kernel(), request.range(), request.site().span());
@@ -246,6 +250,15 @@ public final class Launcher {
         version.placement().ran(choice, nanos);
       }
       output.writeTo(context);
+    }
+  }
+
+  /** Before any work-item runs, so that every backend refuses the same launches. */
+  private static void checkWritable(Residual residual, Launch launch) {
+    for (Buffer buffer : residual.kernel().changed()) {
+      if (buffer.space() == Buffer.Space.ARGUMENT) {
+        launch.arrays().get(buffer.id()).storage().checkWritable();
+      }
     }
   }
 

@@ -20,6 +20,8 @@ import dev.heddle.nodes.files.ArrayFiles;
 import dev.heddle.nodes.fusion.Caller;
 import dev.heddle.nodes.fusion.Deferred;
 import dev.heddle.nodes.fusion.Intrinsic;
+import dev.heddle.nodes.interop.AsArray;
+import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.launch.WorkItem;
 import dev.heddle.nodes.operator.Operators;
 import dev.heddle.nodes.value.Arguments;
@@ -82,6 +84,9 @@ public final class Builtins {
       return intrinsic == Intrinsic.ONE_TYPE ? given[0] : None.VALUE;
     }
     List<String> names = site.names();
+    if (Foreign.is(written)) {
+      return Foreign.call(written, given, names);
+    }
     Object callee = Signatures.meaning(written, given.length, names);
     Parameters parameters = Signatures.of(callee);
     if (parameters == null) {
@@ -181,6 +186,12 @@ public final class Builtins {
       case RESHAPE -> Constructors.reshape(arguments);
       case CONCAT -> Constructors.concat(arguments);
       case BYTES -> Constructors.bytes(arguments);
+      case ASARRAY ->
+          AsArray.of(
+              arguments.get(0),
+              arguments.has(1) ? dtype(arguments, 1) : null,
+              arguments.has(2) ? shape(arguments, 2) : null);
+      case FREE -> free(array(arguments, 0));
       case LOAD -> ArrayFiles.load(arguments);
       case SAVE -> ArrayFiles.save(arguments);
       case VIA -> ElementArguments.via(arguments);
@@ -204,6 +215,12 @@ public final class Builtins {
           GROUP_SCAN ->
           GroupBuiltins.call(builtin, arguments, site);
     };
+  }
+
+  private static Object free(NdArray array) {
+    array.storage().checkUsable();
+    array.storage().free();
+    return None.VALUE;
   }
 
   private static Object print(List<Object> values) {
@@ -248,6 +265,9 @@ public final class Builtins {
   private static long textLength(Object value) {
     if (value instanceof String text) {
       return text.codePointCount(0, text.length());
+    }
+    if (Foreign.hasItems(value)) {
+      return Foreign.length(value);
     }
     throw noLength(Kinds.of(value));
   }

@@ -94,7 +94,7 @@ final class KernelBuiltins {
               .assertion(pe.expressions().truth(arguments.get(0)), arguments.values().get(1));
       case SORT, ARGSORT, CUMSUM, TABULATE, MAP, REDUCE, SCAN ->
           new LibraryCalls(pe).call(builtin, arguments);
-      case CLOCK, LOAD, SAVE, VIA, WHOLE ->
+      case CLOCK, LOAD, SAVE, VIA, WHOLE, ASARRAY, FREE ->
           throw HeddleError.rule("`" + builtin + "` cannot be used in a kernel");
       case TYPE -> type(arguments.get(0));
       case LEN -> length(arguments.get(0));

@@ -8,6 +8,7 @@ import dev.heddle.nodes.call.FunctionCode;
 import dev.heddle.nodes.element.Binding;
 import dev.heddle.nodes.element.ElementSet;
 import dev.heddle.nodes.element.Schedule;
+import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.launch.KernelCode;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.value.ArrayValue;
@@ -179,7 +180,12 @@ public final class LaunchValues {
         }
         yield new Form.Parts(closure.code(), captured);
       }
-      default -> new Form.Fixed(value);
+      default -> {
+        if (Foreign.is(value)) {
+          throw Foreign.notInKernel();
+        }
+        yield new Form.Fixed(value);
+      }
     };
   }
 
@@ -192,6 +198,7 @@ public final class LaunchValues {
   }
 
   private Form.Array array(NdArray array, List<Integer> annotated) {
+    array.storage().checkUsable();
     List<Long> lengths = new ArrayList<>();
     for (int axis = 0; axis < array.rank(); axis++) {
       lengths.add(

@@ -69,7 +69,8 @@ final class Automatic implements Placement {
     Backend.Executable onCpu = await(cpu);
     Backend.Executable onGpu = gpu(launch);
     bytesToMove = onCpu.bytesAway(launch);
-    if (onGpu != null) {
+    if (onGpu != null
+        && launch.arrays().stream().noneMatch(array -> array.storage().staysOnHost())) {
       long upload = onGpu.bytesAway(launch);
       if (balance.prefersGpu(items, upload, bytesToMove) && onGpu.reserve(launch)) {
         bytesToMove = upload;

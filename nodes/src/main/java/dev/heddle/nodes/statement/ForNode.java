@@ -1,6 +1,6 @@
 package dev.heddle.nodes.statement;
 
-import com.oracle.truffle.api.CompilerDirectives;
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.Truffle;
 import com.oracle.truffle.api.dsl.GenerateInline;
 import com.oracle.truffle.api.dsl.Specialization;
@@ -12,6 +12,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.coverage.FileCounts;
 import dev.heddle.nodes.index.Elements;
+import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.tree.ExpressionNode;
 import dev.heddle.nodes.tree.StatementNode;
 import dev.heddle.nodes.tree.TargetNode;
@@ -71,13 +72,29 @@ public final class ForNode extends StatementNode {
     if (!(value instanceof RangeValue
         || value instanceof TupleValue
         || value instanceof ArrayValue)) {
-      CompilerDirectives.transferToInterpreter();
-      throw fail(notSequence(Kinds.of(value)).at(sequence.span()));
+      value = foreignItems(value);
     }
     frame.setObject(slot, value);
     frame.setLong(slot + 1, 0);
-    loop.execute(frame);
+    try {
+      loop.execute(frame);
+    } catch (HeddleError error) {
+      // The array has been freed, or its arena closed.
+      throw fail(error.at(sequence.span()));
+    }
     frame.setObject(slot, null);
+  }
+
+  @TruffleBoundary
+  private TupleValue foreignItems(Object value) {
+    try {
+      if (!Foreign.hasItems(value)) {
+        throw notSequence(Kinds.of(value));
+      }
+      return Foreign.items(value);
+    } catch (HeddleError error) {
+      throw fail(error.at(sequence.span()));
+    }
   }
 
   public static HeddleError notSequence(String found) {

@@ -3,10 +3,15 @@ package dev.heddle.nodes.value;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.interop.InvalidArrayIndexException;
+import com.oracle.truffle.api.interop.InvalidBufferOffsetException;
+import com.oracle.truffle.api.interop.UnsupportedMessageException;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.array.Access;
 import dev.heddle.language.array.NdArray;
+import dev.heddle.nodes.interop.ArrayAccess;
+import dev.heddle.nodes.interop.Boundary;
+import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,16 +51,126 @@ public record ArrayValue(NdArray data, @Nullable Access accumulation) implements
   }
 
   @ExportMessage
-  @TruffleBoundary
   Object readArrayElement(long index) throws InvalidArrayIndexException {
-    if (!isArrayElementReadable(index)) {
-      throw InvalidArrayIndexException.create(index);
-    }
-    return orElement(data.select(0, index));
+    return ArrayAccess.read(data, index);
   }
 
   @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
-    return Display.text(this);
+    return Boundary.display(this);
+  }
+
+  @ExportMessage
+  @TruffleBoundary
+  boolean isArrayElementModifiable(long index) {
+    return isArrayElementReadable(index) && !data.storage().isReadOnly();
+  }
+
+  @ExportMessage
+  boolean isArrayElementInsertable(long index) {
+    return false;
+  }
+
+  @ExportMessage
+  @TruffleBoundary
+  void writeArrayElement(long index, Object value)
+      throws InvalidArrayIndexException, UnsupportedMessageException {
+    if (data.storage().isReadOnly()) {
+      throw UnsupportedMessageException.create();
+    }
+    ArrayAccess.write(data, index, value);
+  }
+
+  @ExportMessage
+  @TruffleBoundary
+  boolean hasBufferElements() {
+    return data.isContiguous();
+  }
+
+  @ExportMessage
+  boolean isBufferWritable() throws UnsupportedMessageException {
+    return ArrayAccess.takesBytes(data);
+  }
+
+  @ExportMessage
+  long getBufferSize() throws UnsupportedMessageException {
+    return ArrayAccess.bytes(data);
+  }
+
+  @ExportMessage
+  void readBuffer(long at, byte[] target, int start, int length)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    ArrayAccess.readBytes(data, at, target, start, length);
+  }
+
+  @ExportMessage
+  byte readBufferByte(long at) throws UnsupportedMessageException, InvalidBufferOffsetException {
+    return (byte) ArrayAccess.readBits(data, ByteOrder.LITTLE_ENDIAN, at, Byte.BYTES);
+  }
+
+  @ExportMessage
+  void writeBufferByte(long at, byte value)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    ArrayAccess.writeBits(data, ByteOrder.LITTLE_ENDIAN, at, Byte.BYTES, value);
+  }
+
+  @ExportMessage
+  short readBufferShort(ByteOrder order, long at)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    return (short) ArrayAccess.readBits(data, order, at, Short.BYTES);
+  }
+
+  @ExportMessage
+  void writeBufferShort(ByteOrder order, long at, short value)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    ArrayAccess.writeBits(data, order, at, Short.BYTES, value);
+  }
+
+  @ExportMessage
+  int readBufferInt(ByteOrder order, long at)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    return (int) ArrayAccess.readBits(data, order, at, Integer.BYTES);
+  }
+
+  @ExportMessage
+  void writeBufferInt(ByteOrder order, long at, int value)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    ArrayAccess.writeBits(data, order, at, Integer.BYTES, value);
+  }
+
+  @ExportMessage
+  long readBufferLong(ByteOrder order, long at)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    return ArrayAccess.readBits(data, order, at, Long.BYTES);
+  }
+
+  @ExportMessage
+  void writeBufferLong(ByteOrder order, long at, long value)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    ArrayAccess.writeBits(data, order, at, Long.BYTES, value);
+  }
+
+  @ExportMessage
+  float readBufferFloat(ByteOrder order, long at)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    return Float.intBitsToFloat((int) ArrayAccess.readBits(data, order, at, Float.BYTES));
+  }
+
+  @ExportMessage
+  void writeBufferFloat(ByteOrder order, long at, float value)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    ArrayAccess.writeBits(data, order, at, Float.BYTES, Float.floatToRawIntBits(value));
+  }
+
+  @ExportMessage
+  double readBufferDouble(ByteOrder order, long at)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    return Double.longBitsToDouble(ArrayAccess.readBits(data, order, at, Double.BYTES));
+  }
+
+  @ExportMessage
+  void writeBufferDouble(ByteOrder order, long at, double value)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    ArrayAccess.writeBits(data, order, at, Double.BYTES, Double.doubleToRawLongBits(value));
   }
 }

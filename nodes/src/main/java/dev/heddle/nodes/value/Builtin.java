@@ -1,9 +1,14 @@
 package dev.heddle.nodes.value;
 
+import com.oracle.truffle.api.interop.InteropLibrary;
+import com.oracle.truffle.api.library.ExportLibrary;
+import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.scalar.Op;
+import dev.heddle.nodes.interop.Boundary;
 import java.util.Locale;
 
 /** The builtins that are not scalar functions, reductions or atomics. */
+@ExportLibrary(InteropLibrary.class)
 public enum Builtin implements HeddleValue {
   PRINT(Topic.GENERAL, "values...", "Writes the values with spaces between, and ends the line."),
   STR(Topic.GENERAL, "value", "The text that `print` would write."),
@@ -42,6 +47,14 @@ public enum Builtin implements HeddleValue {
   CONCAT(Topic.MAKING, "a, b, axis=0", "`a` and then `b`, along an axis."),
   BYTES(Topic.MAKING, "text", "The UTF-8 bytes of a string, as `u8`."),
 
+  ASARRAY(
+      Topic.MAKING,
+      "x, dtype?, shape?",
+      "A view of [Java's memory](java.md) as that type and shape, or a copy of a list, a tuple or another language's array."),
+  FREE(
+      Topic.MAKING,
+      "a",
+      "Gives back the memory of `a` and all its views now. Later use is an error."),
   SORT(Topic.ARRAYS, "a", "A copy sorted along the last axis, with NaN last."),
   ARGSORT(
       Topic.ARRAYS,
@@ -116,5 +129,20 @@ public enum Builtin implements HeddleValue {
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT);
+  }
+
+  @ExportMessage
+  boolean isExecutable() {
+    return true;
+  }
+
+  @ExportMessage
+  Object execute(Object[] arguments) {
+    return Boundary.execute(this, arguments);
+  }
+
+  @ExportMessage
+  Object toDisplayString(boolean allowSideEffects) {
+    return Boundary.display(this);
   }
 }

@@ -1,11 +1,16 @@
 package dev.heddle.nodes.value;
 
+import com.oracle.truffle.api.interop.InteropLibrary;
+import com.oracle.truffle.api.library.ExportLibrary;
+import com.oracle.truffle.api.library.ExportMessage;
 import com.oracle.truffle.api.nodes.Node;
 import dev.heddle.nodes.call.FunctionCode;
 import dev.heddle.nodes.call.Trail;
+import dev.heddle.nodes.interop.Boundary;
 import org.jspecify.annotations.Nullable;
 
 /** A function, with its copies of the enclosing function's locals; null where one had no value. */
+@ExportLibrary(InteropLibrary.class)
 public final class Closure implements HeddleValue {
   private final FunctionCode code;
   private final @Nullable Object[] captured;
@@ -39,5 +44,20 @@ public final class Closure implements HeddleValue {
     frame[FunctionCode.TRAIL] = Trail.EMPTY;
     System.arraycopy(arguments, 0, frame, FunctionCode.FIRST_PARAMETER, arguments.length);
     return frame;
+  }
+
+  @ExportMessage
+  boolean isExecutable() {
+    return true;
+  }
+
+  @ExportMessage
+  Object execute(Object[] arguments) {
+    return Boundary.execute(this, arguments);
+  }
+
+  @ExportMessage
+  Object toDisplayString(boolean allowSideEffects) {
+    return Boundary.display(this);
   }
 }

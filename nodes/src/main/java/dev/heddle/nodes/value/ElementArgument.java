@@ -1,9 +1,13 @@
 package dev.heddle.nodes.value;
 
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.interop.InteropLibrary;
+import com.oracle.truffle.api.library.ExportLibrary;
+import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.Wording;
+import dev.heddle.nodes.interop.Boundary;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * An array as an element kernel is given it: by rows, through a map, or whole. A program holds only
  * the last two, which {@code via} and {@code whole} make.
  */
+@ExportLibrary(InteropLibrary.class)
 public record ElementArgument(NdArray array, Route route, @Nullable NdArray map)
     implements HeddleValue {
   /** Which part of the array an element sees. */
@@ -88,5 +93,10 @@ public record ElementArgument(NdArray array, Route route, @Nullable NdArray map)
       case VIA -> "`via(...)`";
       case WHOLE -> "`whole(...)`";
     };
+  }
+
+  @ExportMessage
+  Object toDisplayString(boolean allowSideEffects) {
+    return Boundary.display(this);
   }
 }

@@ -1,5 +1,10 @@
 package dev.heddle.nodes.value;
 
+import com.oracle.truffle.api.interop.InteropLibrary;
+import com.oracle.truffle.api.interop.UnknownIdentifierException;
+import com.oracle.truffle.api.library.ExportLibrary;
+import com.oracle.truffle.api.library.ExportMessage;
+import dev.heddle.nodes.interop.Boundary;
 import dev.heddle.nodes.launch.KernelCode;
 import dev.heddle.nodes.launch.LaunchRange;
 import java.util.List;
@@ -12,11 +17,53 @@ import org.jspecify.annotations.Nullable;
  * @param body one work-item, as a function of its indices, the parameters and the named lengths
  * @param group from {@code @group} or {@code group=}; empty without either
  */
+@ExportLibrary(InteropLibrary.class)
 public record KernelValue(
     KernelCode code, Closure binder, Closure body, List<Integer> group, @Nullable LaunchRange range)
     implements HeddleValue {
+  /** The method by which the host gives a range. */
+  private static final String OVER = "over";
+
   /** Whether the prelude defines it. Reports then name the user's call, and not the kernel. */
   public boolean isLibrary() {
     return body.code().body().span().source().isInternal();
+  }
+
+  @ExportMessage
+  boolean isExecutable() {
+    return true;
+  }
+
+  @ExportMessage
+  Object execute(Object[] arguments) {
+    return Boundary.execute(this, arguments);
+  }
+
+  @ExportMessage
+  boolean hasMembers() {
+    return true;
+  }
+
+  @ExportMessage
+  Object getMembers(boolean includeInternal) {
+    return new TupleValue(OVER);
+  }
+
+  @ExportMessage
+  boolean isMemberInvocable(String member) {
+    return OVER.equals(member);
+  }
+
+  @ExportMessage
+  Object invokeMember(String member, Object[] extents) throws UnknownIdentifierException {
+    if (!isMemberInvocable(member)) {
+      throw UnknownIdentifierException.create(member);
+    }
+    return Boundary.over(this, extents);
+  }
+
+  @ExportMessage
+  Object toDisplayString(boolean allowSideEffects) {
+    return Boundary.display(this);
   }
 }

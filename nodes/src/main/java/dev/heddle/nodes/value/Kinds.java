@@ -5,8 +5,8 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.interop.Foreign;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Names kinds of values, and words the errors that ordinary code and kernels both raise. */
@@ -26,10 +26,11 @@ public final class Kinds {
       case TypeValue _ -> "a type";
       case KernelValue _ -> "a kernel";
       case ElementArgument argument -> argument.spelling();
-      default ->
-          isFunction(value)
-              ? "a function"
-              : Objects.toString(Scalars.typeOf(value), "a foreign object");
+      default -> {
+        ScalarType type = Scalars.typeOf(value);
+        String scalarOrForeign = type == null ? Foreign.describe(value) : type.toString();
+        yield isFunction(value) ? "a function" : scalarOrForeign;
+      }
     };
   }
 

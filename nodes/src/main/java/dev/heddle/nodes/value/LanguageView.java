@@ -7,6 +7,7 @@ import com.oracle.truffle.api.interop.UnsupportedMessageException;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.nodes.HeddleLanguage;
+import dev.heddle.nodes.interop.Boundary;
 import org.jspecify.annotations.Nullable;
 
 /** Shows any value to Java and to tools as Heddle would print it. */
@@ -16,6 +17,10 @@ public final class LanguageView implements TruffleObject, Kind.Instance {
 
   public LanguageView(Object value) {
     this.value = value;
+  }
+
+  public Object value() {
+    return value;
   }
 
   @Override
@@ -45,6 +50,6 @@ public final class LanguageView implements TruffleObject, Kind.Instance {
 
   @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
-    return Display.text(value);
+    return Boundary.display(value);
   }
 }

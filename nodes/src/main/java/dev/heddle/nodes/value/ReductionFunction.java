@@ -1,8 +1,28 @@
 package dev.heddle.nodes.value;
 
+import com.oracle.truffle.api.interop.InteropLibrary;
+import com.oracle.truffle.api.library.ExportLibrary;
+import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.array.Reduction;
+import dev.heddle.nodes.interop.Boundary;
 
 /**
  * A reduction such as {@code sum}, as a value. {@code min} and {@code max} are scalar functions.
  */
-public record ReductionFunction(Reduction reduction) implements HeddleValue {}
+@ExportLibrary(InteropLibrary.class)
+public record ReductionFunction(Reduction reduction) implements HeddleValue {
+  @ExportMessage
+  boolean isExecutable() {
+    return true;
+  }
+
+  @ExportMessage
+  Object execute(Object[] arguments) {
+    return Boundary.execute(this, arguments);
+  }
+
+  @ExportMessage
+  Object toDisplayString(boolean allowSideEffects) {
+    return Boundary.display(this);
+  }
+}

@@ -1,6 +1,26 @@
 package dev.heddle.nodes.value;
 
+import com.oracle.truffle.api.interop.InteropLibrary;
+import com.oracle.truffle.api.library.ExportLibrary;
+import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.scalar.Op;
+import dev.heddle.nodes.interop.Boundary;
 
 /** A scalar function such as {@code sqrt}, as a value. */
-public record ScalarFunction(Op op) implements HeddleValue {}
+@ExportLibrary(InteropLibrary.class)
+public record ScalarFunction(Op op) implements HeddleValue {
+  @ExportMessage
+  boolean isExecutable() {
+    return true;
+  }
+
+  @ExportMessage
+  Object execute(Object[] arguments) {
+    return Boundary.execute(this, arguments);
+  }
+
+  @ExportMessage
+  Object toDisplayString(boolean allowSideEffects) {
+    return Boundary.display(this);
+  }
+}

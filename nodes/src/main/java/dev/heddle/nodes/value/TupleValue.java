@@ -4,6 +4,7 @@ import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.interop.InvalidArrayIndexException;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
+import dev.heddle.nodes.interop.Boundary;
 
 /** A tuple. Nothing writes to its elements. */
 @ExportLibrary(InteropLibrary.class)
@@ -37,5 +38,10 @@ public record TupleValue(Object... elements) implements HeddleValue {
       throw InvalidArrayIndexException.create(index);
     }
     return elements[(int) index];
+  }
+
+  @ExportMessage
+  Object toDisplayString(boolean allowSideEffects) {
+    return Boundary.display(this);
   }
 }

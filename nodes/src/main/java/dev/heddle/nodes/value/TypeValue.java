@@ -1,8 +1,28 @@
 package dev.heddle.nodes.value;
 
 import com.oracle.truffle.api.CompilerDirectives.ValueType;
+import com.oracle.truffle.api.interop.InteropLibrary;
+import com.oracle.truffle.api.library.ExportLibrary;
+import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.interop.Boundary;
 
 /** A scalar type as a value. Calling it converts. */
 @ValueType
-public record TypeValue(ScalarType type) implements HeddleValue {}
+@ExportLibrary(InteropLibrary.class)
+public record TypeValue(ScalarType type) implements HeddleValue {
+  @ExportMessage
+  boolean isExecutable() {
+    return true;
+  }
+
+  @ExportMessage
+  Object execute(Object[] arguments) {
+    return Boundary.execute(this, arguments);
+  }
+
+  @ExportMessage
+  Object toDisplayString(boolean allowSideEffects) {
+    return Boundary.display(this);
+  }
+}

@@ -1,0 +1,114 @@
+package dev.heddle.nodes.interop;
+
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.interop.InvalidArrayIndexException;
+import com.oracle.truffle.api.interop.InvalidBufferOffsetException;
+import com.oracle.truffle.api.interop.UnsupportedMessageException;
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.Elementwise;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.None;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.function.Consumer;
+
+/** The host's reads and writes of a Heddle array, by element or by byte. */
+public final class ArrayAccess {
+  private ArrayAccess() {}
+
+  @TruffleBoundary
+  public static Object read(NdArray array, long index) throws InvalidArrayIndexException {
+    NdArray item = item(array, index);
+    return Boundary.enter(() -> ArrayValue.orElement(item));
+  }
+
+  @TruffleBoundary
+  public static void write(NdArray array, long index, Object value)
+      throws InvalidArrayIndexException {
+    NdArray item = item(array, index);
+    Boundary.enter(() -> {
+      Elementwise.assign(item, Arrivals.of(value));
+      return None.VALUE;
+    });
+  }
+
+  private static NdArray item(NdArray array, long index) throws InvalidArrayIndexException {
+    if (index < 0 || index >= array.length(0)) {
+      throw InvalidArrayIndexException.create(index);
+    }
+    return array.select(0, index);
+  }
+
+  @TruffleBoundary
+  public static long bytes(NdArray array) throws UnsupportedMessageException {
+    if (!array.isContiguous()) {
+      throw UnsupportedMessageException.create();
+    }
+    return array.size() * array.type().bytes();
+  }
+
+  /** Compiled code takes a bool's byte to be 0 or 1. */
+  @TruffleBoundary
+  public static boolean takesBytes(NdArray array) throws UnsupportedMessageException {
+    bytes(array);
+    return array.type() != ScalarType.BOOL && !array.storage().isReadOnly();
+  }
+
+  @TruffleBoundary
+  public static void readBytes(NdArray array, long at, byte[] target, int start, int length)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    access(
+        array,
+        at,
+        length,
+        false,
+        memory -> MemorySegment.copy(memory, ValueLayout.JAVA_BYTE, 0, target, start, length));
+  }
+
+  /** The number of {@code width} bytes at a byte offset. */
+  @TruffleBoundary
+  public static long readBits(NdArray array, ByteOrder order, long at, int width)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    byte[] bytes = new byte[Long.BYTES];
+    readBytes(array, at, bytes, lowest(order, width), width);
+    return ByteBuffer.wrap(bytes).order(order).getLong();
+  }
+
+  @TruffleBoundary
+  public static void writeBits(NdArray array, ByteOrder order, long at, int width, long bits)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    if (!takesBytes(array)) {
+      throw UnsupportedMessageException.create();
+    }
+    byte[] bytes = ByteBuffer.allocate(Long.BYTES).order(order).putLong(bits).array();
+    access(
+        array,
+        at,
+        width,
+        true,
+        memory ->
+            MemorySegment.copy(
+                bytes, lowest(order, width), memory, ValueLayout.JAVA_BYTE, 0, width));
+  }
+
+  /** Where the low {@code width} bytes of a long start. */
+  private static int lowest(ByteOrder order, int width) {
+    return order.equals(ByteOrder.LITTLE_ENDIAN) ? 0 : Long.BYTES - width;
+  }
+
+  private static void access(
+      NdArray array, long at, int length, boolean writes, Consumer<MemorySegment> user)
+      throws UnsupportedMessageException, InvalidBufferOffsetException {
+    if (at > bytes(array) - length || at < 0 || length < 0) {
+      throw InvalidBufferOffsetException.create(at, length);
+    }
+    long from = array.firstByte() + at;
+    Boundary.enter(() -> {
+      array.storage().access(from, from + length, writes, user);
+      return None.VALUE;
+    });
+  }
+}

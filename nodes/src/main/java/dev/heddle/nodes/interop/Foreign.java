@@ -1,0 +1,270 @@
+package dev.heddle.nodes.interop;
+
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.interop.ArityException;
+import com.oracle.truffle.api.interop.InteropException;
+import com.oracle.truffle.api.interop.InteropLibrary;
+import com.oracle.truffle.api.interop.TruffleObject;
+import com.oracle.truffle.api.interop.UnknownIdentifierException;
+import com.oracle.truffle.api.interop.UnsupportedMessageException;
+import com.oracle.truffle.api.interop.UnsupportedTypeException;
+import com.oracle.truffle.api.library.ExportLibrary;
+import com.oracle.truffle.api.library.ExportMessage;
+import dev.heddle.language.array.JavaArrays;
+import dev.heddle.language.array.Loans;
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.diagnostic.Wording;
+import dev.heddle.nodes.HeddleContext;
+import dev.heddle.nodes.fusion.Deferred;
+import dev.heddle.nodes.index.SubscriptsNode;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.Display;
+import dev.heddle.nodes.value.HeddleValue;
+import dev.heddle.nodes.value.Kinds;
+import dev.heddle.nodes.value.None;
+import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.TupleValue;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Calls, indexes and reads the objects of Java and of other languages. */
+public final class Foreign {
+  private static final InteropLibrary INTEROP = InteropLibrary.getUncached();
+  private static final String FOUND = "a foreign object";
+
+  /** Interop messages, which may run any code of the host's. */
+  private interface Exchange {
+    Object run() throws InteropException;
+  }
+
+  /** {@code receiver.name}, where that is a method, which must be called with its receiver. */
+  @ExportLibrary(InteropLibrary.class)
+  record Method(Object receiver, String name) implements TruffleObject {
+    @ExportMessage
+    boolean isExecutable() {
+      return true;
+    }
+
+    @ExportMessage
+    @TruffleBoundary
+    Object execute(Object[] arguments)
+        throws UnsupportedMessageException, UnsupportedTypeException, ArityException {
+      try {
+        return INTEROP.invokeMember(receiver, name, arguments);
+      } catch (UnknownIdentifierException e) {
+        throw UnsupportedMessageException.create(e);
+      }
+    }
+  }
+
+  private Foreign() {}
+
+  public static boolean is(Object value) {
+    return value instanceof TruffleObject && !(value instanceof HeddleValue);
+  }
+
+  /** Its kind, for an error, with the reason if it looks as if it should be an array. */
+  public static String describe(Object value) {
+    Object host = is(value) ? JavaMemory.hostObject(value) : null;
+    if (host == null) {
+      return FOUND;
+    }
+    String name = "a Java " + host.getClass().getSimpleName();
+    String missing = JavaMemory.missingAccess(host);
+    if (missing != null) {
+      return "Java's memory, which is out of reach without host " + missing + " access";
+    } else if (host instanceof Record) {
+      return "a Java record that this context may not read";
+    } else if (host.getClass().isArray()) {
+      return JavaArrays.elementType(host) == null ? name : name + " that is not rectangular";
+    }
+    return host instanceof ByteBuffer || host instanceof MemorySegment || host instanceof List
+        ? "a Java buffer, segment or list, which needs `asarray`"
+        : FOUND;
+  }
+
+  private static Object exchange(String participle, Object target, Exchange exchange) {
+    HeddleContext context = HeddleContext.get(null);
+    if (context.workItem() != null) {
+      throw notInKernel();
+    }
+    context.boundary().cross();
+    try {
+      return Arrivals.of(exchange.run());
+    } catch (ArityException e) {
+      int fewest = e.getExpectedMinArity();
+      int most = e.getExpectedMaxArity();
+      throw HeddleError.type(
+          "the foreign function takes "
+              + (most < 0 ? "at least " : most > fewest ? fewest + " to " : "")
+              + Wording.count(Math.max(fewest, most), "argument")
+              + ", but is given "
+              + e.getActualArity());
+    } catch (UnsupportedTypeException e) {
+      throw HeddleError.type(
+              "the foreign object does not take "
+                  + Arrays.stream(e.getSuppliedValues())
+                      .map(Kinds::of)
+                      .collect(Collectors.joining(", ", "(", ")")))
+          .withHint(e.getMessage());
+    } catch (InteropException e) {
+      throw Kinds.cannotBe(describe(target), participle);
+    }
+  }
+
+  public static HeddleError notInKernel() {
+    return HeddleError.rule("a kernel cannot use a foreign object")
+        .withHint("pass its numbers, or view its memory with `asarray`");
+  }
+
+  @TruffleBoundary
+  public static Object call(Object callee, Object[] given, List<String> names) {
+    if (!names.isEmpty()) {
+      throw HeddleError.type("a foreign function takes no named arguments");
+    }
+    Object[] arguments = Arrays.stream(given).map(Foreign::departing).toArray();
+    return exchange(
+        "called",
+        callee,
+        () ->
+            INTEROP.isInstantiable(callee) && !INTEROP.isExecutable(callee)
+                ? INTEROP.instantiate(callee, arguments)
+                : INTEROP.execute(callee, arguments));
+  }
+
+  /**
+   * A Java array goes back as itself, since interop would give a method a copy of Heddle's view.
+   */
+  private static Object departing(Object value) {
+    Object original = value instanceof ArrayValue array ? Loans.original(array.data()) : null;
+    return original == null
+        ? Scalars.settle(value)
+        : HeddleContext.get(null).env().asGuestValue(original);
+  }
+
+  @TruffleBoundary
+  public static Object member(Object target, String name) {
+    return exchange(
+        "read",
+        target,
+        () -> {
+          if (INTEROP.isMemberInvocable(target, name)) {
+            return new Method(target, name);
+          }
+          if (!INTEROP.isMemberReadable(target, name)) {
+            throw Kinds.noMember(describe(target), name, List.of())
+                .withHint(Wording.didYouMean(name, members(target)));
+          }
+          return INTEROP.readMember(target, name);
+        });
+  }
+
+  private static List<String> members(Object target) throws InteropException {
+    return INTEROP.hasMembers(target)
+        ? Arrays.stream(items(INTEROP.getMembers(target)).elements()).map(Display::text).toList()
+        : List.of();
+  }
+
+  @TruffleBoundary
+  public static Object read(Object target, SubscriptsNode subscripts, @Nullable Object[] values) {
+    Object key = key(subscripts, values);
+    return exchange(
+        "indexed",
+        target,
+        () -> {
+          if (!INTEROP.hasHashEntries(target)) {
+            return INTEROP.readArrayElement(target, position(target, subscripts, key));
+          }
+          Object known = knownKey(target, key);
+          if (!INTEROP.isHashEntryReadable(target, known)) {
+            throw HeddleError.value("the foreign map has no key " + Display.nested(key));
+          }
+          return INTEROP.readHashValue(target, known);
+        });
+  }
+
+  @TruffleBoundary
+  public static void write(
+      Object target, SubscriptsNode subscripts, @Nullable Object[] values, Object value) {
+    Object key = key(subscripts, values);
+    Object stored = departing(Deferred.force(value));
+    exchange(
+        "changed",
+        target,
+        () -> {
+          if (INTEROP.hasHashEntries(target)) {
+            INTEROP.writeHashEntry(target, knownKey(target, key), stored);
+          } else {
+            INTEROP.writeArrayElement(target, position(target, subscripts, key), stored);
+          }
+          return None.VALUE;
+        });
+  }
+
+  /** An {@code Integer} key has arrived as an {@code i64}, and Java's maps tell the two apart. */
+  private static Object knownKey(Object map, Object key) {
+    return key instanceof Long wide
+            && wide == wide.intValue()
+            && INTEROP.isHashEntryExisting(map, wide.intValue())
+        ? (Object) wide.intValue()
+        : key;
+  }
+
+  private static Object key(SubscriptsNode subscripts, @Nullable Object[] values) {
+    if (subscripts.count() != 1 || subscripts.isSlice(0)) {
+      throw HeddleError.type("a foreign object takes one index, and no slice")
+          .withHint("`asarray` makes an array of it");
+    }
+    return Objects.requireNonNull(values[0]);
+  }
+
+  private static long position(Object target, SubscriptsNode subscripts, Object key)
+      throws InteropException {
+    long size = INTEROP.getArraySize(target);
+    long index = Scalars.integer(key, "an index");
+    long position = index < 0 && subscripts.countsFromEnd(0) ? index + size : index;
+    if (position < 0 || position >= size) {
+      throw HeddleError.value(
+          "index "
+              + index
+              + " is out of bounds for a foreign array of "
+              + Wording.count(size, "element"));
+    }
+    return position;
+  }
+
+  @TruffleBoundary
+  public static boolean hasItems(Object value) {
+    return is(value) && INTEROP.hasArrayElements(value);
+  }
+
+  public static long length(Object target) {
+    return (Long) exchange("measured", target, () -> INTEROP.getArraySize(target));
+  }
+
+  /** The elements that it has now. */
+  @TruffleBoundary
+  public static TupleValue items(Object target) {
+    return (TupleValue)
+        exchange(
+            "read",
+            target,
+            () -> {
+              long size = INTEROP.getArraySize(target);
+              if (size > Integer.MAX_VALUE / 2) {
+                throw HeddleError.value(
+                    "a foreign array of " + size + " elements is too long to copy");
+              }
+              Object[] items = new Object[(int) size];
+              for (int i = 0; i < items.length; i++) {
+                items[i] = Arrivals.of(INTEROP.readArrayElement(target, i));
+              }
+              return new TupleValue(items);
+            });
+  }
+}
