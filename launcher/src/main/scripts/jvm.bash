@@ -1,0 +1,31 @@
+# Sets `java` to the command line of the launcher's JVM. ./heddle and the distribution source this with
+# their arguments, having set `jdk`, and `built` to the folder of heddle-launcher.jar, lib and jit.
+# shellcheck shell=bash disable=SC2034,SC2154
+
+# A compiler thread that takes a core from the workers slows a launch more than its work gains. So
+# C2 waits for Java code that is really hot, HotSpot's compilers are nice, and Graal's threads, which
+# ask for Java's highest priority, get Linux's lowest. The JVM warns that it may not raise
+# priorities, which it need not.
+sharing=(-XX:Tier4InvocationThreshold=200000 -XX:Tier4MinInvocationThreshold=24000
+  -XX:Tier4CompileThreshold=600000 -XX:Tier4BackEdgeThreshold=1600000)
+if [[ $OSTYPE == linux* ]]; then
+  sharing+=(-XX:-PrintWarnings -XX:ThreadPriorityPolicy=1 -XX:JavaPriority10_To_OSPriority=19 -XX:CompilerThreadPriority=10)
+fi
+
+# Graal compiles guest code through JVMCI; Java code stays with HotSpot's own compilers.
+jit=(-XX:+UnlockExperimentalVMOptions -XX:+EnableJVMCI -XX:-UseJVMCICompiler --upgrade-module-path "$built/jit")
+
+# Without Graal the JVM can use its class archive. The launcher itself follows a --no-jit that
+# comes after another option's value, which this cannot tell from the file's name.
+for word in "$@"; do
+  case $word in
+    --no-jit) jit=(-Xshare:auto) ;;
+    run | debug | -*) ;;
+    *) break ;;
+  esac
+done
+
+# shellcheck disable=SC2206 # HEDDLE_JAVA_OPTS is a list of words.
+java=("$jdk/bin/java" "${jit[@]}"
+  --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
+  -XX:+UseParallelGC -XX:-UsePerfData "${sharing[@]}" ${HEDDLE_JAVA_OPTS:-} -jar "$built/heddle-launcher.jar")
