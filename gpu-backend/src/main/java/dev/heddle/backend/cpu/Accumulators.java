@@ -10,12 +10,14 @@ import dev.heddle.language.scalar.Operation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * How the workers share a launch's {@code inc}, {@code min} and {@code max} arrays. If they are
  * small beside the work, the first worker updates the arrays themselves and each other one a
  * private copy, without atomics. Otherwise all update the arrays, atomically.
+ *
+ * <p>In a tiny array, an update often has to wait for an earlier one to the same element. So there
+ * every worker has several copies, or banks, which neighbouring work-items use in turn.
  */
 final class Accumulators {
   /** Filling and merging an element of a copy costs about as much as this many atomic updates. */
@@ -24,72 +26,116 @@ final class Accumulators {
   /** Copies this small are always made: a kernel may loop, and contention is worst here. */
   private static final int ALWAYS_COPIED = 256;
 
+  static final int BANKS = 4;
+
+  /** The banks of a larger array would not fit the nearest cache. */
+  private static final int LARGEST_BANKED_BYTES = 4096;
+
+  /** Merging an element of a bank costs at most what banks save on this many updates. */
+  private static final int UPDATES_PER_BANKED_ELEMENT = 1024;
+
   private static final int BLOCK = 4096;
 
   private final Launch launch;
   private final List<Buffer> buffers;
   private final boolean exclusive;
+  private final int workers;
   private final List<Copy> copies = new ArrayList<>();
 
-  /** Both are the run of memory from the array's lowest element to its highest. */
+  /**
+   * Each is the run of memory from the array's lowest element to its highest, once for each bank.
+   */
   private record Copy(NdArray original, NdArray partial, Op combiner, long identity) {}
 
-  Accumulators(Kernel kernel, Launch launch, boolean exclusive) {
+  Accumulators(NativeKernel compiled, Launch launch, int workers) {
     this.launch = launch;
-    this.buffers = kernel.arrays();
-    this.exclusive = exclusive;
+    this.workers = workers;
+    buffers = compiled.kernel().arrays();
+    exclusive = compiled.exclusive();
   }
 
-  /** Whether each worker is to have the arrays to itself. */
-  static boolean areExclusive(Kernel kernel, Launch launch, int workers) {
+  static int[] idsIn(Kernel kernel) {
+    return kernel.arrays().stream()
+        .filter(array -> array.access().accumulates())
+        .mapToInt(Buffer::id)
+        .toArray();
+  }
+
+  /** Whether each worker is to have the arrays with these ids to itself. */
+  static boolean areExclusive(int[] ids, Launch launch, int workers) {
     long elements = 0;
-    for (Buffer buffer : kernel.arrays()) {
-      elements += buffer.access().accumulates() ? launch.arrays().get(buffer.id()).span() : 0;
+    for (int id : ids) {
+      elements += launch.arrays().get(id).span();
     }
     return elements <= ALWAYS_COPIED
         || elements * (workers - 1) <= launch.items() / UPDATES_PER_COPIED_ELEMENT;
+  }
+
+  /** In bytes; 0 if the array has no banks, so that all are the same memory. */
+  long bankStride(int id) {
+    NdArray array = launch.arrays().get(id);
+    long bytes = array.span() * array.type().bytes();
+    return exclusive
+            && buffers.get(id).access().accumulates()
+            && bytes <= LARGEST_BANKED_BYTES
+            && array.span() * BANKS * workers <= launch.items() / UPDATES_PER_BANKED_ELEMENT
+        ? bytes
+        : 0;
   }
 
   /** What a worker is given for the argument buffer {@code id}. A copy has the same strides. */
   NdArray arrayFor(int worker, int id) {
     NdArray original = launch.arrays().get(id);
     Access access = buffers.get(id).access();
-    if (worker == 0 || !exclusive || !access.accumulates() || original.size() == 0) {
+    boolean isBanked = bankStride(id) > 0;
+    if ((worker == 0 && !isBanked) || !exclusive || !access.accumulates() || original.size() == 0) {
       return original;
     }
-    NdArray partial = NdArray.zeros(original.type(), original.span());
-    long[] identities = new long[(int) Math.min(BLOCK, partial.size())];
-    Arrays.fill(identities, access.identity(original.type()));
-    for (long at = 0; identities[0] != 0 && at < partial.size(); at += BLOCK) {
-      partial.storeRun(at, Arrays.copyOf(identities, blockAt(partial, at)));
+    long span = original.span();
+    NdArray partial = NdArray.zeros(original.type(), isBanked ? BANKS * span : span);
+    long identity = access.identity(original.type());
+    for (long at = 0; identity != 0 && at < partial.size(); at += BLOCK) {
+      long[] identities = new long[blockAt(partial, at)];
+      Arrays.fill(identities, identity);
+      partial.storeRun(at, identities);
     }
     copies.add(
         new Copy(
-            original.view(original.lowest(), partial.shape(), new long[] {1}),
+            original.view(original.lowest(), new long[] {span}, new long[] {1}),
             partial,
             access.combiner(),
-            identities[0]));
-    return partial.view(
-        original.offset() - original.lowest(),
-        original.shape(),
-        IntStream.range(0, original.rank()).mapToLong(original::stride).toArray());
+            identity));
+    long[] strides = new long[original.rank()];
+    Arrays.setAll(strides, original::stride);
+    return partial.view(original.offset() - original.lowest(), original.shape(), strides);
   }
 
   /** Between the elements of a strided view, a copy holds the identity, which changes nothing. */
   void merge() {
     for (Copy copy : copies) {
-      Operation combiner = Operation.of(copy.combiner, copy.original.type());
-      for (long at = 0; at < copy.partial.size(); at += BLOCK) {
-        long[] updates = copy.partial.loadRun(at, blockAt(copy.partial, at));
-        long[] elements = copy.original.loadRun(copy.original.offset() + at, updates.length);
-        for (int i = 0; i < elements.length; i++) {
-          elements[i] =
-              updates[i] == copy.identity
-                  ? elements[i]
-                  : combiner.apply(elements[i], updates[i], 0);
+      NdArray original = copy.original;
+      for (long at = 0; at < original.size(); at += BLOCK) {
+        long[] elements = original.loadRun(original.offset() + at, blockAt(original, at));
+        for (long bank = 0; bank < copy.partial.size(); bank += original.size()) {
+          combine(copy, elements, copy.partial.loadRun(bank + at, elements.length));
         }
-        copy.original.storeRun(copy.original.offset() + at, elements);
+        original.storeRun(original.offset() + at, elements);
       }
+    }
+  }
+
+  private static void combine(Copy copy, long[] elements, long[] updates) {
+    // Counting is by far the most common, and storing wraps the sums.
+    if (copy.combiner == Op.ADD && copy.original.type().isInteger()) {
+      for (int i = 0; i < elements.length; i++) {
+        elements[i] += updates[i];
+      }
+      return;
+    }
+    Operation combiner = Operation.of(copy.combiner, copy.original.type());
+    for (int i = 0; i < elements.length; i++) {
+      elements[i] =
+          updates[i] == copy.identity ? elements[i] : combiner.apply(elements[i], updates[i], 0);
     }
   }
 

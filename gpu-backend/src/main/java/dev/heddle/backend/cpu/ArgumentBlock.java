@@ -8,20 +8,24 @@ import dev.heddle.language.scalar.ScalarType;
 import java.util.stream.IntStream;
 
 /** Where each input stands among the 64-bit words that a worker passes to a kernel. */
-record ArgumentBlock(Kernel kernel) {
+record ArgumentBlock(int rank, int arrays, int words) {
   static final String POINTER = "ptr %arguments";
+
+  ArgumentBlock(Kernel kernel) {
+    this(kernel.rank(), kernel.arrays().size(), kernel.words());
+  }
 
   static Value load(Code code, int index) {
     return code.load(ScalarType.I64, 1, code.word(POINTER, index));
   }
 
   /** Emits the loads of the range. */
-  Position position(Code code) {
+  Position position(Code code, Kernel kernel) {
     return new Position(
         code,
         kernel,
-        IntStream.range(0, kernel.rank()).mapToObj(d -> load(code, start(d))).toList(),
-        IntStream.range(0, kernel.rank()).mapToObj(d -> load(code, extent(d))).toList());
+        IntStream.range(0, rank).mapToObj(d -> load(code, start(d))).toList(),
+        IntStream.range(0, rank).mapToObj(d -> load(code, extent(d))).toList());
   }
 
   int start(int dimension) {
@@ -33,14 +37,19 @@ record ArgumentBlock(Kernel kernel) {
   }
 
   int array(int id) {
-    return start(kernel.rank()) + id;
+    return 2 * rank + id;
   }
 
   int word(int index) {
-    return array(kernel.arrays().size()) + index;
+    return 2 * rank + arrays + index;
+  }
+
+  /** The bytes from one of an accumulating array's {@link Accumulators#BANKS} to the next. */
+  int bankStride(int id) {
+    return 2 * rank + arrays + words + id;
   }
 
   int size() {
-    return word(kernel.words());
+    return bankStride(arrays);
   }
 }

@@ -7,7 +7,6 @@ import dev.heddle.backend.llvm.Machine;
 import dev.heddle.backend.ptx.PtxKernel;
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
-import dev.heddle.language.backend.Supervisor;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.ir.IrPrinter;
 import dev.heddle.language.ir.Kernel;
@@ -19,9 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code cpu} backend of one context. */
 public final class CpuBackend implements Backend {
-  private final WorkerPool pool;
-  private final CodeCache cache;
-  private final Supervisor supervisor;
+  private final Processor processor;
 
   /** Found by the service loader. */
   public static final class Provider implements Backend.Provider {
@@ -55,14 +52,17 @@ public final class CpuBackend implements Backend {
   }
 
   private CpuBackend(Settings settings) {
-    pool = new WorkerPool(settings.threads());
-    cache = new CodeCache(settings.cache());
-    supervisor = settings.supervisor();
+    processor =
+        new Processor(
+            new WorkerPool(settings.threads()),
+            new Workspace(),
+            new CodeCache(settings.cache()),
+            settings.supervisor());
   }
 
   @Override
   public Executable compile(Kernel kernel) {
-    return new CpuKernel(kernel, pool, cache, supervisor);
+    return new CpuKernel(kernel, processor);
   }
 
   /** The PTX is among them, since it needs no GPU. */
@@ -70,7 +70,7 @@ public final class CpuBackend implements Backend {
   public Map<String, byte[]> stages(Kernel kernel, Launch launch) {
     Machine machine = Job.withLlvm(Machine::host);
     Map<String, byte[]> stages = new LinkedHashMap<>();
-    String module = new CpuKernel(kernel, pool, cache, supervisor).module(launch, machine);
+    String module = new CpuKernel(kernel, processor).module(launch, machine);
     stages.put("ir", IrPrinter.print(kernel).getBytes(StandardCharsets.UTF_8));
     stages.put("ll", module.getBytes(StandardCharsets.UTF_8));
     stages.putAll(
@@ -94,6 +94,6 @@ public final class CpuBackend implements Backend {
 
   @Override
   public void close() {
-    pool.close();
+    processor.pool().close();
   }
 }

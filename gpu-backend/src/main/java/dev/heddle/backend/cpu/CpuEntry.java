@@ -3,13 +3,19 @@ package dev.heddle.backend.cpu;
 import dev.heddle.backend.dwarf.DebugInfo;
 import dev.heddle.backend.emit.BodyEmitter;
 import dev.heddle.backend.emit.Code;
+import dev.heddle.backend.emit.Lanes;
 import dev.heddle.backend.emit.Value;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.pass.Pipeline;
 import dev.heddle.language.pass.PlacePolls;
+import dev.heddle.language.pass.RowBlock;
 import dev.heddle.language.scalar.ScalarType;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The optimized {@link Entry}: it loops over its units, with the body inside the loop. */
@@ -27,22 +33,45 @@ final class CpuEntry extends WorkerTarget {
   /** In statements. A whole chunk of work-items this short ends soon enough without a poll. */
   private static final int LONGEST_UNPOLLED = 64;
 
+  private final int rows;
   private final int width;
   private final String symbol;
   private final Gangs gangs;
   private final DebugInfo debugInfo;
+  private final boolean isUnrolled;
+  private final boolean isShort;
+  private final Map<Buffer, Value> bankStrides = new HashMap<>();
+  private IdentityHashMap<Statement, Integer> rowOfCheck = new IdentityHashMap<>();
 
-  CpuEntry(Kernel kernel, int width, boolean exclusive, String symbol) {
+  /** Which copy of an unrolled body is being emitted. */
+  private int copy;
+
+  CpuEntry(Kernel kernel, int rows, int width, boolean exclusive, String symbol) {
     super(new Code(), kernel, exclusive);
+    this.rows = rows;
     this.width = width;
     this.symbol = symbol;
     debugInfo = DebugInfo.forCpu(kernel);
     gangs = new Gangs(code, code.element(SCRATCH, ScalarType.U8, Value.i64(counterBytes(kernel))));
+    isShort = PlacePolls.steps(kernel.body()) <= LONGEST_UNPOLLED;
+    for (Buffer array : kernel.buffers(Buffer.Space.ARGUMENT)) {
+      if (exclusive && array.access().accumulates()) {
+        bankStrides.put(
+            array, ArgumentBlock.load(code, new ArgumentBlock(kernel).bankStride(array.id())));
+      }
+    }
+    isUnrolled = width == 1 && isShort && !bankStrides.isEmpty();
+  }
+
+  private BodyEmitter emitter(Kernel of) {
+    Kernel polling =
+        of.hasLoops() ? Pipeline.withPolls(of, new Lanes(of, width == 1)::isUniform) : of;
+    return new BodyEmitter(code, this, polling, width, debugInfo);
   }
 
   Entry entry() {
     code.at(debugInfo.header());
-    BodyEmitter body = new BodyEmitter(code, this, kernel, width, debugInfo);
+    BodyEmitter body = emitter(kernel);
     Value begin = new Value("%begin", ScalarType.I64, 1);
     Value end = new Value("%end", ScalarType.I64, 1);
     if (kernel.group().isEmpty()) {
@@ -57,7 +86,7 @@ final class CpuEntry extends WorkerTarget {
             + "\nattributes #0 = { nounwind \"min-legal-vector-width\"=\"512\" \"prefer-vector-width\"=\"512\" \"probe-stack\"=\"inline-asm\" }\n"
             + gangs.constants()
             + debugInfo.text();
-    return new Entry(module, width, counterBytes(kernel) + gangs.scratchBytes());
+    return Entry.of(module, kernel, rows, width, counterBytes(kernel) + gangs.scratchBytes());
   }
 
   private void placePrivateArrays() {
@@ -76,36 +105,104 @@ final class CpuEntry extends WorkerTarget {
 
   private void overRows(BodyEmitter body, Value begin, Value end) {
     placePrivateArrays();
-    Value lanes = Value.i64(width);
-    Value perRow = position.parts(position.columns(), lanes);
+    if (kernel.rank() == 1) {
+      alongRow(body, column(begin), limit(end), hasUnmaskedForm());
+      return;
+    }
+    Value perRow = position.parts(position.columns(), Value.i64(width));
     code.count(
         code.binary("udiv", begin, perRow),
         position.parts(end, perRow),
         ONE,
         row -> {
-          position.enterRow(row);
           Value before = code.binary("mul", row, perRow);
-          Value first = code.binary("mul", code.call("llvm.usub.sat", begin, before), lanes);
-          Value stop =
-              code.call(
-                  "llvm.smin",
-                  code.binary(
-                      "mul",
-                      code.call("llvm.smin", code.binary("sub", end, before), perRow),
-                      lanes),
-                  position.columns());
-          Value rest = hasUnmaskedForm() ? code.binary("and", stop, Value.i64(-width)) : first;
-          if (hasUnmaskedForm()) {
-            code.count(first, rest, lanes, column -> gang(body, column, null));
-          }
-          if (width > 1) {
-            code.count(
-                rest,
-                stop,
-                lanes,
-                column -> gang(body, column, firstLanes(code.binary("sub", stop, column))));
+          Value first = column(code.call("llvm.usub.sat", begin, before));
+          Value stop = limit(code.call("llvm.smin", code.binary("sub", end, before), perRow));
+          if (rows == 1) {
+            position.enterRow(row);
+            alongRow(body, first, stop, hasUnmaskedForm());
+          } else {
+            alongBlock(body, row, first, stop);
           }
         });
+  }
+
+  private Value column(Value gang) {
+    return code.binary("mul", gang, Value.i64(width));
+  }
+
+  private Value limit(Value gang) {
+    return code.call("llvm.smin", column(gang), position.columns());
+  }
+
+  /** The rows of a block that is not whole run one by one. */
+  private void alongBlock(BodyEmitter single, Value number, Value first, Value stop) {
+    RowBlock.Blocked block = new RowBlock(kernel).of(rows);
+    rowOfCheck = block.rowOfCheck();
+    Value present = position.enterBlock(number, rows);
+    code.ifElse(
+        code.compare("sge", present, Value.i64(rows)),
+        () -> alongRow(emitter(block.kernel()), first, stop, true),
+        () ->
+            code.count(
+                Value.i64(0),
+                present,
+                ONE,
+                row -> {
+                  position.moveDown(row);
+                  alongRow(single, first, stop, false);
+                }));
+  }
+
+  private void alongRow(BodyEmitter body, Value first, Value stop, boolean hasUnmaskedForm) {
+    Value lanes = Value.i64(width);
+    Value start = isUnrolled ? inBanks(body, first, stop) : first;
+    Value rest = hasUnmaskedForm ? code.binary("and", stop, Value.i64(-width)) : first;
+    if (hasUnmaskedForm) {
+      code.count(start, rest, lanes, column -> gang(body, column, null));
+    }
+    if (width > 1) {
+      code.count(
+          rest,
+          stop,
+          lanes,
+          column -> gang(body, column, firstLanes(code.binary("sub", stop, column))));
+    }
+  }
+
+  /** Runs scalar work-items with each bank in turn, and gives the column of those left over. */
+  private Value inBanks(BodyEmitter body, Value first, Value stop) {
+    Value whole =
+        code.binary("and", code.binary("sub", stop, first), Value.i64(-Accumulators.BANKS));
+    Value rest = code.binary("add", first, whole);
+    code.count(
+        first,
+        rest,
+        Value.i64(Accumulators.BANKS),
+        column -> {
+          for (copy = 0; copy < Accumulators.BANKS; copy++) {
+            gang(body, code.binary("add", column, Value.i64(copy)), null);
+          }
+          copy = 0;
+        });
+    return rest;
+  }
+
+  @Override
+  public String bank(Buffer buffer, int lane) {
+    Value stride = bankStrides.get(buffer);
+    int bank = (copy + lane) % Accumulators.BANKS;
+    return stride == null || bank == 0
+        ? base(buffer)
+        : code.element(base(buffer), ScalarType.U8, code.binary("mul", stride, Value.i64(bank)));
+  }
+
+  @Override
+  public Value workItemOf(Statement check) {
+    int below = rowOfCheck.getOrDefault(check, 0);
+    return below == 0
+        ? workItem()
+        : code.binary("add", workItem(), code.binary("mul", position.columns(), Value.i64(below)));
   }
 
   private void gang(BodyEmitter body, Value column, @Nullable Value mask) {
@@ -145,7 +242,7 @@ final class CpuEntry extends WorkerTarget {
   }
 
   private void pollUnlessShort(BodyEmitter body) {
-    if (PlacePolls.steps(kernel.body()) > LONGEST_UNPOLLED) {
+    if (!isShort) {
       body.poll();
     }
   }

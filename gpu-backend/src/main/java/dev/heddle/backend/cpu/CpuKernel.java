@@ -1,6 +1,5 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.cache.CodeCache;
 import dev.heddle.backend.emit.Code;
 import dev.heddle.backend.llvm.Job;
 import dev.heddle.backend.llvm.Machine;
@@ -8,9 +7,7 @@ import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Outcome;
-import dev.heddle.language.backend.Supervisor;
 import dev.heddle.language.ir.Kernel;
-import dev.heddle.language.range.Proof;
 import dev.heddle.language.range.Prover;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,57 +18,53 @@ import org.jspecify.annotations.Nullable;
 final class CpuKernel implements Backend.Executable {
   private final Kernel kernel;
   private final Prover prover;
-  private final WorkerPool pool;
-  private final CodeCache cache;
-  private final Supervisor supervisor;
+  private final Processor processor;
+  private final int[] accumulated;
+  private final boolean suitsBlocks;
   private final Map<Variant, NativeKernel> variants = new ConcurrentHashMap<>();
 
-  /** With plain methods, since a record's own are slow until the JVM has compiled them. */
-  private record Variant(Proof proof, boolean exclusive) {
-    @Override
-    public boolean equals(@Nullable Object other) {
-      return other instanceof Variant that
-          && exclusive == that.exclusive
-          && proof.doubts().equals(that.proof.doubts());
-    }
+  private volatile @Nullable Compiled latest;
 
-    @Override
-    public int hashCode() {
-      return proof.doubts().hashCode();
-    }
-  }
+  private record Compiled(Variant variant, NativeKernel code) {}
 
-  CpuKernel(Kernel kernel, WorkerPool pool, CodeCache cache, Supervisor supervisor) {
-    this.supervisor = supervisor;
+  CpuKernel(Kernel kernel, Processor processor) {
     this.kernel = kernel;
-    this.pool = pool;
-    this.cache = cache;
+    this.processor = processor;
     prover = Prover.ofChecks(kernel);
+    accumulated = Accumulators.idsIn(kernel);
+    suitsBlocks = BlockHeight.suits(kernel);
   }
 
   private Variant variantFor(Launch launch) {
+    int workers = processor.pool().size();
     return new Variant(
-        prover.proofFor(launch), Accumulators.areExclusive(kernel, launch, pool.size()));
+        prover.proofFor(launch),
+        Accumulators.areExclusive(accumulated, launch, workers),
+        suitsBlocks && BlockHeight.suits(launch, workers));
   }
 
   /** The LLVM module that would run this launch. */
   String module(Launch launch, Machine machine) {
     Variant variant = variantFor(launch);
     return Entry.of(
-            variant.proof.withoutSafeChecks(kernel),
-            machine,
-            variant.exclusive,
-            Code.symbol(kernel.name()))
+            variant.proof().withoutSafeChecks(kernel), machine, variant, Code.symbol(kernel.name()))
         .module();
   }
 
   private NativeKernel variant(Launch launch) {
-    return variants.computeIfAbsent(
-        variantFor(launch),
-        variant ->
-            Job.withLlvm(() ->
-                NativeKernel.compile(
-                    variant.proof.withoutSafeChecks(kernel), variant.exclusive, cache)));
+    Variant wanted = variantFor(launch);
+    Compiled known = latest;
+    if (known == null || !known.variant.isSame(wanted)) {
+      known = new Compiled(wanted, variants.computeIfAbsent(wanted, this::compile));
+      latest = known;
+    }
+    return known.code;
+  }
+
+  private NativeKernel compile(Variant variant) {
+    return Job.withLlvm(() ->
+        NativeKernel.compile(
+            variant.proof().withoutSafeChecks(kernel), variant, processor.cache()));
   }
 
   @Override
@@ -81,11 +74,15 @@ final class CpuKernel implements Backend.Executable {
 
   @Override
   public long bytesAway(Launch launch) {
-    return launch.arrays().stream().mapToLong(NdArray::bytesOnDevice).sum();
+    long bytes = 0;
+    for (NdArray array : launch.arrays()) {
+      bytes += array.bytesOnDevice();
+    }
+    return bytes;
   }
 
   @Override
   public Outcome run(Launch launch, Consumer<Outcome.Message> printed) {
-    return new CpuLaunch(variant(launch), launch, cache).run(pool, supervisor, printed);
+    return new CpuLaunch(variant(launch), launch, processor).run(printed);
   }
 }

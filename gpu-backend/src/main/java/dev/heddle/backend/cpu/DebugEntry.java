@@ -58,7 +58,7 @@ final class DebugEntry extends WorkerTarget {
             + StackSwitch.functions(machine)
             + body.constants()
             + debugInfo.text();
-    return new Entry(module, 1, scheduler.scratchBytes());
+    return Entry.of(module, kernel, 1, 1, scheduler.scratchBytes());
   }
 
   /** Nothing has a position until the arguments are in place, so a breakpoint comes after that. */

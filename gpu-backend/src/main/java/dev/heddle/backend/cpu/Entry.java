@@ -4,24 +4,47 @@ import dev.heddle.backend.emit.Lanes;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.pass.Pipeline;
+import dev.heddle.language.pass.PlacePolls;
+import java.util.Arrays;
 
 /**
  * A kernel's LLVM module for the CPU. Its first function runs a run of units, given a worker's
- * {@link ArgumentBlock}, the launch's {@link Status}, and the worker's zeroed scratch memory, which
- * starts with the coverage counters. A unit is a gang, which is one vector of work-items along the
- * last index; or a whole group, if the kernel has groups.
+ * {@link ArgumentBlock}, the launch's {@link Status}, and the worker's scratch memory, which starts
+ * with the coverage counters and is zeroed if there are any, or for a debugger. A unit is a gang,
+ * which is one vector of work-items along the last index, in one row or a block of them; or a whole
+ * group, if the kernel has groups.
  */
-record Entry(String module, int width, long scratchBytes) {
+record Entry(String module, int[] unit, long unitSteps, long scratchBytes) {
   static final String PARAMETERS =
       "(ptr noalias readonly %arguments, ptr noalias %status, ptr noalias align 64 %scratch, i64 %begin, i64 %end)";
 
-  static Entry of(Kernel source, Machine machine, boolean exclusive, String symbol) {
+  static Entry of(Kernel source, Machine machine, Variant variant, String symbol) {
     Kernel kernel = Pipeline.withoutCollectives(source);
     if (kernel.debugging().showsLocals()) {
-      return DebugEntry.of(kernel, machine, exclusive, symbol);
+      return DebugEntry.of(kernel, machine, variant.exclusive(), symbol);
     }
     int width = VectorWidth.choose(kernel, machine);
-    Kernel polling = Pipeline.withPolls(kernel, new Lanes(kernel, width == 1)::isUniform);
-    return new CpuEntry(polling, width, exclusive, symbol).entry();
+    if (width > 1 && kernel.hasLoops()) {
+      kernel = Pipeline.withLatchedCounters(kernel, new Lanes(kernel, false)::isDivergent);
+    }
+    int rows = variant.blocksRows() ? BlockHeight.choose(kernel, width, machine) : 1;
+    return new CpuEntry(kernel, rows, width, variant.exclusive(), symbol).entry();
+  }
+
+  /** For a function that takes {@code rows} by {@code width} work-items at a time. */
+  static Entry of(String module, Kernel kernel, int rows, int width, long scratchBytes) {
+    int last = kernel.rank() - 1;
+    int[] unit = new int[kernel.rank()];
+    Arrays.setAll(
+        unit,
+        d ->
+            !kernel.group().isEmpty()
+                ? kernel.group().get(d)
+                : d == last ? width : d == last - 1 ? rows : 1);
+    return new Entry(
+        module,
+        unit,
+        PlacePolls.steps(kernel.body()) * rows * Math.ceilDiv(kernel.groupItems(), width),
+        scratchBytes);
   }
 }

@@ -99,7 +99,7 @@ final class Fibers {
     long stackBytes = Math.ceilDiv(frameBytes + SPARE_STACK, 64) * 64;
     long stacks = sharedStart + shared.size();
     Code code = new Code();
-    Position position = new ArgumentBlock(kernel).position(code);
+    Position position = new ArgumentBlock(kernel).position(code, kernel);
     String own = code.area(Long.BYTES);
     code.count(
         ZERO,

@@ -10,7 +10,6 @@ import dev.heddle.backend.llvm.LoadedCode;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Launch;
-import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
@@ -34,12 +33,18 @@ final class HeapCall {
   /** In work-items, of a kernel without loops. */
   static final long LARGEST_CHUNK = 1 << 16;
 
+  /**
+   * What it adds to an argument block: a word that the kernel does not read, then the stub's list.
+   */
+  static final int WORDS = 1 + SLOTS;
+
   private static final String SYMBOL = "heddle_heap_call";
 
   private final MemorySegment[] arrays = new MemorySegment[SLOTS];
-  private final long[] words = new long[SLOTS];
   private final LoadedCode stub;
-  private long list;
+  private final long[] image;
+  private final int block;
+  private final int list;
   private int count;
 
   /** Apart, since a launch that has no such array should not wait for the handle. */
@@ -69,7 +74,12 @@ final class HeapCall {
     }
   }
 
-  HeapCall(CodeCache cache) {
+  /** The argument block starts at word {@code block} of the image, and has {@code size} words. */
+  HeapCall(CodeCache cache, long[] image, int block, int size) {
+    this.image = image;
+    this.block = block;
+    list = size + 1;
+    Arrays.fill(image, block + list, block + list + SLOTS, size);
     stub = Stub.code(cache);
     Arrays.fill(arrays, MemorySegment.NULL);
   }
@@ -101,7 +111,8 @@ final class HeapCall {
   /** Whether the launch has arrays on the heap, and all can stay there. */
   static boolean suits(NativeKernel compiled, Launch launch) {
     int found = 0;
-    for (NdArray array : launch.arrays()) {
+    for (int id = 0; id < launch.arrays().size(); id++) {
+      NdArray array = launch.arrays().get(id);
       MemorySegment heap = array.storage().onHeap();
       if (heap != null && heap.maxByteAlignment() < array.type().bytes()) {
         return false;
@@ -114,14 +125,8 @@ final class HeapCall {
   /** Has the address of an array's first element put in a word of the argument block. */
   void add(int word, NdArray array, MemorySegment heap, boolean writes) {
     array.storage().claim(array.firstByte(), array.endByte(), writes);
-    words[count] = word;
+    image[block + list + count] = word;
     arrays[count++] = heap.asSlice(array.size() == 0 ? 0 : array.offset() * array.type().bytes());
-  }
-
-  /** Ends the list. Unused slots go to {@code spare}, a word that the kernel does not read. */
-  void seal(Arena arena, int spare) {
-    Arrays.fill(words, count, SLOTS, spare);
-    list = arena.allocateFrom(JAVA_LONG, words).address();
   }
 
   void run(LoadedCode kernel, long arguments, long status, long scratch, long begin, long end) {
@@ -134,7 +139,7 @@ final class HeapCall {
           scratch,
           begin,
           end,
-          list,
+          arguments + (long) Long.BYTES * list,
           arrays[0],
           arrays[1],
           arrays[2],

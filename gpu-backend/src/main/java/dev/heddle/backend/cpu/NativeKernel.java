@@ -10,48 +10,57 @@ import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
-import java.util.BitSet;
+import dev.heddle.language.pass.PlacePolls;
 
 /**
  * A kernel's machine code, with what a launch must know of it.
  *
  * @param isBounded whether a work-item is sure to be short, and no debugger can stop it
+ * @param unit the work-items that a unit takes in each dimension
+ * @param unitSteps how many statements a unit runs at most, if that is below {@link
+ *     PlacePolls#LONG}
+ * @param changed for each array, whether the kernel stores to it
+ * @param accumulated the arrays that it accumulates in
  */
 record NativeKernel(
     Kernel kernel,
-    int width,
+    ArgumentBlock block,
+    int[] unit,
+    long unitSteps,
     boolean exclusive,
     long scratchBytes,
     int statusWords,
     int counters,
     boolean prints,
     boolean isBounded,
-    BitSet changed,
+    boolean[] changed,
+    int[] accumulated,
     LoadedCode code) {
-  static NativeKernel compile(Kernel kernel, boolean exclusive, CodeCache cache) {
+  static NativeKernel compile(Kernel kernel, Variant variant, CodeCache cache) {
     Machine machine = Machine.host();
     String plain = Code.symbol(kernel.name());
-    Entry entry = Entry.of(kernel, machine, exclusive, plain);
+    Entry entry = Entry.of(kernel, machine, variant, plain);
     boolean optimized = !kernel.debugging().showsLocals();
     String key = new Job(entry.module(), machine, optimized).key();
     String symbol = plain + "_" + key.substring(0, 32);
     Job job = new Job(entry.module().replaceFirst("@" + plain, "@" + symbol), machine, optimized);
-    BitSet changed = new BitSet();
+    boolean[] changed = new boolean[kernel.arrays().size()];
     kernel.changed().stream()
         .filter(buffer -> buffer.space() == Buffer.Space.ARGUMENT)
-        .forEach(buffer -> changed.set(buffer.id()));
+        .forEach(buffer -> changed[buffer.id()] = true);
     return new NativeKernel(
         kernel,
-        entry.width(),
-        exclusive,
+        new ArgumentBlock(kernel),
+        entry.unit(),
+        optimized ? entry.unitSteps() : PlacePolls.LONG,
+        variant.exclusive(),
         entry.scratchBytes(),
         Status.words(kernel),
         kernel.counters(),
         Statement.all(kernel.body()).stream().anyMatch(Statement.Print.class::isInstance),
-        optimized
-            && kernel.group().isEmpty()
-            && Statement.all(kernel.body()).stream().noneMatch(Statement.Loop.class::isInstance),
+        optimized && kernel.group().isEmpty() && !kernel.hasLoops(),
         changed,
+        Accumulators.idsIn(kernel),
         new LoadedCode(symbol, () -> cache.get(key, () -> job.run(Compilation::object))));
   }
 
@@ -64,10 +73,16 @@ record NativeKernel(
   long units(long[] extents) {
     long units = 1;
     for (int d = 0; d < extents.length; d++) {
-      int size =
-          !kernel.group().isEmpty() ? kernel.group().get(d) : d == extents.length - 1 ? width : 1;
-      units *= Math.ceilDiv(extents[d], size);
+      units *= (extents[d] - 1) / unit[d] + 1;
     }
     return units;
+  }
+
+  int unitItems() {
+    int items = 1;
+    for (int size : unit) {
+      items *= size;
+    }
+    return items;
   }
 }

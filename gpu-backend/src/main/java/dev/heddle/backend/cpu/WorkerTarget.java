@@ -30,7 +30,7 @@ abstract class WorkerTarget implements Target {
     this.kernel = kernel;
     ArgumentBlock block = new ArgumentBlock(kernel);
     this.exclusive = exclusive;
-    position = block.position(code);
+    position = block.position(code, kernel);
     for (Statement statement : Statement.all(kernel.body())) {
       if (statement instanceof Statement.Assign(var _, Expression.Input input, var _)
           && input.source() == Expression.Input.Source.ARGUMENT) {

@@ -98,7 +98,7 @@ final class Atomics {
     IntFunction<Value> offsets = variables.everyLane(store.offset());
     IntFunction<Value> values = variables.everyLane(store.value());
     for (int lane = 0; lane < width; lane++) {
-      String pointer = code.element(target.base(buffer), buffer.type(), offsets.apply(lane));
+      String pointer = code.element(target.bank(buffer, lane), buffer.type(), offsets.apply(lane));
       code.store(
           updates.next(op, code.load(buffer.type(), 1, pointer), List.of(values.apply(lane))),
           pointer);
@@ -109,7 +109,7 @@ final class Atomics {
   private Value update(
       AtomicOp op, Buffer buffer, Value offset, List<Value> values, String ordering) {
     ScalarType type = buffer.type();
-    String pointer = code.element(target.base(buffer), type, offset);
+    String pointer = code.element(target.bank(buffer, 0), type, offset);
     if (!target.isExclusive(buffer)) {
       return updates.emit(op, type, pointer, values, ordering);
     }

@@ -2,6 +2,7 @@ package dev.heddle.backend.emit;
 
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -45,6 +46,20 @@ public final class Position {
   public void enterRow(Value row) {
     List<Value> outer = unravel(row, extents.subList(0, last));
     IntStream.range(0, last).forEach(d -> enter(d, outer.get(d)));
+  }
+
+  /** Enters the first of {@code height} rows, and gives how many exist from there on. */
+  public Value enterBlock(Value number, int height) {
+    List<Value> shape = new ArrayList<>(extents.subList(0, last));
+    shape.set(last - 1, parts(shape.getLast(), Value.i64(height)));
+    List<Value> outer = unravel(number, shape);
+    IntStream.range(0, last - 1).forEach(d -> enter(d, outer.get(d)));
+    enter(last - 1, code.binary("mul", outer.getLast(), Value.i64(height)));
+    return code.binary("sub", extents.get(last - 1), offsets[last - 1]);
+  }
+
+  public void moveDown(Value rows) {
+    enter(last - 1, code.binary("add", offsets[last - 1], rows));
   }
 
   public void enterColumn(Value column) {

@@ -22,7 +22,7 @@ final class Reporting {
   }
 
   void check(Statement.Check check, Value mask) {
-    check(variables.get(check.condition()), mask, check.fault(), check.values());
+    check(variables.get(check.condition()), mask, check, check.fault(), check.values());
   }
 
   void check(Statement.CheckIndex check, Value mask) {
@@ -31,6 +31,7 @@ final class Reporting {
       check(
           code.compare("ult", variables.get(index), variables.get(check.length())),
           mask,
+          check,
           check.fault(),
           check.values());
       return;
@@ -40,6 +41,7 @@ final class Reporting {
             check(
                 code.compare("ult", variables.vector(index), variables.vector(check.length())),
                 mask,
+                check,
                 check.fault(),
                 check.values());
     long stride = lanes.stride(index);
@@ -60,15 +62,15 @@ final class Reporting {
         eachLane);
   }
 
-  private void check(Value holds, Value mask, int fault, List<Operand> values) {
+  private void check(Value holds, Value mask, Statement check, int fault, List<Operand> values) {
     Value failing = holds.lanes() == 1 ? mask : code.both(mask, code.not(holds));
     code.unless(
         holds.lanes() == 1 ? holds : code.not(code.any(failing)),
-        () -> fail(code.firstLane(code.bits(failing)), fault, values));
+        () -> fail(code.firstLane(code.bits(failing)), check, fault, values));
   }
 
   /** The first fault of a launch is recorded; any fault ends this thread's share of the work. */
-  private void fail(Value lane, int fault, List<Operand> values) {
+  private void fail(Value lane, Statement check, int fault, List<Operand> values) {
     String claim =
         code.let(
             "cmpxchg "
@@ -79,7 +81,7 @@ final class Reporting {
     code.ifElse(
         code.let(ScalarType.BOOL, 1, "extractvalue { i64, i1 } " + claim + ", 1"),
         () -> {
-          code.store(code.binary("add", target.workItem(), lane), status(Status.WORK_ITEM));
+          code.store(code.binary("add", target.workItemOf(check), lane), status(Status.WORK_ITEM));
           code.store(Value.i64(values.size()), status(Status.FAULT_COUNT));
           record(status(Status.FAULT_VALUES), values, lane);
           target.failing();

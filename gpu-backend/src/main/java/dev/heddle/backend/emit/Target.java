@@ -16,6 +16,16 @@ public interface Target {
   /** The number of lane 0 in the row-major order of the range. */
   Value workItem();
 
+  /** The same for the work-item that a check belongs to, if a lane runs several. */
+  default Value workItemOf(Statement check) {
+    return workItem();
+  }
+
+  /** The copy of an accumulating array that a lane should update, if there are several. */
+  default String bank(Buffer buffer, int lane) {
+    return base(buffer);
+  }
+
   /** A private buffer holds each element for all lanes, one after the other. */
   String base(Buffer buffer);
 

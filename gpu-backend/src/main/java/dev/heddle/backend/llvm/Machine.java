@@ -42,4 +42,10 @@ public record Machine(String triple, String cpu, String features) {
     List<String> present = List.of(features.split(",", -1));
     return present.contains("+avx512bw") ? 64 : present.contains("+avx2") ? 32 : 16;
   }
+
+  public int vectorRegisters() {
+    return vectorBytes() == 64 || triple.startsWith("aarch64") || triple.startsWith("arm64")
+        ? 32
+        : 16;
+  }
 }

@@ -67,6 +67,10 @@ public record Kernel(
         .collect(Collectors.toUnmodifiableSet());
   }
 
+  public boolean hasLoops() {
+    return Statement.all(body).stream().anyMatch(Statement.Loop.class::isInstance);
+  }
+
   public boolean hasCollectives() {
     return Statement.all(body).stream()
         .anyMatch(statement ->
@@ -75,13 +79,7 @@ public record Kernel(
 
   /** The variables that the body assigns, in order of first assignment. */
   public List<Variable> variables() {
-    Set<Variable> assigned = new LinkedHashSet<>();
-    for (Statement statement : Statement.all(body)) {
-      if (statement instanceof Statement.Assign assign) {
-        assigned.add(assign.target());
-      }
-    }
-    return List.copyOf(assigned);
+    return List.copyOf(new LinkedHashSet<>(Statement.assigned(body)));
   }
 
   /** One more than the highest number of a coverage counter. */

@@ -1,7 +1,9 @@
 package dev.heddle.language.ir;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -89,6 +91,28 @@ public sealed interface Statement {
     List<Statement> found = new ArrayList<>();
     collect(body, found);
     return found;
+  }
+
+  /** The target of every assignment in {@code body}, once for each. */
+  static List<Variable> assigned(List<Statement> body) {
+    List<Variable> targets = new ArrayList<>();
+    for (Statement statement : all(body)) {
+      if (statement instanceof Assign assign) {
+        targets.add(assign.target);
+      }
+    }
+    return targets;
+  }
+
+  /** Those of the blocks in {@code body}. */
+  static Set<Label> labels(List<Statement> body) {
+    Set<Label> labels = new HashSet<>();
+    for (Statement statement : all(body)) {
+      if (statement instanceof Block block) {
+        labels.add(block.label);
+      }
+    }
+    return labels;
   }
 
   private static void collect(List<Statement> body, List<Statement> found) {

@@ -50,11 +50,7 @@ record CountedLoop(
             && leave.then().stream().noneMatch(Statement.Assign.class::isInstance))) {
       return null;
     }
-    List<Variable> targets =
-        all.stream()
-            .flatMap(s ->
-                s instanceof Statement.Assign assign ? Stream.of(assign.target()) : Stream.empty())
-            .toList();
+    List<Variable> targets = Statement.assigned(turn);
     Operand turns = test.operands().getLast();
     Set<Operand> changing = Set.copyOf(targets);
     if (Collections.frequency(targets, counter) != 1

@@ -2,6 +2,7 @@ package dev.heddle.language.pass;
 
 import dev.heddle.language.ir.IrVerifier;
 import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Operand;
 import java.util.List;
 import java.util.function.Predicate;
@@ -40,6 +41,13 @@ public final class Pipeline {
   /** For a target that runs one work-item at a time. */
   public static Kernel withHoistedChecks(Kernel kernel) {
     return run(kernel, List.of(new Pass("hoist checks", HoistChecks::run), SPLIT));
+  }
+
+  /** For a target that runs work-items in the lanes of a vector. */
+  public static Kernel withLatchedCounters(Kernel kernel, Predicate<Label> isDivergent) {
+    return run(
+        kernel,
+        List.of(new Pass("latch counters", input -> LatchCounters.run(input, isDivergent)), PRUNE));
   }
 
   /** For a target that looks for a stop in each turn of a loop that is not counted. */

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a {@link Proof} for each launch of a kernel. Code is compiled for a proof, so it keeps
@@ -43,6 +44,10 @@ public final class Prover {
   private final boolean provesNothing;
   private final Map<LongBuffer, Proof> seen = new HashMap<>();
   private final List<Proof> proofs = new ArrayList<>();
+  private volatile @Nullable Answer latest;
+
+  /** Most launches have the numbers of the one before. */
+  private record Answer(long[] starts, long[] extents, long[] words, Proof proof) {}
 
   public static Prover ofEverything(Kernel kernel) {
     return new Prover(kernel, false);
@@ -120,10 +125,39 @@ public final class Prover {
     return nothing;
   }
 
-  public synchronized Proof proofFor(Launch launch) {
+  public Proof proofFor(Launch launch) {
     if (provesNothing) {
       return nothing;
     }
+    Answer answer = latest;
+    if (answer == null || !hasNumbers(launch, answer)) {
+      answer =
+          new Answer(
+              launch.starts().clone(),
+              launch.extents().clone(),
+              launch.words().clone(),
+              find(launch));
+      latest = answer;
+    }
+    return answer.proof;
+  }
+
+  private boolean hasNumbers(Launch launch, Answer answer) {
+    for (int d = 0; d < answer.extents.length; d++) {
+      if (launch.starts()[d] != answer.starts[d] || launch.extents()[d] != answer.extents[d]) {
+        return false;
+      }
+    }
+    long[] given = launch.words();
+    for (int word : words) {
+      if (given[word] != answer.words[word]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private synchronized Proof find(Launch launch) {
     LongBuffer numbers =
         LongBuffer.allocate(2 * kernel.rank() + words.length)
             .put(launch.starts())

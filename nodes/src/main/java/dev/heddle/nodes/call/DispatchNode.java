@@ -14,6 +14,7 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.HeddleContext;
+import dev.heddle.nodes.launch.Launcher;
 import dev.heddle.nodes.library.Builtins;
 import dev.heddle.nodes.operator.OperationNode;
 import dev.heddle.nodes.operator.OperationNodeGen;
@@ -24,6 +25,7 @@ import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.ScalarFunction;
 import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.TypeValue;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +58,7 @@ abstract class DispatchNode extends Node {
       Closure closure,
       Object[] arguments,
       Trail trail,
-      @Cached IndirectCallNode call) {
+      @Cached.Shared @Cached IndirectCallNode call) {
     try {
       return call.call(closure.code().target(), site.frameArguments(closure, arguments, trail));
     } catch (HeddleException e) {
@@ -162,9 +164,33 @@ abstract class DispatchNode extends Node {
     return site.settled(arguments, 0);
   }
 
-  @Specialization
-  static Object launch(CallNode site, KernelValue kernel, Object[] arguments, Trail trail) {
-    HeddleContext.get(site).launcher().launch(kernel, site, arguments, trail);
+  @Specialization(guards = "kernel.binder().code() == code", limit = "3")
+  static Object launch(
+      CallNode site,
+      KernelValue kernel,
+      Object[] arguments,
+      Trail trail,
+      @Cached("kernel.binder().code()") FunctionCode code,
+      @Cached(value = "site.order(code)", dimensions = 1) int[] order,
+      @Cached("create(code.target())") DirectCallNode call) {
+    return run(
+        site, kernel, direct(site, kernel.binder(), arguments, trail, code, order, call), trail);
+  }
+
+  @Specialization(replaces = "launch")
+  static Object launchAny(
+      CallNode site,
+      KernelValue kernel,
+      Object[] arguments,
+      Trail trail,
+      @Cached.Shared @Cached IndirectCallNode call) {
+    return run(site, kernel, indirect(site, kernel.binder(), arguments, trail, call), trail);
+  }
+
+  private static Object run(CallNode site, KernelValue kernel, Object bound, Trail trail) {
+    Launcher launcher = HeddleContext.get(site).launcher();
+    launcher.checkIdle();
+    launcher.launchBound(kernel, site, ((TupleValue) bound).elements(), trail, false);
     return None.VALUE;
   }
 

@@ -8,7 +8,6 @@ import dev.heddle.nodes.index.SubscriptsNode;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -126,14 +125,27 @@ public record LaunchRange(long[] starts, long[] extents) {
   }
 
   /** The range of a launch that gives none: the shape of the arrays that it writes. */
-  static LaunchRange of(KernelCode code, List<NdArray> written) {
-    List<long[]> shapes = new ArrayList<>();
-    for (NdArray array : written) {
-      if (array.rank() == code.rank()) {
-        shapes.add(array.shape());
+  static LaunchRange of(KernelCode code, List<NdArray> arrays, int[] written) {
+    long[] extents = null;
+    for (int id : written) {
+      NdArray array = arrays.get(id);
+      if (array.rank() != code.rank()) {
+        continue;
       }
+      long[] shape = array.shape();
+      if (extents != null && !Arrays.equals(shape, extents)) {
+        throw HeddleError.value(
+                "the launch of `"
+                    + code.name()
+                    + "` has no range, and the arrays it writes differ in shape: "
+                    + Wording.tuple(extents)
+                    + " and "
+                    + Wording.tuple(shape))
+            .withHint(rangeHint(code));
+      }
+      extents = shape;
     }
-    if (shapes.isEmpty()) {
+    if (extents == null) {
       throw HeddleError.value(
               "the launch of `"
                   + code.name()
@@ -142,19 +154,7 @@ public record LaunchRange(long[] starts, long[] extents) {
                   + " to take it from")
           .withHint(rangeHint(code));
     }
-    for (long[] shape : shapes) {
-      if (!Arrays.equals(shape, shapes.getFirst())) {
-        throw HeddleError.value(
-                "the launch of `"
-                    + code.name()
-                    + "` has no range, and the arrays it writes differ in shape: "
-                    + Wording.tuple(shapes.getFirst())
-                    + " and "
-                    + Wording.tuple(shape))
-            .withHint(rangeHint(code));
-      }
-    }
-    return new LaunchRange(new long[code.rank()], shapes.getFirst());
+    return new LaunchRange(new long[code.rank()], extents);
   }
 
   private static String rangeHint(KernelCode code) {
@@ -174,7 +174,9 @@ public record LaunchRange(long[] starts, long[] extents) {
     }
     long size = 1;
     for (long extent : extents) {
-      if (extent < 0 || size > (1L << 62) / extent) {
+      if (extent < 0
+          || Math.multiplyHigh(size, extent) != 0
+          || Long.compareUnsigned(size * extent, 1L << 62) > 0) {
         throw HeddleError.value("a launch has at most 2 ** 62 work-items");
       }
       size *= extent;

@@ -1,15 +1,14 @@
 package dev.heddle.nodes.launch;
 
+import com.oracle.truffle.api.CompilerDirectives;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
-import dev.heddle.language.ir.Buffer;
 import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.HeddleOptions;
-import dev.heddle.nodes.call.CallNode;
 import dev.heddle.nodes.call.Trail;
 import dev.heddle.nodes.element.ElementSet;
 import dev.heddle.nodes.element.Planner;
@@ -22,10 +21,8 @@ import dev.heddle.nodes.placement.LibraryPlacement;
 import dev.heddle.nodes.placement.Placement;
 import dev.heddle.nodes.placement.Profile;
 import dev.heddle.nodes.races.RaceCheck;
-import dev.heddle.nodes.runtime.HeddleException;
 import dev.heddle.nodes.tree.HeddleNode;
 import dev.heddle.nodes.value.KernelValue;
-import dev.heddle.nodes.value.TupleValue;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -55,16 +52,16 @@ public final class Launcher {
     elementsRanOnGpu = context.env().getOptions().get(HeddleOptions.BACKEND).equals("cuda");
   }
 
-  @TruffleBoundary
-  public void launch(KernelValue kernel, CallNode site, Object[] given, Trail trail) {
+  /** Only code from a debugger can get as far as failing this. */
+  public void checkIdle() {
     if (context.workItem() != null) {
-      // Only code from a debugger gets this far.
+      CompilerDirectives.transferToInterpreter();
       throw HeddleError.rule("a kernel cannot be launched while another one runs");
     }
-    launchBound(kernel, site, bind(kernel, site, given, trail), trail, false);
   }
 
   /** Takes what the kernel's binder would give. If {@code interpreted}, no backend is asked. */
+  @TruffleBoundary
   public void launchBound(
       KernelValue kernel, HeddleNode site, Object[] arguments, Trail trail, boolean interpreted) {
     KernelCode code = kernel.code();
@@ -72,13 +69,13 @@ public final class Launcher {
       launchElements(kernel, site, arguments, trail);
       return;
     }
-    LaunchValues values = new LaunchValues();
-    Versions.Version version = version(kernel, site, values.describe(kernel, arguments), values);
-
-    Residual residual = version.residual();
-    List<NdArray> arrays = values.arrays();
-    LaunchRange range =
-        kernel.range() != null ? kernel.range() : LaunchRange.of(code, residual.written(arrays));
+    Match match = match(kernel, site, arguments);
+    Residual residual = match.version.residual();
+    List<NdArray> arrays = match.values.arrays();
+    LaunchRange range = kernel.range();
+    if (range == null) {
+      range = LaunchRange.of(code, arrays, residual.writtenIds());
+    }
     residual.checkOverlap(arrays);
     if (range.size() == 0) {
       return;
@@ -86,17 +83,36 @@ public final class Launcher {
     if (residual.usesShared()) {
       range.requireWholeGroups(code, kernel.group());
     }
-
-    Launch launch =
-        new Launch(
-            range.starts(), range.extents(), values.words(), arrays, version.profile().traffic());
+    Launch launch = match.over(range);
     Request request = new Request(kernel, site, arguments, arrays, range, residual, null);
     run(
         request,
-        version,
+        match.version,
         launch,
-        interpreted ? Placement.Choice.INTERPRETER : choose(request, version, launch),
+        interpreted ? Placement.Choice.INTERPRETER : choose(request, match.version, launch),
         trail);
+  }
+
+  /** The version for some arguments, and what they pass to it. */
+  private record Match(Versions.Version version, LaunchValues values) {
+    Launch over(LaunchRange range) {
+      return new Launch(
+          range.starts(),
+          range.extents(),
+          values.words(),
+          values.arrays(),
+          version.profile().traffic());
+    }
+  }
+
+  private Match match(KernelValue kernel, HeddleNode site, Object[] arguments) {
+    LaunchValues values = new LaunchValues();
+    Versions.Version version = kernel.code().versions().again(kernel, arguments, values);
+    if (version == null) {
+      values = new LaunchValues();
+      version = version(kernel, site, values.describe(kernel, arguments), values);
+    }
+    return new Match(version, values);
   }
 
   private void launchElements(
@@ -141,13 +157,11 @@ public final class Launcher {
       HeddleNode site,
       Object[] arguments,
       Trail trail) {
-    LaunchValues values = new LaunchValues();
-    Versions.Version version = version(pass, site, values.describe(pass, arguments), values);
-    List<NdArray> arrays = values.arrays();
-    Launch launch =
-        new Launch(
-            range.starts(), range.extents(), values.words(), arrays, version.profile().traffic());
-    Request request = new Request(pass, site, arguments, arrays, range, version.residual(), null);
+    Match match = match(pass, site, arguments);
+    Versions.Version version = match.version;
+    Launch launch = match.over(range);
+    Request request =
+        new Request(pass, site, arguments, launch.arrays(), range, version.residual(), null);
     Placement.Choice choice =
         leader.executable() == null ? leader : version.placement().follow(launch, leader);
     run(request, version, launch, choice, trail);
@@ -159,20 +173,14 @@ public final class Launcher {
    */
   public boolean launchIfCompiled(
       KernelValue kernel, HeddleNode site, Object[] arguments, Trail trail) {
-    LaunchValues values = new LaunchValues();
-    Versions.Version version = version(kernel, site, values.describe(kernel, arguments), values);
+    Match match = match(kernel, site, arguments);
+    Versions.Version version = match.version;
     LaunchRange range = Objects.requireNonNull(kernel.range());
-    Launch launch =
-        new Launch(
-            range.starts(),
-            range.extents(),
-            values.words(),
-            values.arrays(),
-            version.profile().traffic());
+    Launch launch = match.over(range);
     Placement.Choice choice = ((LibraryPlacement) version.placement()).ifCompiled(launch);
     if (choice != null) {
       run(
-          new Request(kernel, site, arguments, values.arrays(), range, version.residual(), null),
+          new Request(kernel, site, arguments, launch.arrays(), range, version.residual(), null),
           version,
           launch,
           choice,
@@ -183,8 +191,7 @@ public final class Launcher {
 
   /** Checks and evaluates a kernel, without running it. */
   public Residual evaluate(KernelValue kernel, HeddleNode site, Object[] arguments) {
-    LaunchValues values = new LaunchValues();
-    return version(kernel, site, values.describe(kernel, arguments), values).residual();
+    return match(kernel, site, arguments).version.residual();
   }
 
   private Versions.Version version(
@@ -221,6 +228,7 @@ public final class Launcher {
     // An error that surfaces late could be thrown at a debugger that reads an array, and be lost.
     boolean debugged = context.debugging().isAttached();
     if (executable != null
+        && choice.isGpu()
         && !debugged
         && !choice.timed()
         && !profile.isOn()
@@ -232,7 +240,8 @@ public final class Launcher {
       return;
     }
     finish();
-    long start = System.nanoTime();
+    boolean isTimed = choice.timed() || profile.isOn();
+    long start = isTimed ? System.nanoTime() : 0;
     try {
       if (executable == null) {
         interpret(request, output);
@@ -242,7 +251,7 @@ public final class Launcher {
         output.run(executable, launch, residual);
       }
     } finally {
-      long nanos = System.nanoTime() - start;
+      long nanos = isTimed ? System.nanoTime() - start : 0;
       if (profile.isOn()) {
         version.profile().ran(choice.backend(), nanos);
       }
@@ -255,10 +264,8 @@ public final class Launcher {
 
   /** Before any work-item runs, so that every backend refuses the same launches. */
   private static void checkWritable(Residual residual, Launch launch) {
-    for (Buffer buffer : residual.kernel().changed()) {
-      if (buffer.space() == Buffer.Space.ARGUMENT) {
-        launch.arrays().get(buffer.id()).storage().checkWritable();
-      }
+    for (int id : residual.changedIds()) {
+      launch.arrays().get(id).storage().checkWritable();
     }
   }
 
@@ -269,21 +276,6 @@ public final class Launcher {
     try (RaceCheck check =
         races == null || request.residual().functions().isEmpty() ? null : races.start(request)) {
       new InterpretedLaunch(request, output, check).run();
-    }
-  }
-
-  private static Object[] bind(KernelValue kernel, CallNode site, Object[] given, Trail trail) {
-    try {
-      return ((TupleValue)
-              kernel
-                  .binder()
-                  .code()
-                  .target()
-                  .call(site, site.frameArguments(kernel.binder(), given, trail)))
-          .elements();
-    } catch (HeddleException e) {
-      e.error().leaving(kernel.code().name(), site.span());
-      throw e;
     }
   }
 
@@ -308,6 +300,7 @@ public final class Launcher {
     Profile.Entry entry = profile.entry(residual.kernel());
 
     return new Versions.Version(
+        signature,
         residual,
         kernel.isLibrary()
             ? new LibraryPlacement(backends, residual.kernel(), entry, races != null)

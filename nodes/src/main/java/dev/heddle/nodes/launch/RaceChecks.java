@@ -8,6 +8,7 @@ import dev.heddle.nodes.partial.Residual;
 import dev.heddle.nodes.races.Positions;
 import dev.heddle.nodes.races.RaceCheck;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +50,8 @@ final class RaceChecks {
               request.arrays().get(buffer.id()),
               residual.accessOf(buffer).accumulates()));
     }
-    check.watchArguments(arrays, residual.written(request.arrays()));
+    check.watchArguments(
+        arrays, Arrays.stream(residual.writtenIds()).mapToObj(request.arrays()::get).toList());
     return check;
   }
 }

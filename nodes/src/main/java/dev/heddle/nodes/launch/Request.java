@@ -1,12 +1,12 @@
 package dev.heddle.nodes.launch;
 
+import dev.heddle.language.array.Access;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.nodes.partial.Residual;
 import dev.heddle.nodes.tree.HeddleNode;
 import dev.heddle.nodes.value.KernelValue;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +26,9 @@ record Request(
     @Nullable ElementLaunch elements) {
   /** The arrays whose elements the launch may change. */
   List<NdArray> changed() {
-    Stream<NdArray> accumulated =
-        IntStream.range(0, arrays.size())
-            .filter(i -> residual.accessOf(residual.kernel().arrays().get(i)).accumulates())
-            .mapToObj(arrays::get);
-    return Stream.concat(residual.written(arrays).stream(), accumulated).toList();
+    return IntStream.range(0, arrays.size())
+        .filter(i -> residual.accessOf(residual.kernel().arrays().get(i)) != Access.READ)
+        .mapToObj(arrays::get)
+        .toList();
   }
 }

@@ -51,8 +51,11 @@ final class Inputs {
   record Assumptions(Map<Global, Form> globals, List<Predicate<LaunchValues>> guards) {
     boolean holdFor(LaunchValues values) {
       values.keepOnlyArguments();
+      if (globals.isEmpty() && guards.isEmpty()) {
+        return true;
+      }
       for (Map.Entry<Global, Form> entry : globals.entrySet()) {
-        if (!values.describe(entry.getKey()).equals(entry.getValue())) {
+        if (!values.fits(entry.getValue(), entry.getKey())) {
           return false;
         }
       }

@@ -39,7 +39,8 @@ public final class LaunchValues {
   /** Keeps the place of a table that the launch's schedule supplies. */
   private static final NdArray NO_TABLE = NdArray.zeros(ScalarType.U8, 0);
 
-  private final List<Long> words = new ArrayList<>();
+  private long[] words = new long[16];
+  private int wordCount;
   private final List<NdArray> arrays = new ArrayList<>();
   private int argumentWords;
   private int argumentArrays;
@@ -56,7 +57,9 @@ public final class LaunchValues {
 
   /** The same for an element kernel, after room for a {@link Schedule}'s values, and the maps. */
   public Signature describe(KernelValue kernel, Object[] values, ElementSet set) {
-    words.addAll(Collections.nCopies(Schedule.Word.values().length, 0L));
+    for (int i = 0; i < Schedule.Word.values().length; i++) {
+      add(0);
+    }
     Binding[] bindings = new Binding[values.length];
     boolean[] isRowLength = new boolean[values.length];
     int parameters = kernel.binder().code().parameters().names().size();
@@ -133,15 +136,72 @@ public final class LaunchValues {
 
   private Signature signature(KernelValue kernel, List<Form> arguments, List<Form.Element> maps) {
     Form closure = describe(kernel.body(), false);
-    argumentWords = words.size();
+    argumentWords = wordCount;
     argumentArrays = arrays.size();
     return new Signature(closure, arguments, maps, kernel.group());
   }
 
+  /**
+   * Whether {@link #describe} would give this signature, which it finds without making a form. If
+   * not, these values are spoilt.
+   */
+  public boolean fit(Signature signature, KernelValue kernel, Object[] values) {
+    List<KernelCode.Argument> declared = kernel.code().arguments();
+    for (int i = 0; i < values.length; i++) {
+      if (!fits(signature.arguments.get(i), values[i], declared.get(i).isConst())) {
+        return false;
+      }
+    }
+    if (!fits(signature.closure, kernel.body(), false)) {
+      return false;
+    }
+    argumentWords = wordCount;
+    argumentArrays = arrays.size();
+    return signature.group.equals(kernel.group());
+  }
+
+  boolean fits(Form form, Global global) {
+    return fits(form, global.get(), global.isConst());
+  }
+
+  private boolean fits(Form form, @Nullable Object value, boolean isConst) {
+    if (form instanceof Form.Array wanted) {
+      return value instanceof ArrayValue array && fits(wanted, array.data());
+    }
+    if (form instanceof Form.Scalar scalar) {
+      if (isConst || value == null || Scalars.typeOf(value) != scalar.type()) {
+        return false;
+      }
+      add(Scalars.bits(value, scalar.type()));
+      return true;
+    }
+    if (value instanceof Closure closure && closure.captured().length == 0) {
+      return form instanceof Form.Parts function && function.kind().equals(closure.code());
+    }
+    return describe(value, isConst).equals(form);
+  }
+
+  private boolean fits(Form.Array form, NdArray array) {
+    List<Long> lengths = form.lengths();
+    if (array.type() != form.type() || array.rank() != lengths.size()) {
+      return false;
+    }
+    for (int axis = 0; axis < lengths.size(); axis++) {
+      long length = lengths.get(axis);
+      if (length >= 0 && length != array.length(axis)) {
+        return false;
+      }
+    }
+    add(array);
+    return form.unitStride() == hasUnitStride(array);
+  }
+
   /** Forgets the globals that an earlier candidate added. */
   void keepOnlyArguments() {
-    words.subList(argumentWords, words.size()).clear();
-    arrays.subList(argumentArrays, arrays.size()).clear();
+    wordCount = argumentWords;
+    while (arrays.size() > argumentArrays) {
+      arrays.removeLast();
+    }
     parts = 0;
   }
 
@@ -157,7 +217,7 @@ public final class LaunchValues {
     }
     ScalarType type = Scalars.typeOf(value);
     if (value != null && type != null && !isConst) {
-      words.add(Scalars.bits(value, type));
+      add(Scalars.bits(value, type));
       return new Form.Scalar(type);
     }
     return switch (value) {
@@ -198,30 +258,45 @@ public final class LaunchValues {
   }
 
   private Form.Array array(NdArray array, List<Integer> annotated) {
-    array.storage().checkUsable();
+
     List<Long> lengths = new ArrayList<>();
     for (int axis = 0; axis < array.rank(); axis++) {
       lengths.add(
           axis < annotated.size() && annotated.get(axis) == KernelCode.Argument.STATIC_LENGTH
               ? array.length(axis)
               : -1);
-      words.add(array.length(axis));
-      words.add(array.stride(axis));
+    }
+    add(array);
+    return new Form.Array(array.type(), lengths, hasUnitStride(array));
+  }
+
+  private static boolean hasUnitStride(NdArray array) {
+    int last = array.rank() - 1;
+    return array.stride(last) == 1 || array.length(last) <= 1;
+  }
+
+  private void add(NdArray array) {
+    array.storage().checkUsable();
+    for (int axis = 0; axis < array.rank(); axis++) {
+      add(array.length(axis));
+      add(array.stride(axis));
     }
     arrays.add(array);
-    int last = array.rank() - 1;
-    return new Form.Array(
-        array.type(), lengths, array.stride(last) == 1 || array.length(last) <= 1);
+  }
+
+  private void add(long word) {
+    if (wordCount == words.length) {
+      words = Arrays.copyOf(words, 2 * wordCount);
+    }
+    words[wordCount++] = word;
   }
 
   long word(int index) {
-    return words.get(index);
+    return words[index];
   }
 
   public long[] words() {
-    long[] all = new long[words.size()];
-    Arrays.setAll(all, words::get);
-    return all;
+    return Arrays.copyOf(words, wordCount);
   }
 
   public List<NdArray> arrays() {

@@ -11,11 +11,11 @@ import dev.heddle.language.ir.Statement;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.call.FunctionCode;
 import dev.heddle.nodes.coverage.Counter;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel evaluated for one signature: its IR, what it assumed, and how to word its messages. */
@@ -33,6 +33,9 @@ public final class Residual {
   private final boolean hasUserLoop;
   private final boolean usesShared;
   private final boolean hasBarriers;
+  private final int[] writtenIds;
+  private final int[] accumulatedIds;
+  private final int[] changedIds;
 
   Residual(
       Kernel kernel,
@@ -62,6 +65,14 @@ public final class Residual {
             .anyMatch(s -> s instanceof Statement.Loop && !s.site().fromPrelude());
     this.usesShared = usesShared;
     this.hasBarriers = hasBarriers;
+    writtenIds = IntStream.range(0, accesses.size()).filter(this::writes).toArray();
+    accumulatedIds =
+        IntStream.range(0, accesses.size()).filter(id -> accesses.get(id).accumulates()).toArray();
+    changedIds =
+        kernel.changed().stream()
+            .filter(buffer -> buffer.space() == Buffer.Space.ARGUMENT)
+            .mapToInt(Buffer::id)
+            .toArray();
   }
 
   /** The IR, after the passes. */
@@ -79,18 +90,17 @@ public final class Residual {
     return assumptions.holdFor(values);
   }
 
-  /** Those of a launch's arrays that are {@code write} or {@code rw}, declared or inferred. */
-  public List<NdArray> written(List<NdArray> arrays) {
-    List<NdArray> written = new ArrayList<>();
-    for (int i = 0; i < arrays.size(); i++) {
-      if (writes(i)) {
-        written.add(arrays.get(i));
-      }
-    }
-    return written;
+  /** Which of a launch's arrays are {@code write} or {@code rw}, declared or inferred. */
+  public int[] writtenIds() {
+    return writtenIds;
   }
 
-  /** The same of one array parameter of an element kernel. */
+  /** Which of them the IR stores to. */
+  public int[] changedIds() {
+    return changedIds;
+  }
+
+  /** Whether an array parameter of an element kernel is {@code write} or {@code rw}. */
   public boolean writesParameter(int position) {
     return writes(Objects.requireNonNull(parameterBuffers.get(position)));
   }
@@ -106,8 +116,8 @@ public final class Residual {
 
   /** Backends delay accumulated updates, so nothing else may see those elements. */
   public void checkOverlap(List<NdArray> arrays) {
-    for (int i = 0; i < arrays.size(); i++) {
-      for (int j = 0; accesses.get(i).accumulates() && j < arrays.size(); j++) {
+    for (int i : accumulatedIds) {
+      for (int j = 0; j < arrays.size(); j++) {
         if (accesses.get(j) != accesses.get(i) && arrays.get(i).overlaps(arrays.get(j))) {
           throw HeddleError.value(
                   "the `"

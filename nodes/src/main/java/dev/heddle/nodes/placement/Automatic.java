@@ -5,7 +5,6 @@ import dev.heddle.language.backend.Launch;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -40,14 +39,13 @@ final class Automatic implements Placement {
     this.backends = backends;
     this.kernel = kernel;
     this.profile = profile;
-    List<Statement> all = Statement.all(kernel.body());
-    statements = Math.max(1, all.size());
+    statements = Math.max(1, Statement.all(kernel.body()).size());
     // A loop may run for any time, and barriers need threads. The library interprets its own small
     // work.
     isPredictable =
         !kernel.definition().source().isInternal()
             && kernel.group().isEmpty()
-            && all.stream().noneMatch(Statement.Loop.class::isInstance);
+            && !kernel.hasLoops();
     balance = new Balance(statements, threads);
   }
 
@@ -63,12 +61,13 @@ final class Automatic implements Placement {
       }
       return Choice.INTERPRETER;
     }
-    if (cpu == null) {
-      cpu = CompletableFuture.completedFuture(backends.compile(Backends.CPU, kernel, profile));
-    }
-    Backend.Executable onCpu = await(cpu);
-    Backend.Executable onGpu = gpu(launch);
+    Backend.Executable onCpu = cpu();
     bytesToMove = onCpu.bytesAway(launch);
+    if (isPredictable && items <= SMALL_WORK / statements && bytesToMove == 0 && !profile.isOn()) {
+      // It is over before a GPU could begin, and timing it would be much of its cost.
+      return new Choice(Backends.CPU, onCpu, false);
+    }
+    Backend.Executable onGpu = gpu(launch);
     if (onGpu != null
         && launch.arrays().stream().noneMatch(array -> array.storage().staysOnHost())) {
       long upload = onGpu.bytesAway(launch);
@@ -93,10 +92,14 @@ final class Automatic implements Placement {
         return new Choice(Backends.GPU, prepared(onGpu, Backends.GPU, launch), false);
       }
     }
+    return new Choice(Backends.CPU, prepared(cpu(), Backends.CPU, launch), false);
+  }
+
+  private Backend.Executable cpu() {
     if (cpu == null) {
       cpu = CompletableFuture.completedFuture(backends.compile(Backends.CPU, kernel, profile));
     }
-    return new Choice(Backends.CPU, prepared(await(cpu), Backends.CPU, launch), false);
+    return await(cpu);
   }
 
   /** So that compiling is never part of a launch's time. */

@@ -22,11 +22,17 @@ public final class Profile {
   /** One kernel's figures. Compile times may come from another thread. */
   public static final class Entry {
     private final String name;
+    private final boolean on;
     private final Traffic traffic = new Traffic();
     private final Map<String, Totals> byBackend = new ConcurrentSkipListMap<>();
 
-    private Entry(String name) {
+    private Entry(String name, boolean on) {
       this.name = name;
+      this.on = on;
+    }
+
+    boolean isOn() {
+      return on;
     }
 
     public Traffic traffic() {
@@ -34,6 +40,9 @@ public final class Profile {
     }
 
     public <T> T compiling(String backend, Supplier<T> work) {
+      if (!on) {
+        return work.get();
+      }
       long start = System.nanoTime();
       T result = work.get();
       totals(backend).compiling.add(System.nanoTime() - start);
@@ -67,8 +76,8 @@ public final class Profile {
             kernel.definition().source().isInternal()
                 ? kernel.name()
                 : kernel.name() + " " + kernel.definition(),
-            _ -> new Entry(kernel.name()))
-        : new Entry(kernel.name());
+            _ -> new Entry(kernel.name(), on))
+        : new Entry(kernel.name(), on);
   }
 
   public String report() {

@@ -1,0 +1,19 @@
+package dev.heddle.backend.cpu;
+
+import dev.heddle.language.range.Proof;
+
+/**
+ * What a kernel's CPU code is compiled for, besides the kernel.
+ *
+ * @param exclusive whether each worker alone updates the accumulating arrays that it is given
+ * @param blocksRows whether the range suits a {@link BlockHeight} above 1
+ */
+record Variant(Proof proof, boolean exclusive, boolean blocksRows) {
+  /**
+   * Much quicker than {@code equals} in a cold JVM, since a prover gives each proof as one object.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  boolean isSame(Variant other) {
+    return proof == other.proof && exclusive == other.exclusive && blocksRows == other.blocksRows;
+  }
+}
