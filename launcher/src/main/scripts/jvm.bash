@@ -13,7 +13,8 @@ if [[ $OSTYPE == linux* ]]; then
 fi
 
 # Graal compiles guest code through JVMCI; Java code stays with HotSpot's own compilers.
-jit=(-XX:+UnlockExperimentalVMOptions -XX:+EnableJVMCI -XX:-UseJVMCICompiler --upgrade-module-path "$built/jit")
+jvmci=(-XX:+UnlockExperimentalVMOptions -XX:+EnableJVMCI -XX:-UseJVMCICompiler)
+jit=("${jvmci[@]}" --upgrade-module-path "$built/jit")
 
 # Without Graal the JVM can use its class archive. The launcher itself follows a --no-jit that
 # comes after another option's value, which this cannot tell from the file's name.
@@ -25,7 +26,14 @@ for word in "$@"; do
   esac
 done
 
+common=(--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
+  -XX:+UseParallelGC -XX:-UsePerfData "${sharing[@]}")
+
 # shellcheck disable=SC2206 # HEDDLE_JAVA_OPTS is a list of words.
-java=("$jdk/bin/java" "${jit[@]}"
-  --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
-  -XX:+UseParallelGC -XX:-UsePerfData "${sharing[@]}" ${HEDDLE_JAVA_OPTS:-} -jar "$built/heddle-launcher.jar")
+java=("$jdk/bin/java" "${jit[@]}" "${common[@]}" ${HEDDLE_JAVA_OPTS:-} -jar "$built/heddle-launcher.jar")
+
+# Further options, such as an agent, may need the whole JDK.
+if [ -z "${HEDDLE_JAVA_OPTS:-}" ]; then
+  # shellcheck source=launcher/src/main/scripts/archive.bash
+  . "$(dirname "${BASH_SOURCE[0]}")/archive.bash"
+fi

@@ -1,0 +1,47 @@
+# Makes the JVM start three times as fast, with an archive of the classes that Heddle loads.
+# jvm.bash sources this. Without the archive, Heddle runs the same.
+# shellcheck shell=bash disable=SC2154
+
+# The JVM reads no archive once a module is upgraded, and a JDK has an empty module in Graal's name.
+# So this runs on a copy of the JDK without that, which finds Graal on the ordinary module path.
+quick=$built/quick
+quick_java=("$quick/jvm/bin/java" "${jvmci[@]}" --module-path "$built/jit"
+  --add-modules 'jdk.graal.compiler,jdk.internal.vm.ci' "${common[@]}" -Xlog:disable
+  -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching) # Adapters would suit only this processor.
+origin="$built $jdk $(<"$jdk/release")"
+
+has_origin() {
+  [ -f "$quick/origin" ] && [ "$(<"$quick/origin")" = "$origin" ]
+}
+
+is_prepared() {
+  [ "$quick/origin" -nt "$built/heddle-launcher.jar" ] && has_origin
+}
+
+prepare() {
+  rm -f "$quick/classes.aot"
+  if ! has_origin || [ ! -x "$quick/jvm/bin/java" ]; then
+    rm -rf "$quick/jvm" "$quick/origin"
+    "$jdk/bin/jlink" --output "$quick/jvm" --no-header-files --no-man-pages --add-modules \
+      java.logging,java.management,java.sql,jdk.internal.vm.ci,jdk.jfr,jdk.management,jdk.unsupported || return
+  fi
+  "${quick_java[@]}" -XX:AOTCacheOutput="$quick/new.aot" -jar "$built/heddle-launcher.jar" \
+    --cache=off "$(dirname "${BASH_SOURCE[0]}")/training.hed" && mv "$quick/new.aot" "$quick/classes.aot"
+}
+
+# Another process that finds the lock taken starts without the archive. The lock is a link to its
+# holder's process id, so that one left by a killed process is seen as such.
+if ! is_prepared && mkdir -p "$quick" 2>/dev/null && [ -w "$quick" ]; then
+  holder=$(readlink "$quick/lock") && ! kill -0 "$holder" 2>/dev/null && rm -f "$quick/lock"
+  if ln -s $$ "$quick/lock" 2>/dev/null; then
+    [ ! -t 2 ] || echo 'heddle: preparing to start quickly; this takes a quarter of a minute, once' >&2
+    prepare </dev/null >"$quick/log" 2>&1 ||
+      echo "heddle: the JVM made no class archive, and will start slowly; see $quick/log" >&2
+    printf '%s' "$origin" >"$quick/origin"
+    rm -f "$quick/lock"
+  fi
+fi
+
+if is_prepared && [ -f "$quick/classes.aot" ]; then
+  java=("${quick_java[@]}" -XX:AOTCache="$quick/classes.aot" -jar "$built/heddle-launcher.jar")
+fi
