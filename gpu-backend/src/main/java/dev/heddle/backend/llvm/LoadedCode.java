@@ -3,12 +3,15 @@ package dev.heddle.backend.llvm;
 import static org.bytedeco.llvm.global.LLVM.LLVMCreateMemoryBufferWithMemoryRangeCopy;
 import static org.bytedeco.llvm.global.LLVM.LLVMOrcCreateLLJIT;
 import static org.bytedeco.llvm.global.LLVM.LLVMOrcCreateLLJITBuilder;
+import static org.bytedeco.llvm.global.LLVM.LLVMOrcExecutionSessionGetSymbolStringPool;
 import static org.bytedeco.llvm.global.LLVM.LLVMOrcJITDylibCreateResourceTracker;
 import static org.bytedeco.llvm.global.LLVM.LLVMOrcLLJITAddObjectFileWithRT;
+import static org.bytedeco.llvm.global.LLVM.LLVMOrcLLJITGetExecutionSession;
 import static org.bytedeco.llvm.global.LLVM.LLVMOrcLLJITGetMainJITDylib;
 import static org.bytedeco.llvm.global.LLVM.LLVMOrcLLJITLookup;
 import static org.bytedeco.llvm.global.LLVM.LLVMOrcReleaseResourceTracker;
 import static org.bytedeco.llvm.global.LLVM.LLVMOrcResourceTrackerRemove;
+import static org.bytedeco.llvm.global.LLVM.LLVMOrcSymbolStringPoolClearDeadEntries;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Cleaner;
@@ -16,7 +19,6 @@ import java.lang.ref.Reference;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.LongPointer;
@@ -31,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class LoadedCode {
   private static final Cleaner CLEANER = Cleaner.create();
   private static final LLVMOrcLLJITRef JIT = new LLVMOrcLLJITRef();
-  private static final Map<String, Linked> LINKED = new HashMap<>();
+  private static final Map<String, Shared> BY_SYMBOL = new HashMap<>();
 
   static {
     Compilation.registerTargets();
@@ -40,32 +42,41 @@ public final class LoadedCode {
 
   private final MemorySegment entry;
 
-  private record Linked(
-      LLVMOrcResourceTrackerRef tracker, long address, Runnable unlist, AtomicInteger users) {}
+  private record Linked(LLVMOrcResourceTrackerRef tracker, long address, Runnable unlist) {}
+
+  /** One symbol's code. Its own lock makes other users wait for the first one's compilation. */
+  private static final class Shared {
+    private int users;
+    private volatile @Nullable Linked linked;
+
+    synchronized long address(String symbol, Supplier<byte[]> compiler) {
+      Linked code = linked;
+      if (code == null) {
+        code = link(symbol, compiler.get());
+        linked = code;
+      }
+      return code.address;
+    }
+  }
 
   /** {@code symbol} must identify the code, and be the object's first function. */
   public LoadedCode(String symbol, Supplier<byte[]> compiler) {
-    Linked linked = acquire(symbol, null);
-    if (linked == null) {
-      // Outside the lock, so that contexts compile in parallel.
-      linked = Objects.requireNonNull(acquire(symbol, compiler.get()));
-    }
-    entry = MemorySegment.ofAddress(linked.address);
+    Shared shared = acquire(symbol);
     CLEANER.register(this, () -> release(symbol));
-  }
-
-  private static synchronized @Nullable Linked acquire(String symbol, byte @Nullable [] object) {
-    Linked linked =
-        object == null
-            ? LINKED.get(symbol)
-            : LINKED.computeIfAbsent(symbol, _ -> link(symbol, object));
-    if (linked != null) {
-      linked.users.incrementAndGet();
+    try {
+      entry = MemorySegment.ofAddress(shared.address(symbol, compiler));
+    } finally {
+      Reference.reachabilityFence(this);
     }
-    return linked;
   }
 
-  private static Linked link(String symbol, byte[] object) {
+  private static synchronized Shared acquire(String symbol) {
+    Shared shared = BY_SYMBOL.computeIfAbsent(symbol, _ -> new Shared());
+    shared.users++;
+    return shared;
+  }
+
+  private static synchronized Linked link(String symbol, byte[] object) {
     LLVMOrcResourceTrackerRef tracker =
         LLVMOrcJITDylibCreateResourceTracker(LLVMOrcLLJITGetMainJITDylib(JIT));
     try (BytePointer bytes = new BytePointer(object);
@@ -76,19 +87,28 @@ public final class LoadedCode {
               JIT, tracker, LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes, object.length, name)),
           "load");
       Messages.check(LLVMOrcLLJITLookup(JIT, found, name), "link");
-      return new Linked(
-          tracker, found.get(), DebuggerList.add(object, found.get()), new AtomicInteger());
+      return new Linked(tracker, found.get(), DebuggerList.add(object, found.get()));
     }
   }
 
   private static synchronized void release(String symbol) {
-    Linked linked = Objects.requireNonNull(LINKED.get(symbol));
-    if (linked.users.decrementAndGet() == 0) {
-      LINKED.remove(symbol);
-      linked.unlist.run();
-      Messages.check(LLVMOrcResourceTrackerRemove(linked.tracker), "unload");
-      LLVMOrcReleaseResourceTracker(linked.tracker);
+    Shared shared = Objects.requireNonNull(BY_SYMBOL.get(symbol));
+    if (--shared.users == 0) {
+      BY_SYMBOL.remove(symbol);
+      Linked linked = shared.linked;
+      if (linked != null) {
+        unload(linked);
+      }
     }
+  }
+
+  private static void unload(Linked linked) {
+    linked.unlist.run();
+    Messages.check(LLVMOrcResourceTrackerRemove(linked.tracker), "unload");
+    LLVMOrcReleaseResourceTracker(linked.tracker);
+    // ORC would keep the name of every symbol that it has ever linked.
+    LLVMOrcSymbolStringPoolClearDeadEntries(
+        LLVMOrcExecutionSessionGetSymbolStringPool(LLVMOrcLLJITGetExecutionSession(JIT)));
   }
 
   /** Valid while this is reachable. */
