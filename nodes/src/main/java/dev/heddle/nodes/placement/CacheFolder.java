@@ -33,9 +33,14 @@ final class CacheFolder {
       TruffleFile file = env.getPublicTruffleFile(parent).resolve("kernels");
       file.createDirectories(PosixFilePermissions.asFileAttribute(PRIVATE));
       Path folder = Path.of(file.getAbsoluteFile().getPath());
-      Path probe = Files.createTempFile(folder, "owner", ".tmp");
-      boolean isOwn = Files.getOwner(probe).equals(Files.getOwner(folder));
-      Files.delete(probe);
+      // The backends write to the machine's own files, so the context's must be those.
+      TruffleFile probe = env.createTempFile(file, "owner", ".tmp");
+      boolean isOwn;
+      try {
+        isOwn = Files.getOwner(folder.resolve(probe.getName())).equals(Files.getOwner(folder));
+      } finally {
+        probe.delete();
+      }
       if (isOwn && Files.getPosixFilePermissions(folder).equals(PRIVATE)) {
         return folder;
       }
