@@ -1,18 +1,22 @@
 package dev.heddle.nodes;
 
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.TruffleContext;
 import com.oracle.truffle.api.TruffleLanguage;
+import com.oracle.truffle.api.TruffleSafepoint;
 import com.oracle.truffle.api.nodes.Node;
-import dev.heddle.language.array.MemoryCap;
+import dev.heddle.language.array.Holdings;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Reports;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.stack.DeepStack;
 import dev.heddle.nodes.coverage.Coverage;
 import dev.heddle.nodes.fusion.Library;
 import dev.heddle.nodes.interop.Boundary;
 import dev.heddle.nodes.launch.Launcher;
 import dev.heddle.nodes.launch.WorkItem;
 import dev.heddle.nodes.library.Builtins;
+import dev.heddle.nodes.runtime.Exhaustion;
 import dev.heddle.nodes.runtime.Globals;
 import dev.heddle.nodes.runtime.Imports;
 import dev.heddle.nodes.runtime.Prelude;
@@ -41,10 +45,11 @@ public final class HeddleContext {
   private final Prelude prelude;
   private final Launcher launcher;
   private final Library library;
-  private final @Nullable MemoryCap cap;
+  private final Holdings holdings;
   private final Debugging debugging;
   private final Boundary boundary;
   private @Nullable WorkItem workItem;
+  private boolean isClosed;
 
   HeddleContext(HeddleLanguage language, TruffleLanguage.Env env) {
     this.language = language;
@@ -56,8 +61,7 @@ public final class HeddleContext {
     prelude = new Prelude(imports);
     launcher = new Launcher(this);
     library = new Library(this);
-    long limit = env.getOptions().get(HeddleOptions.MAX_MEMORY);
-    cap = limit == Long.MAX_VALUE ? null : new MemoryCap(limit);
+    holdings = new Holdings(env.getOptions().get(HeddleOptions.MAX_MEMORY));
     debugging = new Debugging(this);
     boundary = new Boundary(this);
   }
@@ -94,10 +98,63 @@ public final class HeddleContext {
     return launcher;
   }
 
-  /** Does work under the context's cap on memory. */
+  /** Does work under the context's cap on memory. The arrays that it makes are the context's. */
   @TruffleBoundary
   public <T> T capped(Supplier<T> work) {
-    return cap == null ? work.get() : cap.during(work);
+    try {
+      return holdings.during(work);
+    } catch (StackOverflowError | OutOfMemoryError e) {
+      throw Exhaustion.explain(e);
+    }
+  }
+
+  /** Does work that can start over, on another thread if it finds this one's stack too small. */
+  public <T> T withEnoughStack(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (DeepStack.Needed _) {
+      return onDeepStack(work);
+    }
+  }
+
+  /** The context passes to a thread with a large stack, and this one waits outside it. */
+  public <T> T onDeepStack(Supplier<T> work) {
+    return env.getContext()
+        .leaveAndEnter(
+            null,
+            TruffleSafepoint.Interrupter.THREAD_INTERRUPT,
+            (Supplier<T> moved) -> DeepStack.call(moved),
+            () -> inside(work));
+  }
+
+  private <T> T inside(Supplier<T> work) {
+    TruffleContext truffle = env.getContext();
+    Object previous = truffle.enter(null);
+    try {
+      return holdings.during(work);
+    } finally {
+      truffle.leave(null, previous);
+    }
+  }
+
+  /** Must follow any code of the host's, which Truffle lets close the context that called it. */
+  public void checkOpen() {
+    if (isClosed) {
+      throw HeddleError.value("this context has been closed");
+    }
+  }
+
+  /** Stops the backends, and only then frees the memory that they may have been using. */
+  void close() {
+    isClosed = true;
+    try {
+      launcher.backends().close();
+    } catch (HeddleError error) {
+      // The context can throw no more, and a launch has reported what broke the device.
+      env.getLogger("backends").fine(error.sentence());
+    } finally {
+      holdings.close();
+    }
   }
 
   public Boundary boundary() {
@@ -148,5 +205,6 @@ public final class HeddleContext {
     } catch (IOException e) {
       throw HeddleError.value("cannot write the output: " + e.getMessage());
     }
+    checkOpen();
   }
 }

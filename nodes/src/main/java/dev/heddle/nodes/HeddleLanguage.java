@@ -10,7 +10,6 @@ import com.oracle.truffle.api.nodes.NodeUtil;
 import com.oracle.truffle.api.nodes.RootNode;
 import com.oracle.truffle.api.source.Source;
 import com.oracle.truffle.api.source.SourceSection;
-import dev.heddle.language.array.Storage;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
@@ -19,6 +18,7 @@ import dev.heddle.nodes.build.NodeBuilder;
 import dev.heddle.nodes.build.SnippetBuilder;
 import dev.heddle.nodes.call.ClosureNode;
 import dev.heddle.nodes.interop.Bindings;
+import dev.heddle.nodes.runtime.Exhaustion;
 import dev.heddle.nodes.runtime.Globals;
 import dev.heddle.nodes.runtime.HeddleException;
 import dev.heddle.nodes.tools.Condition;
@@ -126,7 +126,7 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
             source.isInternal());
     origins.put(text, origin);
     try {
-      return builder.apply(text);
+      return HeddleContext.get(null).withEnoughStack(() -> builder.apply(text));
     } catch (HeddleError error) {
       throw new HeddleException(error, null);
     } catch (StackOverflowError e) {
@@ -134,6 +134,8 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
           HeddleError.syntax(
               new Span(text, 0, 0), "the program is nested too deep for this thread's stack"),
           null);
+    } catch (OutOfMemoryError e) {
+      throw new HeddleException(Exhaustion.explain(e).at(new Span(text, 0, 0)), null);
     }
   }
 
@@ -196,12 +198,6 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
 
   @Override
   protected void disposeContext(HeddleContext context) {
-    Storage.releaseIdle();
-    try {
-      context.launcher().backends().close();
-    } catch (HeddleError error) {
-      // The context can throw no more, and a launch has reported what broke the device.
-      context.env().getLogger("backends").fine(error.sentence());
-    }
+    context.close();
   }
 }

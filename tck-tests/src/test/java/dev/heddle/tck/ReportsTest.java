@@ -60,7 +60,7 @@ class ReportsTest {
     thread.start();
     thread.join();
     assertTrue(
-        run.get().err().startsWith("<command>:1:22: error: calls or values are nested too deep"),
+        run.get().err().startsWith("<command>:1:22: error: calls are nested more than 20000 deep"),
         run.get().err());
   }
 

@@ -1,8 +1,6 @@
 package dev.heddle.language.array;
 
-import com.sun.management.OperatingSystemMXBean;
 import java.lang.foreign.MemorySegment;
-import java.lang.management.ManagementFactory;
 import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -19,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 final class Blocks {
   /** Also the most that lies idle. */
   private static final long BETWEEN_COLLECTIONS = 384L << 20;
+
+  /** Asking the system takes time. The heap's limit is small where the machine or container is. */
+  private static final long SURELY_THERE =
+      Math.min(BETWEEN_COLLECTIONS, Runtime.getRuntime().maxMemory() / 2);
 
   private static final Cleaner CLEANER = Cleaner.create();
 
@@ -108,19 +110,19 @@ final class Blocks {
 
   private Block fresh(long size, long wanted) {
     trim(BETWEEN_COLLECTIONS - sinceCollection - size);
-    // The system would grant more than it has, and then kill the process as it is touched.
-    if (leasedBytes + size > BETWEEN_COLLECTIONS) {
-      long total =
-          ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
-      if (leasedBytes + wanted > total - total / 16 && sinceCollection > 0) {
-        collect();
-        trim(0);
-      }
-      if (leasedBytes + wanted > total - total / 16) {
+    if (leasedBytes + size > SURELY_THERE && !fits(wanted)) {
+
+      collect();
+      trim(0);
+      if (!fits(wanted)) {
         throw Block.exhausted(wanted);
       }
     }
     return Block.of(size);
+  }
+
+  private boolean fits(long bytes) {
+    return bytes <= MachineMemory.forArrays() - leasedBytes - idleBytes;
   }
 
   private synchronized void takeBack(Lease lease) {

@@ -1,6 +1,7 @@
 package dev.heddle.language.array;
 
 import dev.heddle.language.scalar.ScalarType;
+import java.lang.foreign.MemorySegment;
 import java.util.stream.LongStream;
 
 /**
@@ -13,7 +14,7 @@ public final class Gathered extends Storage {
   private final long[] shape;
 
   private Gathered(NdArray array, long[] rows, long[] shape) {
-    super(0);
+    super(MemorySegment.NULL);
     this.array = array;
     this.rows = rows;
     this.shape = shape;

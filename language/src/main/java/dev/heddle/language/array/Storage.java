@@ -9,9 +9,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A block of zeroed memory off the Java heap, 64-byte aligned, freed when it is unreachable. Code
- * that hands its address to native code must keep it reachable meanwhile. A {@link Loan} is Java's
- * memory instead.
+ * A block of zeroed memory off the Java heap, 64-byte aligned, freed when it is unreachable or its
+ * context closes. Code that hands its address to native code must keep it reachable meanwhile. A
+ * {@link Loan} is Java's memory instead.
  */
 public sealed class Storage permits Gathered, Loan {
   /** Smaller blocks are left to the C library and the garbage collector. */
@@ -21,7 +21,7 @@ public sealed class Storage permits Gathered, Loan {
 
   private MemorySegment segment;
   private final Blocks.@Nullable Lease lease;
-  private final MemoryCap.@Nullable Charge charge;
+  private final Holdings.@Nullable Charge charge;
   private @Nullable Watcher watcher;
   private @Nullable Replica replica;
   private long version;
@@ -39,14 +39,21 @@ public sealed class Storage permits Gathered, Loan {
   /** Unless it is {@code zeroed}, every element must be written before any is read. */
   @SuppressWarnings("NullAway") // The lease only refers to it.
   Storage(long bytes, boolean zeroed) {
-    charge = MemoryCap.charge(this, bytes);
-    if (bytes < LARGE) {
-      BLOCKS.count(bytes);
-      lease = null;
-      segment = Block.automatic(bytes);
-    } else {
-      lease = BLOCKS.lease(this, bytes, zeroed);
-      segment = lease.segment().asSlice(0, bytes);
+    charge = Holdings.charge(this, bytes);
+    try {
+      if (bytes < LARGE) {
+        BLOCKS.count(bytes);
+        lease = null;
+        segment = Block.automatic(bytes);
+      } else {
+        lease = BLOCKS.lease(this, bytes, zeroed);
+        segment = lease.segment().asSlice(0, bytes);
+      }
+    } catch (HeddleError refused) {
+      if (charge != null) {
+        charge.end();
+      }
+      throw refused;
     }
   }
 
@@ -62,7 +69,7 @@ public sealed class Storage permits Gathered, Loan {
   }
 
   /** Gives the system the memory that is kept for later arrays. */
-  public static void releaseIdle() {
+  static void releaseIdle() {
     BLOCKS.trim(0);
   }
 

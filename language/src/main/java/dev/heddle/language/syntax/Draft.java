@@ -3,6 +3,7 @@ package dev.heddle.language.syntax;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.stack.DeepStack;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -73,7 +74,7 @@ public final class Draft {
 
   private static @Nullable Span mistake(String program) {
     try {
-      Parser.parse(source(program));
+      DeepStack.call(() -> Parser.parse(source(program)));
       return null;
     } catch (HeddleError error) {
       return error.span();

@@ -179,12 +179,12 @@ final class ExpressionParser {
   }
 
   private Expr call(Expr callee, Span start) {
-    List<String> names = new ArrayList<>();
+    NameList names = new NameList();
     List<Expr> arguments = tokens.listUntil(")", () -> argument(names));
     return new Expr.Call(callee, arguments, names, tokens.since(start));
   }
 
-  private Expr argument(List<String> names) {
+  private Expr argument(NameList names) {
     if (tokens.peek().kind() == Kind.NAME && tokens.peek(1).is("=")) {
       addOnce(names, tokens.name("a name"), "argument");
       tokens.take();
@@ -265,7 +265,7 @@ final class ExpressionParser {
           ? elements.getFirst()
           : new Expr.TupleOf(elements, tokens.since(start));
     } else if (tokens.accept("{")) {
-      List<String> names = new ArrayList<>();
+      NameList names = new NameList();
       List<Expr> values = tokens.listUntil("}", () -> field(names));
       return new Expr.RecordOf(names, values, tokens.since(start));
     }
@@ -277,18 +277,17 @@ final class ExpressionParser {
                 : token.is("//") ? "a comment starts with `#`" : null);
   }
 
-  private Expr field(List<String> names) {
+  private Expr field(NameList names) {
     addOnce(names, tokens.name("a field's name"), "field");
     tokens.expect(":");
     return expression();
   }
 
-  static void addOnce(List<String> names, Expr.Name name, String what) {
-    if (names.contains(name.name())) {
+  static void addOnce(NameList names, Expr.Name name, String what) {
+    if (!names.addNew(name.name())) {
       throw HeddleError.syntax(
           name.span(), "the " + what + " `" + name.name() + "` is given twice");
     }
-    names.add(name.name());
   }
 
   static Literal number(Token token) {
@@ -330,7 +329,7 @@ final class ExpressionParser {
         tokens.accept("(")
             ? tokens.listUntil(")", () -> tokens.name("a parameter"))
             : List.of(tokens.name("a parameter"));
-    List<String> seen = new ArrayList<>();
+    NameList seen = new NameList();
     names.forEach(name -> addOnce(seen, name, "parameter"));
     tokens.expect("=>");
     Expr body = continued();

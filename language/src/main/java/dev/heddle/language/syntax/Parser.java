@@ -4,12 +4,15 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.Op;
+import dev.heddle.language.stack.DeepStack;
 import dev.heddle.language.syntax.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Parses a program into statements. The first mistake ends the parse. */
 public final class Parser {
+  public static final int MAX_CHARACTERS = 64 << 20;
+
   private final Tokens tokens;
   private final ExpressionParser expressions;
   private boolean inFunction;
@@ -20,7 +23,13 @@ public final class Parser {
     expressions = new ExpressionParser(tokens);
   }
 
+  /** Throws {@link DeepStack.Needed} for a tree that this thread may have no room to walk. */
   public static List<Stmt> parse(SourceText source) {
+    if (source.text().length() > MAX_CHARACTERS) {
+      throw HeddleError.syntax(
+              new Span(source, 0, 0), "the source has more than " + MAX_CHARACTERS + " characters")
+          .withHint("keep data in a file, and `load` it");
+    }
     Parser parser = new Parser(source);
     List<Stmt> program = parser.statements();
     if (parser.tokens.peek().kind() != Kind.END) {

@@ -6,14 +6,13 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.syntax.Token.Kind;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Parses what stands before the body of a function or kernel. */
 final class SignatureParser {
   private final Tokens tokens;
   private final ExpressionParser expressions;
-  private final List<String> names = new ArrayList<>();
+  private final NameList names = new NameList();
   private List<Expr> group = List.of();
   private boolean fastMath;
   private boolean unchecked;
@@ -24,7 +23,7 @@ final class SignatureParser {
   }
 
   void attributes() {
-    List<String> seen = new ArrayList<>();
+    NameList seen = new NameList();
     while (tokens.accept("@")) {
       Expr.Name attribute = tokens.name("an attribute");
       ExpressionParser.addOnce(seen, attribute, "attribute");

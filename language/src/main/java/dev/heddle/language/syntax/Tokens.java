@@ -3,6 +3,7 @@ package dev.heddle.language.syntax;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.stack.DeepStack;
 import dev.heddle.language.syntax.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,8 +11,11 @@ import java.util.function.Supplier;
 
 /** The parsers' place in the tokens. Inside brackets it does not see line ends. */
 final class Tokens {
-  /** Keeps every later walk of the tree well inside a thread's stack. */
+  /** Keeps the running of the tree well inside any thread's stack. */
   static final int MAX_NESTING = 1000;
+
+  /** A tree this deep can be parsed and built on any thread. */
+  private static final int SHALLOW = 100;
 
   private final List<Token> tokens;
   private int at;
@@ -138,6 +142,9 @@ final class Tokens {
       throw HeddleError.syntax(
               peek().span(), "the program is nested more than " + MAX_NESTING + " deep")
           .withHint("give parts of it names");
+    }
+    if (nesting >= SHALLOW) {
+      DeepStack.require();
     }
     return nesting++;
   }

@@ -1,4 +1,4 @@
-/** The lexer, the parser and the syntax tree. Uses the diagnostics and the scalar types. */
+/** The lexer, the parser and the syntax tree. Uses the diagnostics, scalar types and stacks. */
 @NullMarked
 package dev.heddle.language.syntax;
 

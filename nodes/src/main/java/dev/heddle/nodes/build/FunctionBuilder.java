@@ -2,6 +2,7 @@ package dev.heddle.nodes.build;
 
 import dev.heddle.language.syntax.Definition;
 import dev.heddle.language.syntax.Expr;
+import dev.heddle.language.syntax.NameList;
 import dev.heddle.nodes.call.Annotation;
 import dev.heddle.nodes.call.ClosureNode;
 import dev.heddle.nodes.call.FunctionCode;
@@ -53,7 +54,7 @@ final class FunctionBuilder {
     Parameters parameters =
         new Parameters(
             definition.name(),
-            declared.stream().map(p -> p.name().name()).toList(),
+            NameList.of(declared.stream().map(p -> p.name().name()).toList()),
             declared.stream().map(p -> p.defaultValue() != null).toList(),
             false);
     return new ClosureNode(definition.span(), new FunctionCode(parameters, root, scope.captures()));

@@ -10,10 +10,13 @@ import com.oracle.truffle.api.nodes.ExplodeLoop;
 import com.oracle.truffle.api.profiles.BranchProfile;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.stack.DeepStack;
+import dev.heddle.language.stack.Headroom;
 import dev.heddle.nodes.expression.SettleNode;
 import dev.heddle.nodes.fusion.Deferred;
 import dev.heddle.nodes.index.IndexNode;
 import dev.heddle.nodes.library.Builtins;
+import dev.heddle.nodes.runtime.Exhaustion;
 import dev.heddle.nodes.runtime.HeddleException;
 import dev.heddle.nodes.tree.ExpressionNode;
 import dev.heddle.nodes.value.AtomicFunction;
@@ -29,10 +32,17 @@ public final class CallNode extends ExpressionNode {
   /** Deeper than any sound recursion, and shallow enough to fail at once. */
   public static final int MAX_DEPTH = 20_000;
 
+  /** Any thread has room for this many calls, so most recursions pay for no check. */
+  private static final int SHALLOW = 64;
+
   private final List<String> names;
   private final boolean hasNames;
   private final BranchProfile atomic = BranchProfile.create();
   private @Nullable Map<String, KernelValue> libraryKernels;
+
+  // The deepest that this call has been found to have room, and on which thread.
+  private int roomyDepth;
+  private long roomyThread;
 
   /** Whether its parent takes an array that is {@link Deferred}. */
   @CompilationFinal private boolean defers;
@@ -136,17 +146,43 @@ public final class CallNode extends ExpressionNode {
     Object[] own = frame.getArguments();
     Trail trail = own.length == 0 ? Trail.EMPTY : (Trail) own[FunctionCode.TRAIL];
     try {
-      Object result = dispatch.execute(this, function, values, trail);
+      int depth = trail.depth();
+      Object result =
+          depth >= SHALLOW
+                  && depth % Headroom.LEVELS == 0
+                  && function instanceof Closure
+                  && !hasRoom(depth)
+              ? callOnDeepStack(function, values, trail)
+              : dispatch.execute(this, function, values, trail);
       return defers ? result : Deferred.force(result);
     } catch (HeddleError error) {
       throw fail(error);
-    } catch (StackOverflowError e) {
+    } catch (StackOverflowError | OutOfMemoryError e) {
       CompilerDirectives.transferToInterpreter();
-      throw fail(HeddleError.value("calls or values are nested too deep for this thread's stack"));
-    } catch (OutOfMemoryError e) {
-      CompilerDirectives.transferToInterpreter();
-      throw fail(HeddleError.value("there is not enough memory for this call"));
+      throw fail(Exhaustion.explain(e));
     }
+  }
+
+  @TruffleBoundary
+  private boolean hasRoom(int depth) {
+    long thread = Thread.currentThread().threadId();
+    if (depth > roomyDepth || thread != roomyThread) {
+      if (!Headroom.exists()) {
+        return false;
+      }
+      roomyDepth = depth;
+      roomyThread = thread;
+    }
+    return true;
+  }
+
+  /** A work-item stays on its thread, by which barriers and `shared` know it. */
+  @TruffleBoundary
+  private Object callOnDeepStack(Object function, Object[] values, Trail trail) {
+    if (DeepStack.isCurrent() || context().workItem() != null) {
+      throw Exhaustion.ofStack();
+    }
+    return context().onDeepStack(() -> dispatch.execute(this, function, values, trail));
   }
 
   Object settled(Object[] values, int index) {

@@ -1,6 +1,7 @@
 package dev.heddle.nodes.expression;
 
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.syntax.NameList;
 import dev.heddle.nodes.tree.ExpressionNode;
 import dev.heddle.nodes.value.RecordValue;
 import java.util.List;
@@ -11,7 +12,7 @@ public final class RecordNode extends CompositeNode {
 
   public RecordNode(Span span, List<String> names, List<ExpressionNode> values) {
     super(span, values);
-    this.names = List.copyOf(names);
+    this.names = NameList.of(names);
   }
 
   public List<String> names() {

@@ -1,5 +1,7 @@
 package dev.heddle.nodes.launch;
 
+import dev.heddle.language.ir.Kernel;
+import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.partial.LaunchValues;
 import dev.heddle.nodes.partial.Residual;
 import dev.heddle.nodes.partial.Signature;
@@ -20,6 +22,7 @@ final class Versions {
       new LinkedHashMap<>(16, 0.75f, true);
   private @Nullable Version latest;
   private boolean warned;
+  private boolean hasDropped;
 
   /** What evaluation left, and where it runs. */
   record Version(
@@ -52,9 +55,26 @@ final class Versions {
     latest = version;
     if (versions.size() > MAX_PER_SIGNATURE) {
       versions.removeLast();
+      noteDrop(version, "the types and constants of the globals that it reads keep changing");
     }
     if (bySignature.size() > MAX_SIGNATURES) {
       bySignature.pollFirstEntry();
+      noteDrop(version, "each value of a `const` parameter or length makes a version");
+    }
+  }
+
+  /** The results stay right, but the user should know where the time goes. */
+  private void noteDrop(Version version, String cause) {
+    Kernel kernel = version.residual().kernel();
+    if (!hasDropped && !kernel.definition().source().isInternal()) {
+      hasDropped = true;
+      HeddleContext.get(null)
+          .warn(
+              kernel.definition(),
+              "`"
+                  + kernel.name()
+                  + "` has more versions than are kept, so some may be compiled again",
+              cause);
     }
   }
 

@@ -12,6 +12,8 @@ import dev.heddle.language.ir.Statement;
 import dev.heddle.language.pass.GroupUniformity;
 import dev.heddle.language.pass.Pipeline;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.language.stack.DeepStack;
+import dev.heddle.language.stack.Headroom;
 import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.call.FunctionCode;
 import dev.heddle.nodes.launch.KernelCode;
@@ -60,6 +62,10 @@ public final class PartialEvaluator {
   private int lanes;
   private int steps;
 
+  // How deep the evaluation is nested, and up to where the stack is known to have room.
+  private int depth;
+  private int roomyDepth;
+
   @SuppressWarnings("NullAway") // The parts only keep `this` while they are constructed.
   private PartialEvaluator(KernelValue kernel, LaunchValues values, Probes probes) {
     code = kernel.code();
@@ -86,6 +92,10 @@ public final class PartialEvaluator {
 
   /** Throws a {@link HeddleError} for a kernel that no backend may run. */
   public static Residual specialize(KernelValue kernel, Signature signature, LaunchValues values) {
+    return HeddleContext.get(null).withEnoughStack(() -> residualOf(kernel, signature, values));
+  }
+
+  private static Residual residualOf(KernelValue kernel, Signature signature, LaunchValues values) {
     PartialEvaluator plain = evaluate(kernel, signature, values, Probes.NONE);
     GroupUniformity.check(plain.raw());
     Kernel optimized = Pipeline.optimize(plain.raw());
@@ -177,12 +187,19 @@ public final class PartialEvaluator {
     if (++steps > MAX_STEPS && probes.equals(Probes.NONE)) {
       throw tooLarge("takes more than " + MAX_STEPS + " steps to evaluate");
     }
+    if (++depth > roomyDepth) {
+      roomyDepth += Headroom.LEVELS;
+      if (!Headroom.exists()) {
+        DeepStack.require();
+      }
+    }
     Site outer = ir.moveTo(site);
     try {
       return action.get();
     } catch (HeddleError error) {
       throw flow.fail(error);
     } finally {
+      depth--;
       ir.moveTo(outer);
     }
   }

@@ -1,6 +1,7 @@
 package dev.heddle.nodes.runtime;
 
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.syntax.NameList;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
 import java.util.LinkedHashMap;
@@ -41,7 +42,7 @@ public final class Globals {
   public RecordValue asRecord() {
     List<Global> defined = defined();
     return new RecordValue(
-        defined.stream().map(Global::name).toList(),
+        NameList.of(defined.stream().map(Global::name).toList()),
         defined.stream()
             .map(global -> Scalars.settle(Objects.requireNonNull(global.get())))
             .toArray());

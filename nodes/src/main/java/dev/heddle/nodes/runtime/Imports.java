@@ -5,6 +5,7 @@ import com.oracle.truffle.api.TruffleLanguage;
 import com.oracle.truffle.api.nodes.Node;
 import com.oracle.truffle.api.source.Source;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.syntax.Parser;
 import dev.heddle.nodes.HeddleLanguage;
 import dev.heddle.nodes.fusion.Intrinsic;
 import java.io.IOException;
@@ -61,7 +62,7 @@ public final class Imports {
                   .normalize()
                   .getPath();
       CharSequence text =
-          StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(canonical.readAllBytes()));
+          StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(read(canonical)));
       return run(
           canonical,
           Source.newBuilder(HeddleLanguage.ID, canonical)
@@ -77,6 +78,17 @@ public final class Imports {
       throw HeddleError.value("cannot import \"" + path + "\": this context may not read files");
     } catch (IOException | IllegalArgumentException e) {
       throw HeddleError.value("cannot import \"" + path + "\": " + e.getMessage());
+    }
+  }
+
+  /** A device or a pipe has no size to ask for. */
+  private static byte[] read(TruffleFile file) throws IOException {
+    try (InputStream in = file.newInputStream()) {
+      byte[] bytes = in.readNBytes(Parser.MAX_CHARACTERS);
+      if (in.read() >= 0) {
+        throw new IOException("it has more than " + Parser.MAX_CHARACTERS + " bytes");
+      }
+      return bytes;
     }
   }
 

@@ -1,10 +1,12 @@
 package dev.heddle.nodes.statement;
 
+import com.oracle.truffle.api.CompilerDirectives;
 import com.oracle.truffle.api.frame.VirtualFrame;
 import com.oracle.truffle.api.instrumentation.StandardTags;
 import com.oracle.truffle.api.instrumentation.Tag;
 import com.oracle.truffle.api.nodes.ExplodeLoop;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.nodes.runtime.Exhaustion;
 import dev.heddle.nodes.tree.StatementNode;
 import java.util.List;
 
@@ -27,7 +29,12 @@ public final class BlockNode extends StatementNode {
   @ExplodeLoop
   public void execute(VirtualFrame frame) {
     for (StatementNode statement : statements) {
-      statement.execute(frame);
+      try {
+        statement.execute(frame);
+      } catch (StackOverflowError | OutOfMemoryError e) {
+        CompilerDirectives.transferToInterpreter();
+        throw fail(Exhaustion.explain(e).at(statement.span()));
+      }
     }
   }
 

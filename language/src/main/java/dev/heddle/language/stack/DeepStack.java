@@ -1,0 +1,52 @@
+package dev.heddle.language.stack;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+
+/** A thread whose stack has room for any program within the limits. Unused pages cost nothing. */
+public final class DeepStack extends Thread {
+  private static final long BYTES = 256L << 20;
+
+  /**
+   * Abandons work that has turned out to be deep, for its caller to start again by {@link #call}.
+   */
+  public static final class Needed extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private Needed() {
+      super(null, null, false, false);
+    }
+  }
+
+  private DeepStack(Runnable task) {
+    super(null, task, "heddle-deep-stack", BYTES);
+    setDaemon(true);
+  }
+
+  public static boolean isCurrent() {
+    return currentThread() instanceof DeepStack;
+  }
+
+  /** Throws {@link Needed} on any other kind of thread. */
+  public static void require() {
+    if (!isCurrent()) {
+      throw new Needed();
+    }
+  }
+
+  /** Waits for the work, even if this thread is interrupted, and throws what it throws. */
+  public static <T> T call(Supplier<T> work) {
+    if (isCurrent()) {
+      return work.get();
+    }
+    try {
+      return CompletableFuture.supplyAsync(work, task -> new DeepStack(task).start()).join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException failure ? failure : e;
+    }
+  }
+}
