@@ -14,6 +14,7 @@ import dev.heddle.language.array.JavaArrays;
 import dev.heddle.language.array.Loans;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
+import dev.heddle.language.stack.DeepStack;
 import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.fusion.Deferred;
 import dev.heddle.nodes.index.SubscriptsNode;
@@ -93,9 +94,17 @@ public final class Foreign {
     if (context.workItem() != null) {
       throw notInKernel();
     }
+    if (DeepStack.isCurrent()) {
+      // The host's code may depend on its own thread's locks and locals.
+      throw HeddleError.value(
+              "calls are nested too deep to use a foreign object on this thread's stack")
+          .withHint("call Heddle on a thread with a larger stack");
+    }
     context.boundary().cross();
     try {
-      return Arrivals.of(exchange.run());
+      Object result = exchange.run();
+      context.checkOpen();
+      return Arrivals.of(result);
     } catch (ArityException e) {
       int fewest = e.getExpectedMinArity();
       int most = e.getExpectedMaxArity();
