@@ -4,6 +4,7 @@ import static org.bytedeco.llvm.global.LLVM.LLVMIsMultithreaded;
 
 import dev.heddle.backend.cache.CodeCache;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.stack.DeepStack;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
@@ -44,7 +45,7 @@ public record Job(String module, Machine machine, boolean optimized) {
     });
   }
 
-  /** Runs code that needs LLVM's native library. */
+  /** Runs code that needs LLVM's native library, where a full stack would end the process. */
   public static <T> T withLlvm(Supplier<T> work) {
     try {
       Library.LOADED.join();
@@ -55,6 +56,6 @@ public record Job(String module, Machine machine, boolean optimized) {
                   + ")")
           .withHint("the `interp` backend needs none");
     }
-    return work.get();
+    return DeepStack.call(work);
   }
 }
