@@ -1,19 +1,24 @@
 package dev.heddle.tck;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code .npy} files, to and from NumPy itself. */
 class NpyTest extends InFolder {
+  private static final int HEADERS = Integer.getInteger("heddle.npyMutations", 2000);
   private static final String TYPES = "bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64";
 
   @Test
@@ -134,6 +139,66 @@ class NpyTest extends InFolder {
         }
       }
     }
+  }
+
+  @Test
+  void everyMutatedHeaderLoadsOrIsRefused() throws IOException {
+    List<String> valid =
+        List.of(
+            "{'descr': '<f8', 'fortran_order': False, 'shape': (2,), }",
+            "{'descr': '>i2', 'fortran_order': True, 'shape': (2, 2, 2), }",
+            "{'descr': '|b1', 'fortran_order': True, 'shape': (4, 1, 4), }",
+            "{'descr': '<u4', 'fortran_order': False, 'shape': (0, 3, 5), }",
+            "{'descr': '<i8', 'fortran_order': True, 'shape': (), }");
+    List<String> strangers =
+        List.of(
+            "",
+            "0",
+            "1",
+            "-1",
+            "16",
+            "2147483648",
+            "4294967296",
+            "999999999999999999",
+            "0, 0",
+            "9, 9",
+            "1e3",
+            "L",
+            "True",
+            "False",
+            "None",
+            "f4",
+            "u1",
+            "b1",
+            "(",
+            ")",
+            "[",
+            ",",
+            "'",
+            "\0",
+            "\u00ff");
+    int loaded = 0;
+    for (int seed = 0; seed < HEADERS; seed++) {
+      SplittableRandom random = new SplittableRandom(seed);
+      int which = random.nextInt(valid.size());
+      String[] tokens = valid.get(which).split("\\b", -1);
+      for (int changes = random.nextInt(4); changes > 0; changes--) {
+        // The shape is at the end, and has the most ways to be wrong.
+        int place =
+            random.nextInt(
+                random.nextBoolean() ? 0 : Math.min(11, tokens.length - 1), tokens.length);
+        tokens[place] = strangers.get(random.nextInt(strangers.size()));
+      }
+      write(String.join("", tokens));
+      byte[] bytes = Files.readAllBytes(folder.resolve("a.npy"));
+      bytes = Arrays.copyOf(bytes, bytes.length - (which == 3 ? 16 : which == 4 ? 8 : 0));
+      if (random.nextInt(4) == 0) {
+        bytes[random.nextInt(random.nextBoolean() ? 12 : bytes.length)] = (byte) random.nextInt();
+      }
+      Files.write(folder.resolve("a.npy"), bytes);
+      loaded += assertDoesNotThrow(() -> heddle.loads("a.npy"), "seed " + seed) ? 1 : 0;
+    }
+    assertTrue(loaded > HEADERS / 10 && loaded < HEADERS * 9 / 10, loaded + " loaded");
   }
 
   /** A header, and 16 bytes of zeros. */
