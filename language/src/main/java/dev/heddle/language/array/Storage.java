@@ -1,10 +1,13 @@
 package dev.heddle.language.array;
 
+import java.nio.ByteOrder;
+import java.nio.ByteBuffer;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.ref.Reference;
+import java.nio.ByteOrder;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,14 +20,17 @@ public sealed class Storage permits Gathered, Loan {
   /** Smaller blocks are left to the C library and the garbage collector. */
   private static final long LARGE = 1 << 16;
 
-  private static final Blocks BLOCKS = new Blocks();
+  private static final long LARGEST_BUFFER = Integer.MAX_VALUE - 8;
+
+private static final Blocks BLOCKS = new Blocks();
 
   private MemorySegment segment;
   private final Blocks.@Nullable Lease lease;
   private final Holdings.@Nullable Charge charge;
   private @Nullable Watcher watcher;
   private @Nullable Replica replica;
-  private long version;
+  private @Nullable ByteBuffer plain;
+ private long version;
   private boolean isFreed;
 
   /** Told before Java code loads or stores an element. It sees nothing of native code. */
@@ -53,8 +59,7 @@ public sealed class Storage permits Gathered, Loan {
       if (charge != null) {
         charge.end();
       }
-      throw refused;
-    }
+      throw refused; } updatePlain();
   }
 
   /** Over memory that is not its own. */
@@ -85,8 +90,7 @@ public sealed class Storage permits Gathered, Loan {
     if (charge != null) {
       charge.end();
     }
-    segment = MemorySegment.NULL;
-    isFreed = true;
+    segment = MemorySegment.NULL; plain = null; isFreed = true;
   }
 
   /** Throws if the memory is gone. */
@@ -127,7 +131,7 @@ public sealed class Storage permits Gathered, Loan {
   }
 
   public void setWatcher(@Nullable Watcher next) {
-    watcher = next;
+    watcher = next; updatePlain();
   }
 
   /** Native code may use it only after {@link #claim}. */
@@ -144,7 +148,7 @@ public sealed class Storage permits Gathered, Loan {
   }
 
   public void setReplica(@Nullable Replica copy) {
-    replica = copy;
+    replica = copy; updatePlain();
   }
 
   /** Whether nothing has been written yet, so that a device can make its own zeros. */
@@ -190,6 +194,29 @@ public sealed class Storage permits Gathered, Loan {
         from + bytes,
         false,
         own -> target.access(to, to + bytes, true, other -> other.copyFrom(own)));
+  }
+
+  /**
+   * Its memory, while an access needs nothing but {@link #countWrite}: no watcher, device or Java
+   * caller shares it.
+   */
+  public final @Nullable ByteBuffer plain() {
+    return plain;
+  }
+
+  private void updatePlain() {
+    plain =
+        getClass() == Storage.class
+                && watcher == null
+                && replica == null
+                && !isFreed
+                && segment.byteSize() <= LARGEST_BUFFER
+            ? segment.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN)
+            : null;
+  }
+
+  public final void countWrite() {
+    version++;
   }
 
   /** Element number {@code index}, counted in elements of {@code type}. */

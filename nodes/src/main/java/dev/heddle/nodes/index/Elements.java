@@ -1,19 +1,83 @@
 package dev.heddle.nodes.index;
 
+import com.oracle.truffle.api.CompilerDirectives;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.dsl.NeverDefault;
+import com.oracle.truffle.api.nodes.Node;
+import com.oracle.truffle.api.profiles.BranchProfile;
+import com.oracle.truffle.api.profiles.ValueProfile;
 import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Storage;
+import dev.heddle.language.scalar.ScalarType;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
 
-/** Reaches array memory from compiled guest code, which must not inline the JDK's access checks. */
-public final class Elements {
-  private Elements() {}
+/**
+ * Reaches array elements from guest code. Graal can compile a buffer's accesses into that code, but
+ * not a segment's.
+ */
+public final class Elements extends Node {
+  private static final Class<? extends ByteBuffer> DIRECT = ByteBuffer.allocateDirect(0).getClass();
 
-  @TruffleBoundary(allowInlining = true)
-  public static long load(NdArray array, long offset) {
+  private final BranchProfile shared = BranchProfile.create();
+
+  @NeverDefault
+  public static Elements create() {
+    return new Elements();
+  }
+
+  /** {@code type} is the array's, as a constant. */
+  public long load(NdArray array, ScalarType type, long offset) {
+    Storage storage = array.storage();
+    ByteBuffer plain = storage.plain();
+    if (plain == null) {
+      shared.enter();
+      return loadShared(array, offset);
+    }
+    int at = (int) offset * type.bytes();
+    ByteBuffer memory = CompilerDirectives.castExact(plain, DIRECT);
+    long bits;
+    if (type.bytes() == Long.BYTES) {
+      bits = memory.getLong(at);
+    } else if (type.bytes() == Integer.BYTES) {
+      bits = memory.getInt(at);
+    } else {
+      bits = type.bytes() == Short.BYTES ? memory.getShort(at) : memory.get(at);
+    }
+    Reference.reachabilityFence(storage);
+    return type.wrap(bits);
+  }
+
+  void store(NdArray array, ScalarType type, long offset, long bits) {
+    Storage storage = array.storage();
+    ByteBuffer plain = storage.plain();
+    if (plain == null) {
+      shared.enter();
+      storeShared(array, offset, bits);
+      return;
+    }
+    storage.countWrite();
+    int at = (int) offset * type.bytes();
+    ByteBuffer memory = CompilerDirectives.castExact(plain, DIRECT);
+    if (type.bytes() == Long.BYTES) {
+      memory.putLong(at, bits);
+    } else if (type.bytes() == Integer.BYTES) {
+      memory.putInt(at, (int) bits);
+    } else if (type.bytes() == Short.BYTES) {
+      memory.putShort(at, (short) bits);
+    } else {
+      memory.put(at, (byte) bits);
+    }
+    Reference.reachabilityFence(storage);
+  }
+
+  @TruffleBoundary
+  private static long loadShared(NdArray array, long offset) {
     return array.load(offset);
   }
 
-  @TruffleBoundary(allowInlining = true)
-  static void store(NdArray array, long offset, long bits) {
+  @TruffleBoundary
+  private static void storeShared(NdArray array, long offset, long bits) {
     array.store(offset, bits);
   }
 }

@@ -1,5 +1,7 @@
 package dev.heddle.nodes.runtime;
 
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.value.Scalars;
 import com.oracle.truffle.api.Assumption;
 import com.oracle.truffle.api.CompilerDirectives;
 import com.oracle.truffle.api.CompilerDirectives.CompilationFinal;
@@ -12,7 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One global variable. While it changes rarely, compiled code takes its value as a constant. */
+/** One global variable. While it changes rarely, compiled code takes its value as a constant. A number that changes often needs no box while its type stays the same. */
 public final class Global {
   private static final int STABLE_WRITES = 8;
 
@@ -21,8 +23,13 @@ public final class Global {
   private @Nullable Object value;
   private @Nullable Span declaration;
   private int writes;
+  private long bits;
+
+  // How the value is kept: as a constant, as the bits of one type, or else in `value`.
+  @CompilationFinal private boolean isStable = true;
   @CompilationFinal private @Nullable Object stableValue;
-  @CompilationFinal private Assumption stable = Assumption.create();
+  @CompilationFinal private @Nullable ScalarType unboxed;
+  @CompilationFinal private volatile Assumption form = Assumption.create();
 
   /** Holds the builtin of that name, if there is one, until the program assigns it. */
   Global(String name, Globals owner, @Nullable Object builtin) {
@@ -38,7 +45,13 @@ public final class Global {
 
   /** Null if it has no value. A {@code const} may hold a {@link Literal}. */
   public @Nullable Object get() {
-    return stable.isValid() ? stableValue : value;
+    assumeForm();
+    if (isStable) { return stableValue; }
+    return unboxed != null ? Scalars.box(unboxed, bits) : value;
+  }
+
+  private void assumeForm() {
+    if (!form.isValid()) { CompilerDirectives.transferToInterpreterAndInvalidate(); }
   }
 
   /** Whether the program has given it a value. */
@@ -51,14 +64,18 @@ public final class Global {
   }
 
   public void set(Object newValue) {
-    if (stable.isValid()) {
+    assumeForm();
+    if (unboxed != null && Scalars.is(newValue, unboxed)) {
+      bits = Scalars.bits(newValue, unboxed);
+    } else if (!isStable && unboxed == null) {
+      value = newValue;
+    } else {
       CompilerDirectives.transferToInterpreterAndInvalidate();
       if (declaration != null) {
         throw reassigned(name, declaration);
       }
       replace(newValue, writes < STABLE_WRITES);
     }
-    value = newValue;
   }
 
   /** Runs the {@code const} statement at {@code where}. Only a later source may replace it. */
@@ -75,22 +92,25 @@ public final class Global {
 
   /** Takes over an imported file's global; {@code where} is the import. */
   void copy(Global source, Span where) {
-    Object imported = Objects.requireNonNull(source.value);
+    Object imported = Objects.requireNonNull(source.get());
     if (!source.isConst()) {
       set(imported);
-    } else if (!isConst() || !imported.equals(value)) {
+    } else if (!isConst() || !imported.equals(get())) {
       declare(imported, where);
     }
   }
 
   private void replace(Object newValue, boolean staysStable) {
-    stable.invalidate();
     writes = Math.min(writes + 1, STABLE_WRITES);
-    value = newValue;
+    unboxed = isStable && !staysStable ? Scalars.typeOf(newValue) : null;
+    isStable = staysStable;
     stableValue = staysStable ? newValue : null;
-    if (staysStable) {
-      stable = Assumption.create();
-    }
+    value = newValue;
+    bits = unboxed == null ? 0 : Scalars.bits(newValue, unboxed);
+    // Last, so that a compilation that sees the new assumption sees the new form.
+    Assumption old = form;
+    form = Assumption.create();
+    old.invalidate();
   }
 
   public static HeddleError reassigned(String name, Span declaration) {

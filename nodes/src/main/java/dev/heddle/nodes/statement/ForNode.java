@@ -1,5 +1,7 @@
 package dev.heddle.nodes.statement;
 
+import dev.heddle.language.scalar.ScalarType;
+import com.oracle.truffle.api.dsl.Cached;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.Truffle;
 import com.oracle.truffle.api.dsl.GenerateInline;
@@ -150,8 +152,7 @@ public final class ForNode extends StatementNode {
       return true;
     }
 
-    @Specialization
-    static boolean ofArray(VirtualFrame frame, TargetNode variable, ArrayValue array, long turn) {
+    @Specialization(guards = "array.data().type() == type", limit = "11") static boolean ofArray(VirtualFrame frame, TargetNode variable, ArrayValue array, long turn, @Cached("array.data().type()") ScalarType type, @Cached Elements elements) {
       NdArray data = array.data();
       if (turn == data.length(0)) {
         return false;
@@ -159,7 +160,7 @@ public final class ForNode extends StatementNode {
       variable.executeAssign(
           frame,
           data.rank() == 1
-              ? Scalars.box(data.type(), Elements.load(data, data.offset() + turn * data.stride(0)))
+              ? Scalars.box(type, elements.load(data, type, data.offset() + turn * data.stride(0)))
               : array.with(data.select(0, turn)));
       return true;
     }
