@@ -1,5 +1,7 @@
 package dev.heddle.backend.cpu;
 
+import dev.heddle.backend.llvm.Machine;
+import java.util.Set;
 import dev.heddle.backend.dwarf.DebugInfo;
 import dev.heddle.backend.emit.BodyEmitter;
 import dev.heddle.backend.emit.Code;
@@ -40,14 +42,17 @@ final class CpuEntry extends WorkerTarget {
   private final DebugInfo debugInfo;
   private final boolean isUnrolled;
   private final boolean isShort;
+private final Streams streams;
+private final Set<Buffer> bypassingCache;
   private final Map<Buffer, Value> bankStrides = new HashMap<>();
   private IdentityHashMap<Statement, Integer> rowOfCheck = new IdentityHashMap<>();
 
   /** Which copy of an unrolled body is being emitted. */
   private int copy;
 
-  CpuEntry(Kernel kernel, int rows, int width, boolean exclusive, String symbol) {
-    super(new Code(), kernel, exclusive);
+  CpuEntry(Kernel kernel, int rows, int width, Variant variant, Machine machine, String symbol) { super(new Code(), kernel, variant.exclusive());
+ streams = variant.streams();
+ bypassingCache = streams.bypassingCache(kernel, machine);
     this.rows = rows;
     this.width = width;
     this.symbol = symbol;
@@ -55,7 +60,7 @@ final class CpuEntry extends WorkerTarget {
     gangs = new Gangs(code, code.element(SCRATCH, ScalarType.U8, Value.i64(counterBytes(kernel))));
     isShort = PlacePolls.steps(kernel.body()) <= LONGEST_UNPOLLED;
     for (Buffer array : kernel.buffers(Buffer.Space.ARGUMENT)) {
-      if (exclusive && array.access().accumulates()) {
+      if (variant.exclusive() && array.access().accumulates()) {
         bankStrides.put(
             array, ArgumentBlock.load(code, new ArgumentBlock(kernel).bankStride(array.id())));
       }
@@ -79,7 +84,10 @@ final class CpuEntry extends WorkerTarget {
     } else {
       overGroups(body, begin, end);
     }
-    code.end("ret void");
+    if (!bypassingCache.isEmpty()) {
+ // Only a fence orders such stores.
+ code.emit("fence seq_cst"); }
+ code.end("ret void");
     String module =
         code.function(
                 "define void @" + symbol + Entry.PARAMETERS + " #0 !dbg " + debugInfo.subprogram())
@@ -197,8 +205,11 @@ final class CpuEntry extends WorkerTarget {
         : code.element(base(buffer), ScalarType.U8, code.binary("mul", stride, Value.i64(bank)));
   }
 
-  @Override
-  public Value workItemOf(Statement check) {
+  @Override public boolean readsAhead(Buffer buffer) { return streams.has(buffer) ; }
+
+ @Override public boolean bypassesCache(Buffer buffer) { return bypassingCache.contains(buffer); }
+
+ @Override public Value workItemOf(Statement check) {
     int below = rowOfCheck.getOrDefault(check, 0);
     return below == 0
         ? workItem()

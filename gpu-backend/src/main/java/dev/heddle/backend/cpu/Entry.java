@@ -23,12 +23,12 @@ record Entry(String module, int[] unit, long unitSteps, long scratchBytes) {
     if (kernel.debugging().showsLocals()) {
       return DebugEntry.of(kernel, machine, variant.exclusive(), symbol);
     }
-    int width = VectorWidth.choose(kernel, machine);
+    int width = VectorWidth.choose(kernel, machine, variant.isWide());
     if (width > 1 && kernel.hasLoops()) {
       kernel = Pipeline.withLatchedCounters(kernel, new Lanes(kernel, false)::isDivergent);
     }
     int rows = variant.blocksRows() ? BlockHeight.choose(kernel, width, machine) : 1;
-    return new CpuEntry(kernel, rows, width, variant.exclusive(), symbol).entry();
+    return new CpuEntry(kernel, rows, width, variant, machine, symbol).entry();
   }
 
   /** For a function that takes {@code rows} by {@code width} work-items at a time. */

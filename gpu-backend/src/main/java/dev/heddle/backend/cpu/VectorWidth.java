@@ -42,7 +42,7 @@ final class VectorWidth {
     weigh(kernel.body(), 1, false);
   }
 
-  static int choose(Kernel kernel, Machine machine) {
+  static int choose(Kernel kernel, Machine machine, boolean isWide) {
     if (Statement.all(kernel.body()).size() > LARGEST_VECTORIZED) {
       return 1;
     }
@@ -50,7 +50,8 @@ final class VectorWidth {
       return kernel.lanes();
     }
     VectorWidth costs = new VectorWidth(kernel);
-    int width = REGISTERS * machine.vectorBytes() / (costs.wideValues > costs.narrowValues ? 8 : 4);
+ int registers = isWide && machine.vectorRegisters() >= WideVectors.FEWEST_REGISTERS ? WideVectors.REGISTERS : REGISTERS;
+    int width = registers * machine.vectorBytes() / (costs.wideValues > costs.narrowValues ? 8 : 4);
     if (!kernel.group().isEmpty()) {
       return Math.min(width, Integer.highestOneBit(2 * kernel.group().getLast() - 1));
     }

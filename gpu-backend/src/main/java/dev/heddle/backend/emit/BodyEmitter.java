@@ -40,7 +40,8 @@ public final class BodyEmitter {
   private final Variables variables;
   private final Arithmetic arithmetic;
   private final MemoryAccess memory;
-  private final Atomics atomics;
+  private final Guards guards;
+private final Atomics atomics;
   private final Reporting reporting;
   private final Narrowing narrowing;
   private final Locals locals;
@@ -73,7 +74,8 @@ public final class BodyEmitter {
     narrowing = new Narrowing(code, target);
     arithmetic = new Arithmetic(code);
     memory = new MemoryAccess(code, target, lanes, variables);
-    atomics = new Atomics(code, target, lanes, variables);
+    guards = new Guards(code, lanes, variables, width);
+atomics = new Atomics(code, target, lanes, variables);
     reporting = new Reporting(code, target, lanes, variables);
     locals = new Locals(code, target, kernel, variables, debugInfo);
     mask = code.slot(ScalarType.BOOL, width);
@@ -181,7 +183,7 @@ public final class BodyEmitter {
       case Expression.Load e -> memory.load(e.buffer(), e.offset(), mask());
       case Expression.Recall e -> locals.recall(e);
       case Expression.Atomic e -> atomics.atomic(e, mask());
-      case Expression.Apply e when isGuard(e) -> guard(e);
+      case Expression.Apply e when guards.isGuard(e) -> guards.evaluate(e);
       case Expression.Apply e ->
           arithmetic.apply(
               e.operation(),
@@ -191,31 +193,6 @@ public final class BodyEmitter {
               fast);
       case Expression.Collective e -> target.collective(e, variables.get(e.value()));
     };
-  }
-
-  /** Whether it compares the index with a uniform value, as {@code i < n} does. */
-  private boolean isGuard(Expression.Apply apply) {
-    List<Operand> operands = apply.operands();
-    return apply.operation().op().isComparison()
-        && operands.stream().allMatch(operand -> operand.type() == ScalarType.I64)
-        && operands.stream().anyMatch(lanes::isIndex)
-        && operands.stream().anyMatch(lanes::isUniform);
-  }
-
-  /** Subtracts lane 0's index from both sides, so that a byte per lane is enough. */
-  private Value guard(Expression.Apply comparison) {
-    int side = lanes.isIndex(comparison.operands().getFirst()) ? 0 : 1;
-    Value gap =
-        code.call(
-            "llvm.ssub.sat",
-            variables.get(comparison.operands().get(1 - side)),
-            variables.get(comparison.operands().get(side)));
-    Value near =
-        code.call("llvm.smax", code.call("llvm.smin", gap, Value.i64(width)), Value.i64(-1));
-    Value limit = code.splat(arithmetic.convert(near, ScalarType.I8), width);
-    Value lane = Value.steps(ScalarType.I8, 1, width);
-    return arithmetic.apply(
-        comparison.operation().op(), side == 0 ? lane : limit, side == 0 ? limit : lane);
   }
 
   private void uniformBranch(Statement.If branch, String whenEmpty) {

@@ -6,7 +6,10 @@ import dev.heddle.language.scalar.ScalarType;
 
 /** Emits loads and stores: plain for uniform and consecutive offsets, gathers for the rest. */
 final class MemoryAccess {
-  private final Code code;
+  private static final int CACHE_LINE = 64;
+ private static final int BYTES_AHEAD = 2048;
+
+ private final Code code;
   private final Target target;
   private final Lanes lanes;
   private final Variables variables;
@@ -37,7 +40,8 @@ final class MemoryAccess {
       return masked("gather", type, pointer(buffer, variables.vector(offset), width), mask);
     }
     String pointer = lowest(buffer, offset, width);
-    Value inMemoryOrder = ordered(offset, mask);
+    if (target.readsAhead(buffer) && mask.isAllTrue()) { prefetch(pointer, lanes.stride(offset), width * type.bytes()); }
+ Value inMemoryOrder = ordered(offset, mask);
     if (mask.isAllTrue() || type.bytes() >= 4) {
       return ordered(offset, masked("load", type, pointer, inMemoryOrder));
     }
@@ -50,7 +54,15 @@ final class MemoryAccess {
     return ordered(offset, code.get(result));
   }
 
-  private Value masked(String intrinsic, ScalarType type, String pointer, Value mask) {
+  /** A prefetch cannot fault, so it may pass the end of the array. */
+ private void prefetch(String pointer, long direction, int bytes) {
+   for (int line = 0; line < bytes; line += CACHE_LINE) {
+     String ahead = code.element(pointer, ScalarType.U8, Value.i64(direction * BYTES_AHEAD + line));
+     code.emit("call void @llvm.prefetch(" + ahead + ", i32 0, i32 3, i32 1)");
+   }
+ }
+
+ private Value masked(String intrinsic, ScalarType type, String pointer, Value mask) {
     Value zero = Value.constant(type, 0, mask.lanes());
     return code.let(
         type,
@@ -92,15 +104,7 @@ final class MemoryAccess {
       // A masked store is slow on many processors even when every lane is on.
       code.ifElse(
           code.all(mask),
-          () ->
-              code.emit(
-                  "store "
-                      + value.typed()
-                      + ", "
-                      + pointer
-                      + ", align "
-                      + target.vectorAlignment(type)),
-          () -> masked("store", value, pointer, ordered(offset, mask)));
+          () -> storeWhole(buffer, value, pointer),() -> masked("store", value, pointer, ordered(offset, mask)));
     } else {
       masked(
           "scatter",
@@ -110,7 +114,25 @@ final class MemoryAccess {
     }
   }
 
-  private void masked(String intrinsic, Value value, String pointer, Value mask) {
+  private void storeWhole(Buffer buffer, Value value, String pointer) {
+   String store = "store " + value.typed() + ", " + pointer + ", align ";
+   Runnable cached = () -> code.emit(store + target.vectorAlignment(value.type()));
+   if (!target.bypassesCache(buffer) || value.lanes() * value.type().bytes() < CACHE_LINE) {
+     cached.run();
+     return;
+   }
+   Value address = code.let(ScalarType.I64, 1, "ptrtoint " + pointer + " to i64");
+   code.ifElse(
+       code.compare("eq", code.binary("and", address, Value.i64(CACHE_LINE - 1)), Value.i64(0)),
+       () -> {
+         code.emit(store + CACHE_LINE + ", !nontemporal !{i32 1}");
+         // Or LLVM would merge the two stores into a plain one.
+         code.emit("call void asm sideeffect \"\", \"\"()");
+       },
+       cached);
+ }
+
+ private void masked(String intrinsic, Value value, String pointer, Value mask) {
     code.emit(
         "call void @llvm.masked."
             + intrinsic
