@@ -35,7 +35,10 @@ final class CpuEntry extends WorkerTarget {
   /** In statements. A whole chunk of work-items this short ends soon enough without a poll. */
   private static final int LONGEST_UNPOLLED = 64;
 
-  private final int rows;
+  private static final int MOST_UNROLLED_TURNS = 8;
+private static final int LARGEST_UNROLLED = 160;
+
+private final int rows;
   private final int width;
   private final String symbol;
   private final Gangs gangs;
@@ -208,6 +211,12 @@ private final Set<Buffer> bypassingCache;
   @Override public boolean readsAhead(Buffer buffer) { return streams.has(buffer) ; }
 
  @Override public boolean bypassesCache(Buffer buffer) { return bypassingCache.contains(buffer); }
+
+ /** LLVM would find such a loop too large, but only unrolled can its loads leave an outer loop. */
+ @Override public @Nullable String hints(Statement.Loop loop) {
+   return width > 1 && PlacePolls.turns(loop) <= MOST_UNROLLED_TURNS && PlacePolls.steps(List.of(loop)) <= LARGEST_UNROLLED
+       ? debugInfo.loop("!{!\"llvm.loop.unroll.full\"}") : null;
+ }
 
  @Override public Value workItemOf(Statement check) {
     int below = rowOfCheck.getOrDefault(check, 0);

@@ -39,7 +39,8 @@ public final class BodyEmitter {
   private final int width;
   private final Variables variables;
   private final Arithmetic arithmetic;
-  private final MemoryAccess memory;
+  private final StridedAccess strided;
+private final MemoryAccess memory;
   private final Guards guards;
 private final Atomics atomics;
   private final Reporting reporting;
@@ -73,7 +74,8 @@ private final Atomics atomics;
     variables = new Variables(code, kernel, lanes, width, target::isNarrow);
     narrowing = new Narrowing(code, target);
     arithmetic = new Arithmetic(code);
-    memory = new MemoryAccess(code, target, lanes, variables);
+    strided = new StridedAccess(code, target, kernel, lanes, variables);
+memory = new MemoryAccess(code, target, lanes, variables, strided);
     guards = new Guards(code, lanes, variables, width);
 atomics = new Atomics(code, target, lanes, variables);
     reporting = new Reporting(code, target, lanes, variables);
@@ -149,8 +151,7 @@ atomics = new Atomics(code, target, lanes, variables);
   }
 
   private void assign(Statement.Assign assign) {
-    Variable variable = assign.target();
-    Value value = lanes.isVarying(variable) ? null : narrowing.apply(assign, variables);
+    Variable variable = assign.target(); strided.follow(assign, width); Value value = lanes.isVarying(variable) ? null : narrowing.apply(assign, variables);
     if (value == null) {
       value =
           evaluate(

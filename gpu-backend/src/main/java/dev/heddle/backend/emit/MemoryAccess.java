@@ -14,8 +14,10 @@ final class MemoryAccess {
   private final Lanes lanes;
   private final Variables variables;
   private final Arithmetic arithmetic;
+private final StridedAccess strided;
 
-  MemoryAccess(Code code, Target target, Lanes lanes, Variables variables) {
+  MemoryAccess(Code code, Target target, Lanes lanes, Variables variables, StridedAccess strided) {
+this.strided = strided;
     this.code = code;
     this.target = target;
     this.lanes = lanes;
@@ -37,7 +39,8 @@ final class MemoryAccess {
           pointer(buffer, variables.get(offset), width));
     }
     if (!isConsecutive(buffer, offset)) {
-      return masked("gather", type, pointer(buffer, variables.vector(offset), width), mask);
+      Value byElement = strided.load(buffer, offset, mask);
+ return byElement != null ? byElement : masked("gather", type, pointer(buffer, variables.vector(offset), width), mask);
     }
     String pointer = lowest(buffer, offset, width);
     if (target.readsAhead(buffer) && mask.isAllTrue()) { prefetch(pointer, lanes.stride(offset), width * type.bytes()); }
@@ -106,15 +109,11 @@ final class MemoryAccess {
           code.all(mask),
           () -> storeWhole(buffer, value, pointer),() -> masked("store", value, pointer, ordered(offset, mask)));
     } else {
-      masked(
-          "scatter",
-          arithmetic.convert(variables.vector(operand), type),
-          pointer(buffer, variables.vector(offset), width),
-          mask);
-    }
-  }
+      Value value = arithmetic.convert(variables.vector(operand), type);
+ if (!strided.store(buffer, offset, value, mask)) { masked("scatter", value, pointer(buffer, variables.vector(offset), width), mask); }
+ } }
 
-  private void storeWhole(Buffer buffer, Value value, String pointer) {
+ private void storeWhole(Buffer buffer, Value value, String pointer) {
    String store = "store " + value.typed() + ", " + pointer + ", align ";
    Runnable cached = () -> code.emit(store + target.vectorAlignment(value.type()));
    if (!target.bypassesCache(buffer) || value.lanes() * value.type().bytes() < CACHE_LINE) {

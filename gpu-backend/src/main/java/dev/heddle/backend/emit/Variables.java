@@ -88,7 +88,9 @@ final class Variables {
                 lanes.isVarying(variable) ? width : 1));
   }
 
-  /** So that no value seems to carry over from the work-items before. */
+  boolean isRegister(Variable variable) { return !slots.containsKey(variable); }
+
+/** So that no value seems to carry over from the work-items before. */
   void clear() {
     slots.values().forEach(slot -> code.set(slot, Value.constant(slot.type(), 0, slot.lanes())));
   }

@@ -16,8 +16,8 @@ import java.util.function.Predicate;
  * Bounds the work between two looks at a launch's stop flag, for a target that looks at the end of
  * each turn of a loop that is not {@code counted}. Afterwards only short loops are.
  *
- * <p>A look would keep LLVM from unrolling or vectorizing an innermost loop, so that is cut into
- * strips instead:
+ * <p>A look would keep LLVM from unrolling a loop, or hoisting loads from it. So one that holds no long
+ * loop is cut into strips instead:
  *
  * <pre>
  * loop { if k >= n { exit }; turn }
@@ -78,7 +78,7 @@ public final class PlacePolls {
         && Statement.all(loop.body()).stream().noneMatch(Statement.Barrier.class::isInstance)) {
       return loop;
     }
-    CountedLoop counted = CountedLoop.of(loop, Integer.MAX_VALUE);
+    CountedLoop counted = CountedLoop.of(loop, Integer.MAX_VALUE, _ -> steps(loop.body()) < LONG);
     // Strips would part lanes that take different numbers of turns.
     List<Statement> turn =
         counted != null && isUniform.test(counted.turns()) && isUniform.test(counted.counter())

@@ -1,0 +1,132 @@
+package dev.heddle.backend.emit;
+
+import java.util.List;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.ir.Variable;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.language.ir.Statement;
+import java.util.Map;
+import java.util.stream.IntStream;
+import dev.heddle.language.ir.Operand;
+import org.jspecify.annotations.Nullable;
+import java.util.HashMap;
+import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.Expression;
+import dev.heddle.language.ir.Buffer;
+/**
+ * Loads and stores {@link Strided} elements one at a time, at addresses that scalar code computes.
+ * Most processors take longer over a gather or a scatter.
+ */
+final class StridedAccess {
+  /** With fewer lanes, LLVM does the same by itself. */
+  private static final int FEWEST_LANES = 8;
+
+  private final Code code;
+  private final Target target;
+  private final Lanes lanes;
+  private final Strided strided;
+  private final Variables variables;
+  private final Map<Operand, Series> known = new HashMap<>();
+
+  /** How many more elements may get instructions of their own; each takes time to compile. */
+  private int budget = 512;
+
+  /** The value in lane 0, and what each lane adds. */
+  private record Series(Value first, Value step) {}
+
+  StridedAccess(Code code, Target target, Kernel kernel, Lanes lanes, Variables variables) {
+    this.code = code;
+    this.target = target;
+    this.lanes = lanes;
+    this.variables = variables;
+    strided = new Strided(kernel, lanes);
+  }
+
+  /** Follows an assignment in scalar code, which LLVM drops if no access uses it. */
+  void follow(Statement.Assign assign, int width) {
+    Variable variable = assign.target();
+    if (width < FEWEST_LANES
+        || !strided.isAtUnknownDistance(variable)
+        || !variables.isRegister(variable)) {
+      return;
+    }
+    Series a = series(assign.operands().getFirst());
+    Series b = series(assign.operands().getLast());
+    if (a == null || b == null) {
+      return;
+    }
+    if (!(assign.value() instanceof Expression.Apply apply)) {
+      known.put(variable, a);
+    } else if (apply.operation().op() == Op.MUL) {
+      boolean scalesFirst = lanes.isUniform(assign.operands().getLast());
+      known.put(
+          variable,
+          new Series(
+              code.binary("mul", a.first, b.first),
+              scalesFirst
+                  ? code.binary("mul", a.step, b.first)
+                  : code.binary("mul", a.first, b.step)));
+    } else {
+      String instruction = apply.operation().op() == Op.ADD ? "add" : "sub";
+      known.put(
+          variable,
+          new Series(
+              code.binary(instruction, a.first, b.first),
+              code.binary(instruction, a.step, b.step)));
+    }
+  }
+
+  private @Nullable Series series(Operand operand) {
+    return lanes.isVarying(operand)
+        ? known.get(operand)
+        : new Series(variables.get(operand), Value.i64(lanes.stride(operand)));
+  }
+
+  /** Null if a gather has to do it. */
+  @Nullable Value load(Buffer buffer, Operand offset, Value mask) {
+    List<String> pointers = pointers(buffer, offset, mask);
+    if (pointers.isEmpty()) {
+      return null;
+    }
+    ScalarType type = Value.stored(buffer.type());
+    Value vector = new Value("poison", type, mask.lanes());
+    for (int lane = 0; lane < mask.lanes(); lane++) {
+      Value element = code.load(type, 1, pointers.get(lane));
+      vector =
+          code.let(
+              type,
+              mask.lanes(),
+              "insertelement " + vector.typed() + ", " + element.typed() + ", i64 " + lane);
+    }
+    return vector;
+  }
+
+  /** False if a scatter has to do it. */
+  boolean store(Buffer buffer, Operand offset, Value vector, Value mask) {
+    List<String> pointers = pointers(buffer, offset, mask);
+    for (int lane = 0; lane < pointers.size(); lane++) {
+      code.store(code.lane(vector, Value.i64(lane)), pointers.get(lane));
+    }
+    return !pointers.isEmpty();
+  }
+
+  private List<String> pointers(Buffer buffer, Operand offset, Value mask) {
+    int width = mask.lanes();
+    Series series =
+        width < FEWEST_LANES
+                || width > budget
+                || !mask.isAllTrue()
+                || buffer.space() == Buffer.Space.PRIVATE
+            ? null
+            : series(offset);
+    if (series == null) {
+      return List.of();
+    }
+    budget -= width;
+    String first = code.element(target.base(buffer), buffer.type(), series.first);
+    return IntStream.range(0, width)
+        .mapToObj(lane ->
+            code.element(first, buffer.type(), code.binary("mul", series.step, Value.i64(lane))))
+        .toList();
+  }
+}
