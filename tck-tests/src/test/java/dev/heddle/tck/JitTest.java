@@ -48,7 +48,9 @@ class JitTest {
         traced(HOT_LOOP + "for turn in range(3000) { hot(data, {floor: f32(0.25)}) }");
     assertEquals(List.of(), matching(log, "opt failed.*"));
     assertFalse(matching(log, "opt done .* hot .*Tier 2.*").isEmpty(), String.join("\n", log));
-    assertEquals(List.of(), matching(log, "opt (deopt|inval\\.) .* (hot|mix) .*"));
+    // Graal's first tier bets that a buffer does not come from a segment, and loses once.
+ int optimized = log.indexOf(matching(log, "opt done .* hot .*Tier 2.*").getFirst());
+ assertEquals(List.of(), matching(log.subList(optimized, log.size()), "opt (deopt|inval\\.) .* (hot|mix) .*"));
   }
 
   @Test

@@ -1,0 +1,69 @@
+"""What the benchmark scripts share: the programs that they run, and the way they are compared."""
+
+import math
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+WORK = Path(tempfile.gettempdir()) / "heddle-peers"
+WORKLOADS = "saxpy stencil distance mandelbrot blackscholes nbody matmul histogram spmv".split()
+HEDDLE = [ROOT / "heddle", "run", "--backend=cpu"]
+GCC = ["gcc", "-O3", "-march=native", "-ffast-math", "-fopenmp"]
+
+
+def sh(*words):
+    return subprocess.check_output([str(word) for word in words], text=True)
+
+
+def conda(program):
+    """A program of the environment with Numba, NumPy and ISPC, which this installs on first use."""
+    env = Path(os.environ.get("PEERS_ENV", WORK / "env"))
+    if not (env / "bin" / program).exists():
+        sh("micromamba", "create", "-y", "-q", "-p", env, "-c", "conda-forge", "python=3.12", "numba", "ispc")
+    return env / "bin" / program
+
+
+def jdk(program):
+    return Path(sh(ROOT / ".ci/find-jdk").strip()) / "bin" / program
+
+
+def built(source):
+    """A C program, compiled as the peers are."""
+    WORK.mkdir(exist_ok=True)
+    sh(*GCC, source, "-o", WORK / source.stem, "-lm")
+    return WORK / source.stem
+
+
+def best(commands, rounds):
+    """Runs the commands in turn. Each line that one prints ends in seconds and a checksum, and may
+    start with a name. Gives each command's best seconds by name, and exits if checksums differ."""
+    times = [{} for _ in commands]
+    checks = {}
+    for _ in range(rounds):
+        for command, own in zip(commands, times, strict=True):
+            for line in sh(*command).splitlines():
+                *words, seconds, check = line.split()
+                name = " ".join(words)
+                own[name] = min(own.get(name, math.inf), float(seconds))
+                if not math.isclose(float(check), checks.setdefault(name, float(check)), rel_tol=1e-5):
+                    raise SystemExit(f"results differ: {checks[name]}, but `{line}` from {command}")
+    return times
+
+
+def heading(first, second):
+    print(f"\n{'ms':28}{first:>16}{second:>16}{'ratio':>8}")
+
+
+def row(name, first, second):
+    print(f"{name:28}{first * 1e3:16.4g}{second * 1e3:16.4g}{first / second:8.2f}", flush=True)
+
+
+def table(contestants, rounds):
+    """Prints the times of two commands, given by name, side by side."""
+    heading(*contestants)
+    first, second = best(list(contestants.values()), rounds)
+    for name in first:
+        row(name, first[name], second[name])
