@@ -97,6 +97,7 @@
           <version>3.5.6</version>
           <configuration>
             <argLine>${quiet.jvm}</argLine>
+            <useModulePath>false</useModulePath>
           </configuration>
         </plugin>
         <plugin>

@@ -4,6 +4,10 @@
 <!-- Layout is the formatter's job; these rules are about structure and likely mistakes. -->
 <module name="Checker">
   <property name="fileExtensions" value="java"/>
+  <!-- Checkstyle cannot parse a module declaration. -->
+  <module name="BeforeExecutionExclusionFileFilter">
+    <property name="fileNamePattern" value="module-info\.java$"/>
+  </module>
   <module name="FileLength">
     <property name="max" value="500"/>
   </module>

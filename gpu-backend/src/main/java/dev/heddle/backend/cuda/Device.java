@@ -1,5 +1,6 @@
 package dev.heddle.backend.cuda;
 
+import dev.heddle.backend.jars.Natives;
 import dev.heddle.backend.llvm.Machine;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -12,6 +13,7 @@ import org.bytedeco.javacpp.SizeTPointer;
 record Device(
     int number, int handle, String name, int capability, int multiprocessors, long bytes) {
   static void loadBinding() {
+    Natives.reveal(cudart.class, "jnicudart");
     Loader.load(cudart.class);
   }
 

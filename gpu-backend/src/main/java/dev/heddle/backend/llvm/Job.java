@@ -3,6 +3,8 @@ package dev.heddle.backend.llvm;
 import static org.bytedeco.llvm.global.LLVM.LLVMIsMultithreaded;
 
 import dev.heddle.backend.cache.CodeCache;
+import dev.heddle.backend.jars.Natives;
+import dev.heddle.backend.jars.Versions;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.stack.DeepStack;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +21,10 @@ public record Job(String module, Machine machine, boolean optimized) {
   private static final class Library {
     static final CompletableFuture<Integer> LOADED =
         CompletableFuture.supplyAsync(
-            () -> LLVMIsMultithreaded(),
+            () -> {
+              Natives.reveal(LLVMModuleRef.class, "LLVM|LTO|Remarks|jniLLVM");
+              return LLVMIsMultithreaded();
+            },
             task -> Thread.ofPlatform().name("heddle-loader").start(task));
   }
 
@@ -28,8 +33,8 @@ public record Job(String module, Machine machine, boolean optimized) {
     return CodeCache.hash(
         String.join(
             "\n",
-            Job.class.getPackage().getImplementationVersion(),
-            LLVMModuleRef.class.getPackage().getImplementationVersion(),
+            Versions.of(Job.class),
+            Versions.of(LLVMModuleRef.class),
             machine.toString(),
             Boolean.toString(optimized),
             module));

@@ -223,7 +223,7 @@ public final class Backends {
     }
     Optional<Backend.Provider> provider = provider(name);
     return provider.isEmpty()
-        ? "heddle-gpu-backend is not on the class path"
+        ? "heddle-gpu-backend is on neither the class path nor the module path"
         : provider.get().obstacle();
   }
 
