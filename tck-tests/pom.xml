@@ -11,6 +11,26 @@
   <artifactId>heddle-tck-tests</artifactId>
   <description>Tests that run whole programs and the launcher.</description>
 
+  <properties>
+    <tck.version>24.2.0</tck.version>
+  </properties>
+
+  <!-- The TCK is older than Truffle, and must not bring its own. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.graalvm.truffle</groupId>
+        <artifactId>truffle-api</artifactId>
+        <version>${graalvm.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.graalvm.sdk</groupId>
+        <artifactId>collections</artifactId>
+        <version>${graalvm.version}</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>dev.heddle</groupId>
@@ -33,6 +53,24 @@
       <groupId>org.json</groupId>
       <artifactId>json</artifactId>
       <version>20250517</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.graalvm.js</groupId>
+      <artifactId>js-language</artifactId>
+      <version>${graalvm.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.graalvm.truffle</groupId>
+      <artifactId>truffle-tck-tests</artifactId>
+      <version>${tck.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.graalvm.truffle</groupId>
+      <artifactId>truffle-tck-instrumentation</artifactId>
+      <version>${tck.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

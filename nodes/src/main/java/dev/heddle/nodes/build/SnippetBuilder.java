@@ -7,6 +7,7 @@ import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.syntax.Expr;
 import dev.heddle.language.syntax.Stmt;
 import dev.heddle.nodes.HeddleLanguage;
+import dev.heddle.nodes.call.BodyNode;
 import dev.heddle.nodes.statement.ImportNode;
 import dev.heddle.nodes.tools.SnippetNode;
 import dev.heddle.nodes.tree.HeddleRootNode;
@@ -34,6 +35,7 @@ public final class SnippetBuilder {
     if (stray != null) {
       throw HeddleError.syntax(stray.span(), "`import` cannot be used from a debugger");
     }
+    ((BodyNode) function.body()).markSnippet();
     return new HeddleRootNode(
         language,
         source.name(),

@@ -21,7 +21,9 @@ public final class BodyNode extends ExpressionNode {
     FUNCTION,
     /** Checks a launch's arguments. The user wrote no such function, so tools do not see it. */
     BINDER,
-    WORK_ITEM
+    WORK_ITEM,
+    /** Code typed at a pause. It starts with the paused frame's locals, so it is no new call. */
+    SNIPPET
   }
 
   /**
@@ -72,6 +74,11 @@ public final class BodyNode extends ExpressionNode {
     role = kernelPart;
   }
 
+  /** Only before it is loaded. */
+  public void markSnippet() {
+    role = Role.SNIPPET;
+  }
+
   @Override
   public Object execute(VirtualFrame frame) {
     Object result = run(frame);
@@ -111,6 +118,6 @@ public final class BodyNode extends ExpressionNode {
 
   @Override
   public boolean hasTag(Class<? extends Tag> tag) {
-    return role != Role.BINDER && tag == StandardTags.RootTag.class;
+    return role != Role.BINDER && role != Role.SNIPPET && tag == StandardTags.RootTag.class;
   }
 }

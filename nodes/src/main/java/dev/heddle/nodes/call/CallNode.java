@@ -228,6 +228,12 @@ public final class CallNode extends ExpressionNode {
     return e;
   }
 
+  /** The host's call has no text, and its parent needs this very node. */
+  @Override
+  public boolean isInstrumentable() {
+    return span().start() < span().end();
+  }
+
   @Override
   public boolean hasTag(Class<? extends Tag> tag) {
     return tag == StandardTags.CallTag.class || super.hasTag(tag);

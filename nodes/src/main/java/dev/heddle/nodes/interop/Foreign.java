@@ -5,11 +5,7 @@ import com.oracle.truffle.api.interop.ArityException;
 import com.oracle.truffle.api.interop.InteropException;
 import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.interop.TruffleObject;
-import com.oracle.truffle.api.interop.UnknownIdentifierException;
-import com.oracle.truffle.api.interop.UnsupportedMessageException;
 import com.oracle.truffle.api.interop.UnsupportedTypeException;
-import com.oracle.truffle.api.library.ExportLibrary;
-import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.array.JavaArrays;
 import dev.heddle.language.array.Loans;
 import dev.heddle.language.diagnostic.HeddleError;
@@ -43,26 +39,6 @@ public final class Foreign {
     Object run() throws InteropException;
   }
 
-  /** {@code receiver.name}, where that is a method, which must be called with its receiver. */
-  @ExportLibrary(InteropLibrary.class)
-  record Method(Object receiver, String name) implements TruffleObject {
-    @ExportMessage
-    boolean isExecutable() {
-      return true;
-    }
-
-    @ExportMessage
-    @TruffleBoundary
-    Object execute(Object[] arguments)
-        throws UnsupportedMessageException, UnsupportedTypeException, ArityException {
-      try {
-        return INTEROP.invokeMember(receiver, name, arguments);
-      } catch (UnknownIdentifierException e) {
-        throw UnsupportedMessageException.create(e);
-      }
-    }
-  }
-
   private Foreign() {}
 
   public static boolean is(Object value) {
@@ -73,7 +49,7 @@ public final class Foreign {
   public static String describe(Object value) {
     Object host = is(value) ? JavaMemory.hostObject(value) : null;
     if (host == null) {
-      return FOUND;
+      return hasItems(value) ? "another language's array, which needs `asarray`" : FOUND;
     }
     String name = "a Java " + host.getClass().getSimpleName();
     String missing = JavaMemory.missingAccess(host);
@@ -163,7 +139,7 @@ public final class Foreign {
         target,
         () -> {
           if (INTEROP.isMemberInvocable(target, name)) {
-            return new Method(target, name);
+            return new BoundMethod(target, name);
           }
           if (!INTEROP.isMemberReadable(target, name)) {
             throw Kinds.noMember(describe(target), name, List.of())

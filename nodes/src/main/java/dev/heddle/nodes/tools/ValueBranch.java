@@ -1,6 +1,7 @@
 package dev.heddle.nodes.tools;
 
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.interop.InteropLibrary;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.ScalarType;
@@ -52,7 +53,16 @@ public final class ValueBranch extends Branch {
             || value instanceof RecordValue
             || value instanceof Closure
             || value instanceof KernelValue;
-    return hasParts ? whole(value) : value instanceof Literal literal ? number(literal) : value;
+    if (hasParts) {
+      return whole(value);
+    }
+    return value instanceof Literal literal ? number(literal) : valid(value);
+  }
+
+  /** The prelude also handles Java objects, such as formulas, which interop refuses. */
+  @TruffleBoundary
+  private static Object valid(Object value) {
+    return InteropLibrary.isValidValue(value) ? value : value.toString();
   }
 
   @TruffleBoundary

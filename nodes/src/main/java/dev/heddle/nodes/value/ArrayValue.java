@@ -56,6 +56,16 @@ public record ArrayValue(NdArray data, @Nullable Access accumulation) implements
   }
 
   @ExportMessage
+  boolean hasMetaObject() {
+    return true;
+  }
+
+  @ExportMessage
+  Object getMetaObject() {
+    return Kind.known(this);
+  }
+
+  @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
     return Boundary.display(this);
   }

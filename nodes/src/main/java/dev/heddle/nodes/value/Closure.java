@@ -57,6 +57,16 @@ public final class Closure implements HeddleValue {
   }
 
   @ExportMessage
+  boolean hasMetaObject() {
+    return true;
+  }
+
+  @ExportMessage
+  Object getMetaObject() {
+    return Kind.known(this);
+  }
+
+  @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
     return Boundary.display(this);
   }

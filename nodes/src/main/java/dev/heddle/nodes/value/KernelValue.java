@@ -4,6 +4,7 @@ import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.interop.UnknownIdentifierException;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
+import dev.heddle.nodes.interop.BoundMethod;
 import dev.heddle.nodes.interop.Boundary;
 import dev.heddle.nodes.launch.KernelCode;
 import dev.heddle.nodes.launch.LaunchRange;
@@ -49,17 +50,36 @@ public record KernelValue(
     return new TupleValue(OVER);
   }
 
-  @ExportMessage
-  boolean isMemberInvocable(String member) {
+  @ExportMessage(name = "isMemberReadable")
+  @ExportMessage(name = "isMemberInvocable")
+  boolean isMethod(String member) {
     return OVER.equals(member);
   }
 
   @ExportMessage
+  Object readMember(String member) throws UnknownIdentifierException {
+    if (!isMethod(member)) {
+      throw UnknownIdentifierException.create(member);
+    }
+    return new BoundMethod(this, member);
+  }
+
+  @ExportMessage
   Object invokeMember(String member, Object[] extents) throws UnknownIdentifierException {
-    if (!isMemberInvocable(member)) {
+    if (!isMethod(member)) {
       throw UnknownIdentifierException.create(member);
     }
     return Boundary.over(this, extents);
+  }
+
+  @ExportMessage
+  boolean hasMetaObject() {
+    return true;
+  }
+
+  @ExportMessage
+  Object getMetaObject() {
+    return Kind.known(this);
   }
 
   @ExportMessage

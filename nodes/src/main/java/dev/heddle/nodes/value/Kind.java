@@ -38,6 +38,11 @@ public record Kind(String name) implements TruffleObject {
     return name == null ? null : new Kind(name);
   }
 
+  /** For a value whose class always has a kind. */
+  static Kind known(HeddleValue value) {
+    return Objects.requireNonNull(of(value));
+  }
+
   public static Kind require(@Nullable Kind kind) throws UnsupportedMessageException {
     if (kind == null) {
       throw UnsupportedMessageException.create();

@@ -13,4 +13,9 @@ public enum None implements HeddleValue {
   boolean isNull() {
     return true;
   }
+
+  @ExportMessage
+  Object toDisplayString(boolean allowSideEffects) {
+    return "none";
+  }
 }

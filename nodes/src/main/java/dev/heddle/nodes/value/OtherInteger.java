@@ -105,6 +105,22 @@ public record OtherInteger(ScalarType type, long bits) implements HeddleValue {
     return asBigInteger().doubleValue();
   }
 
+  @ExportMessage
+  boolean hasMetaObject() {
+    return true;
+  }
+
+  @ExportMessage
+  Object getMetaObject() {
+    return Kind.known(this);
+  }
+
+  @ExportMessage
+  @TruffleBoundary
+  Object toDisplayString(boolean allowSideEffects) {
+    return asBigInteger().toString();
+  }
+
   private boolean hasDigits(int most) {
     BigInteger size = asBigInteger().abs();
     return size.bitLength() - size.getLowestSetBit() <= most;

@@ -58,6 +58,16 @@ public record RecordValue(List<String> names, Object[] values) implements Heddle
   }
 
   @ExportMessage
+  boolean hasMetaObject() {
+    return true;
+  }
+
+  @ExportMessage
+  Object getMetaObject() {
+    return Kind.known(this);
+  }
+
+  @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
     return Boundary.display(this);
   }

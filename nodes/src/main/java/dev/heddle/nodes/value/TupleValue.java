@@ -41,6 +41,16 @@ public record TupleValue(Object... elements) implements HeddleValue {
   }
 
   @ExportMessage
+  boolean hasMetaObject() {
+    return true;
+  }
+
+  @ExportMessage
+  Object getMetaObject() {
+    return Kind.known(this);
+  }
+
+  @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
     return Boundary.display(this);
   }

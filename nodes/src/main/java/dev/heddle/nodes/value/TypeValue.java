@@ -22,6 +22,16 @@ public record TypeValue(ScalarType type) implements HeddleValue {
   }
 
   @ExportMessage
+  boolean hasMetaObject() {
+    return true;
+  }
+
+  @ExportMessage
+  Object getMetaObject() {
+    return Kind.known(this);
+  }
+
+  @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
     return Boundary.display(this);
   }
