@@ -1,6 +1,7 @@
 package dev.heddle.nodes.interop;
 
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.interop.InvalidArrayIndexException;
 import com.oracle.truffle.api.interop.InvalidBufferOffsetException;
 import com.oracle.truffle.api.interop.UnsupportedMessageException;
@@ -30,9 +31,16 @@ public final class ArrayAccess {
       throws InvalidArrayIndexException {
     NdArray item = item(array, index);
     Boundary.enter(() -> {
-      Elementwise.assign(item, Arrivals.of(value));
+      Elementwise.assign(item, Arrivals.of(array.type().isInteger() ? whole(value) : value));
       return None.VALUE;
     });
+  }
+
+  /** JavaScript cannot say whether its 5 is an integer, and often holds it as a double. */
+  private static Object whole(Object value) {
+    return value instanceof Double number && InteropLibrary.getUncached().fitsInLong(number)
+        ? (Object) number.longValue()
+        : value;
   }
 
   private static NdArray item(NdArray array, long index) throws InvalidArrayIndexException {
