@@ -147,6 +147,31 @@
         </plugin>
       </plugins>
     </pluginManagement>
+
+    <!-- The example application is no module of this build, so the parent checks its sources. -->
+    <plugins>
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <inherited>false</inherited>
+        <configuration>
+          <java>
+            <includes>
+              <include>examples/search/src/**/*.java</include>
+            </includes>
+          </java>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-checkstyle-plugin</artifactId>
+        <inherited>false</inherited>
+        <configuration>
+          <sourceDirectories>
+            <sourceDirectory>examples/search/src/main/java</sourceDirectory>
+          </sourceDirectories>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
