@@ -5,18 +5,28 @@
 # The JVM reads no archive once a module is upgraded, and a JDK has an empty module in Graal's name.
 # So this runs on a copy of the JDK without that, which finds Graal on the ordinary module path.
 quick=$built/quick
-quick_java=("$quick/jvm/bin/java" "${jvmci[@]}" --module-path "$built/jit"
-  --add-modules 'jdk.graal.compiler,jdk.internal.vm.ci' "${common[@]}" -Xlog:disable
-  -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching) # Adapters would suit only this processor.
 origin="$built $jdk $(<"$jdk/release")"
 
 has_origin() {
   [ -f "$quick/origin" ] && [ "$(<"$quick/origin")" = "$origin" ]
 }
 
+# The stamp has the jar's own time, since an unpacked jar may be of any age.
 is_prepared() {
-  [ "$quick/origin" -nt "$built/heddle-launcher.jar" ] && has_origin
+  has_origin && [ ! "$quick/origin" -nt "$built/heddle-launcher.jar" ] && [ ! "$quick/origin" -ot "$built/heddle-launcher.jar" ]
 }
+
+# For a read-only installation, each user keeps the archive. It is code, so only in a private folder.
+if [ ! -w "$built" ] && ! is_prepared; then
+  cache=${XDG_CACHE_HOME:-~/.cache}/heddle
+  if (umask 077 && mkdir -p "$cache" 2>/dev/null) && [[ -O $cache && -n $(find "$cache/." -prune ! -perm -020 ! -perm -002) ]]; then
+    quick=$cache/quick-$(cksum <<<"$built" | tr ' ' -)
+  fi
+fi
+
+quick_java=("$quick/jvm/bin/java" "${jvmci[@]}" --module-path "$built/jit"
+  --add-modules 'jdk.graal.compiler,jdk.internal.vm.ci' "${common[@]}" -Xlog:disable
+  -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching) # Adapters would suit only this processor.
 
 prepare() {
   rm -f "$quick/classes.aot"
@@ -38,6 +48,7 @@ if ! is_prepared && mkdir -p "$quick" 2>/dev/null && [ -w "$quick" ]; then
     prepare </dev/null >"$quick/log" 2>&1 ||
       echo "heddle: the JVM made no class archive, and will start slowly; see $quick/log" >&2
     printf '%s' "$origin" >"$quick/origin"
+    touch -r "$built/heddle-launcher.jar" "$quick/origin"
     rm -f "$quick/lock"
   fi
 fi
