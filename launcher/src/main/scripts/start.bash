@@ -28,6 +28,11 @@ while [ $# -gt 0 ] && [ "$1" != -- ]; do
   shift
 done
 [ $# -eq 0 ] || shift
+
+# Under the debugger, help and wrong usage would show only after its `run`. Status 3 is neither.
+status=0
+"${java[0]}" -Dheddle.checkUsage=true "${java[@]:1}" "${program[@]}" || status=$?
+[ $status = 3 ] || exit $status
 command -v $debugger >/dev/null || refuse "debug needs $debugger on the PATH"
 
 # cuda-gdb reads variant parts only after 13.1. The JVM learns this in its environment.

@@ -1,6 +1,7 @@
 package dev.heddle.launcher;
 
 import java.io.Console;
+import java.io.File;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -8,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.PolyglotAccess;
 import org.graalvm.polyglot.PolyglotException;
@@ -17,6 +19,13 @@ import picocli.CommandLine;
 
 /** Runs one command line, and turns its outcome into a report and an exit status. */
 public final class Command {
+  private static final List<String> COMMANDS = List.of("run", "debug", "devices");
+
+  /** The script sets this property to have a command line checked before it starts a debugger. */
+  private static final String CHECK_USAGE = "heddle.checkUsage";
+
+  private static final int READY_TO_RUN = 3;
+
   private final InputStream in;
   private final OutputStream out;
   private final PrintStream text;
@@ -56,21 +65,47 @@ public final class Command {
               : version() + "\n");
       return 0;
     }
+    List<String> words = options.words();
+    boolean hasFile = options.code() == null && !words.isEmpty();
+    Source file = hasFile ? program(words.getFirst()) : null;
+    if (Boolean.getBoolean(CHECK_USAGE)) {
+      return READY_TO_RUN;
+    }
     if (options.noJit()) {
       // Truffle reads these once, when the first context is built.
       System.setProperty("truffle.UseFallbackRuntime", "true");
       System.setProperty("polyglot.engine.WarnInterpreterOnly", "false");
     }
-    List<String> words = options.words();
     if (options.code() != null) {
       return evaluate(
           Source.newBuilder(Language.ID, options.code(), "<command>").buildLiteral(),
           words,
           options);
     }
-    return words.isEmpty()
-        ? repl(options)
-        : evaluate(Programs.read(words.getFirst()), words.subList(1, words.size()), options);
+    return file == null ? repl(options) : evaluate(file, words.subList(1, words.size()), options);
+  }
+
+  /** A file that is not there may be a command that is misspelt or out of place. */
+  private static Source program(String name) {
+    if (!new File(name).exists()) {
+      if (COMMANDS.contains(name)) {
+        throw new UsageException(
+            name.equals("devices")
+                ? "write 'heddle devices' alone"
+                : "'"
+                    + name
+                    + "' must be the first word, as in 'heddle "
+                    + name
+                    + " [options] FILE'");
+      }
+      if (name.matches("[a-z]+")) {
+        throw UsageException.unknown(
+            "command or file",
+            name,
+            Stream.concat(COMMANDS.stream(), Stream.of("--help", "--version")).toList());
+      }
+    }
+    return Programs.read(name);
   }
 
   private static String version() {

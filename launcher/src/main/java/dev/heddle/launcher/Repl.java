@@ -56,6 +56,7 @@ final class Repl {
       if (!line.word().isEmpty()) {
         follow(directive(line), line.rest().strip(), inputs.screen());
       } else if (!line.rest().isBlank()) {
+        refuseOtherPromptsWords(line.rest().strip());
         show(evaluate(line.rest()));
       }
       return 0;
@@ -67,6 +68,15 @@ final class Repl {
         throw e;
       }
       return Failures.report(e, err);
+    }
+  }
+
+  /** "Not defined" is no help to someone who wants to leave. */
+  private void refuseOtherPromptsWords(String input) {
+    String name = input.replace("()", "");
+    if (name.matches("exit|quit|help") && !language.completions("").contains(name)) {
+      throw new UsageException(
+          "write " + (name.equals("help") ? Directive.HELP : Directive.QUIT).usage().strip());
     }
   }
 

@@ -5,6 +5,7 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.stream.Stream;
 import org.jline.reader.Buffer;
 import org.jline.reader.EndOfFileException;
@@ -74,7 +75,7 @@ final class TerminalInputs implements Inputs {
     return true;
   }
 
-  /** JLine would answer a file that it cannot write with a stack trace after each input. */
+  /** JLine logs a warning if others can read the file, and a stack trace if it cannot write it. */
   private void keepHistory(PrintStream err) {
     String state = System.getenv().getOrDefault("XDG_STATE_HOME", "");
     Path folder =
@@ -83,9 +84,9 @@ final class TerminalInputs implements Inputs {
             Language.ID);
     try {
       Path file = Files.createDirectories(folder).resolve("history");
-      reader.setVariable(
-          LineReader.HISTORY_FILE,
-          Files.write(file, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND));
+      Files.write(file, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+      Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+      reader.setVariable(LineReader.HISTORY_FILE, file);
     } catch (IOException e) {
       err.println(
           "heddle: warning: the history is not kept, because " + folder + " cannot be written");

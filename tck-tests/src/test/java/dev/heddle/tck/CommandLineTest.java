@@ -64,6 +64,9 @@ class CommandLineTest {
     "--threads=two, threads",
     "--max-memory=lots, lots",
     "nowhere.hed, no such file",
+    "device, did you mean devices?",
+    "help, did you mean --help?",
+    "devices, alone",
     "., folder"
   })
   void wrongUsageExitsWithTwo(String argument, String words) {
@@ -153,5 +156,21 @@ class CommandLineTest {
     assertTrue(Run.heddle("--help").out().contains("--no-jit"));
     assertTrue(Run.heddle("--version").out().startsWith("heddle "));
     assertEquals(2, Run.heddle("run").status());
+    assertTrue(Run.heddle("--no-jit", "run", "p.hed").err().contains("must be the first word"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--help, 0, Usage:",
+    "--bakend=cpu, 2, did you mean --backend?",
+    "nowhere.hed, 2, no such file"
+  })
+  void debugAnswersHelpAndWrongUsageWithoutADebugger(String argument, int status, String words)
+      throws IOException, InterruptedException {
+    Run run =
+        Run.process(new ProcessBuilder(Run.ROOT.resolve("heddle").toString(), "debug", argument));
+    assertEquals(status, run.status());
+    assertTrue((run.out() + run.err()).contains(words), run::toString);
+    assertFalse(run.out().contains("(gdb)"), run.out());
   }
 }

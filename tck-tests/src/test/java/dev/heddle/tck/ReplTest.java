@@ -111,6 +111,13 @@ class ReplTest {
   }
 
   @Test
+  void otherPromptsWordsNameTheCommandUnlessTheyAreDefined() {
+    assertEquals(
+        new Run(1, "i64 3\n", "heddle: write :quit\nheddle: write :help [NAME]\n"),
+        repl("exit()\nhelp\nquit = 3\nquit"));
+  }
+
+  @Test
   void inputThatEndsEarlyOrIsNotTextIsAnError() {
     assertHas(repl("1\nf(2,").err(), "input2:1:2: error: this `(` has no closing `)`");
     assertHas(repl("\"caf\u00e9\"\n".getBytes(StandardCharsets.ISO_8859_1)).err(), "not UTF-8");

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,6 +40,7 @@ class TerminalTest {
       String typed =
           ask(terminal, "kernel k[i](write a) {\ra[i] = i * i\r}\r", "kernel k\\[i]\\(a\\)\r\n");
       assertTrue(typed.contains("   ...> "), typed);
+      assertFalse(typed.contains("WARNING"), typed);
       assertTrue(
           Pattern.compile("\033\\[[0-9;]*35[0-9;]*m(\033\\[1m)?kernel").matcher(typed).find(),
           typed);
@@ -88,6 +90,19 @@ class TerminalTest {
       terminal.await(PROGRESS);
       assertEquals(130, terminal.type(CTRL_C).status());
     }
+  }
+
+  @Test
+  void progressIsNotWrittenToAFile() throws IOException, InterruptedException {
+    String slow = "print(1001); " + ENDLESS;
+    try (PseudoTerminal terminal =
+        new PseudoTerminal(
+            folder, "\"$HEDDLE\" --no-jit --backend=interp -e '" + slow + "' 2>errors")) {
+      terminal.await("1001");
+      Thread.sleep(Duration.ofSeconds(3));
+      assertEquals(130, terminal.type(CTRL_C).status());
+    }
+    assertEquals("", Files.readString(folder.resolve("errors")));
   }
 
   @Test
