@@ -35,6 +35,7 @@ class CancellationTest {
   /** Each kernel counts its starts in {@code begun}, and ends at once if {@code n} is 1. */
   private enum Endless {
     WHILE("while n > 1 { }", "k[64]"),
+    EMPTY("if n > 1 { while true { } }", "k[2]"),
     COUNTED("s = f32(i); for j in range(n) { s = s * 0.5 + 1 }; out[i] = s", "k[64]"),
     DIVERGENT("s = f32(i); for j in range(n + i) { s = s * 0.5 + 1 }; out[i] = s", "k[64]"),
     CONSTANT_NEST(

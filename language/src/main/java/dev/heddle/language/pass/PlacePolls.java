@@ -49,7 +49,7 @@ public final class PlacePolls {
     return switch (statement) {
       case Statement.If s -> 1 + steps(s.then()) + steps(s.otherwise());
       case Statement.Block s -> steps(s.body());
-      case Statement.Loop s -> Math.min(LONG, turns(s) * steps(s.body()));
+      case Statement.Loop s -> Math.min(LONG, turns(s) * Math.max(1, steps(s.body())));
       default -> 1;
     };
   }
