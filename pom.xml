@@ -148,8 +148,29 @@
       </plugins>
     </pluginManagement>
 
-    <!-- The example application is no module of this build, so the parent checks its sources. -->
     <plugins>
+      <!-- The jar plugin reads a module's descriptor on Maven's own Java, which may be older than 25. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>older-descriptor</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <release>11</release>
+              <proc>none</proc>
+              <implicit>none</implicit>
+              <includes>
+                <include>module-info.java</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+
+      <!-- The example application is no module of this build, so the parent checks its sources. -->
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
