@@ -114,6 +114,14 @@ class JavaScriptTest {
     assertTrue(js("o = {}; heddle('x => x')(o) === o").asBoolean());
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"zeros(2)", "x => x", "kernel k[i]() { }"})
+  void aValueIsItselfAndNotItsLike(String code) {
+    js("a = heddle('%1$s'); b = heddle('%1$s '); back = heddle('x => x')(a)".formatted(code));
+    assertEquals(
+        "true,false,true", js("[a === back, a === b, new Set([a]).has(back)].join()").asString());
+  }
+
   @Test
   void mistakesNameTheirCause() {
     both.refuses("array, which needs `asarray`", "sum", js("[1, 2]"));

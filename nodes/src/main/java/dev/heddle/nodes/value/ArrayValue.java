@@ -7,6 +7,7 @@ import com.oracle.truffle.api.interop.InvalidBufferOffsetException;
 import com.oracle.truffle.api.interop.UnsupportedMessageException;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
+import com.oracle.truffle.api.utilities.TriState;
 import dev.heddle.language.array.Access;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.nodes.interop.ArrayAccess;
@@ -53,6 +54,16 @@ public record ArrayValue(NdArray data, @Nullable Access accumulation) implements
   @ExportMessage
   Object readArrayElement(long index) throws InvalidArrayIndexException {
     return ArrayAccess.read(data, index);
+  }
+
+  @ExportMessage
+  TriState isIdenticalOrUndefined(Object other) {
+    return Identity.compare(this, other);
+  }
+
+  @ExportMessage
+  int identityHashCode() {
+    return Identity.hash(this);
   }
 
   @ExportMessage

@@ -4,6 +4,7 @@ import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
 import com.oracle.truffle.api.nodes.Node;
+import com.oracle.truffle.api.utilities.TriState;
 import dev.heddle.nodes.call.FunctionCode;
 import dev.heddle.nodes.call.Trail;
 import dev.heddle.nodes.interop.Boundary;
@@ -54,6 +55,16 @@ public final class Closure implements HeddleValue {
   @ExportMessage
   Object execute(Object[] arguments) {
     return Boundary.execute(this, arguments);
+  }
+
+  @ExportMessage
+  TriState isIdenticalOrUndefined(Object other) {
+    return Identity.compare(this, other);
+  }
+
+  @ExportMessage
+  int identityHashCode() {
+    return Identity.hash(this);
   }
 
   @ExportMessage

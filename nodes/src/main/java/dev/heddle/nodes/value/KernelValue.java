@@ -4,6 +4,7 @@ import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.interop.UnknownIdentifierException;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
+import com.oracle.truffle.api.utilities.TriState;
 import dev.heddle.nodes.interop.BoundMethod;
 import dev.heddle.nodes.interop.Boundary;
 import dev.heddle.nodes.launch.KernelCode;
@@ -70,6 +71,16 @@ public record KernelValue(
       throw UnknownIdentifierException.create(member);
     }
     return Boundary.over(this, extents);
+  }
+
+  @ExportMessage
+  TriState isIdenticalOrUndefined(Object other) {
+    return Identity.compare(this, other);
+  }
+
+  @ExportMessage
+  int identityHashCode() {
+    return Identity.hash(this);
   }
 
   @ExportMessage
