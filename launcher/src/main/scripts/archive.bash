@@ -1,6 +1,6 @@
 # Makes the JVM start three times as fast, with an archive of the classes that Heddle loads.
 # jvm.bash sources this. Without the archive, Heddle runs the same.
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 
 # The JVM reads no archive once a module is upgraded, and a JDK has an empty module in Graal's name.
 # So this runs on a copy of the JDK without that, which finds Graal on the ordinary module path.
