@@ -111,7 +111,6 @@ final class Blocks {
   private Block fresh(long size, long wanted) {
     trim(BETWEEN_COLLECTIONS - sinceCollection - size);
     if (leasedBytes + size > SURELY_THERE && !fits(wanted)) {
-
       collect();
       trim(0);
       if (!fits(wanted)) {

@@ -54,13 +54,12 @@ public final class Holdings {
     return ScopedValue.where(CURRENT, this).call(work::get);
   }
 
-  /** Null outside any context's work. */
+  /** Null outside any context's work, and for an empty array, which contexts may share. */
   static @Nullable Charge charge(Storage owner, long bytes) {
-    return CURRENT.isBound() ? CURRENT.get().admit(owner, bytes) : null;
+    return bytes > 0 && CURRENT.isBound() ? CURRENT.get().admit(owner, bytes) : null;
   }
 
   private Charge admit(Storage owner, long bytes) {
-
     for (Reference<?> gone = unreachable.poll(); gone != null; gone = unreachable.poll()) {
       ((Charge) gone).end();
     }
@@ -91,7 +90,6 @@ public final class Holdings {
 
   /** Frees every array, also those that Java still holds. No launch may be running. */
   public void close() {
-
     for (Charge charge : List.copyOf(charges)) {
       Storage storage = charge.get();
       if (storage != null) {
