@@ -38,6 +38,8 @@ public final class CallNode extends ExpressionNode {
   private final List<String> names;
   private final boolean hasNames;
   private final BranchProfile atomic = BranchProfile.create();
+  private final BranchProfile deep = BranchProfile.create();
+  private final BranchProfile cramped = BranchProfile.create();
   private @Nullable Map<String, KernelValue> libraryKernels;
 
   // The deepest that this call has been found to have room, and on which thread.
@@ -146,12 +148,8 @@ public final class CallNode extends ExpressionNode {
     Object[] own = frame.getArguments();
     Trail trail = own.length == 0 ? Trail.EMPTY : (Trail) own[FunctionCode.TRAIL];
     try {
-      int depth = trail.depth();
       Object result =
-          depth >= SHALLOW
-                  && depth % Headroom.LEVELS == 0
-                  && function instanceof Closure
-                  && !hasRoom(depth)
+          needsDeepStack(function, trail.depth())
               ? callOnDeepStack(function, values, trail)
               : dispatch.execute(this, function, values, trail);
       return defers ? result : Deferred.force(result);
@@ -161,6 +159,18 @@ public final class CallNode extends ExpressionNode {
       CompilerDirectives.transferToInterpreter();
       throw fail(Exhaustion.explain(e));
     }
+  }
+
+  private boolean needsDeepStack(Object function, int depth) {
+    if (depth < SHALLOW) {
+      return false;
+    }
+    deep.enter();
+    if (depth % Headroom.LEVELS != 0 || !(function instanceof Closure) || hasRoom(depth)) {
+      return false;
+    }
+    cramped.enter();
+    return true;
   }
 
   @TruffleBoundary
