@@ -126,6 +126,35 @@ class LifetimeTest {
     }
   }
 
+  /** A launch like the last one skips the search for a version, and a short one the watchdog. */
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu", "auto", "cuda"})
+  void aRepeatedLaunchStillChecksItsArrays(String backend) {
+    try (Embedded heddle = Embedded.on(backend)) {
+      for (int items : new int[] {8, 1 << 14}) {
+        for (String array : List.of("a", "a[1:]", "{f: (a,)}.f[0]")) {
+          heddle.eval(SETUP + "b = " + array + "; kernel peek[i](write out) { out[0] = b[0] }");
+          Value argument = heddle.eval("() => bump[" + items + "](b)");
+          Value global = heddle.eval("() => peek[1](zeros(1))");
+          List.of(argument, global, argument, global).forEach(Value::execute);
+          heddle.eval("free(a)");
+          Embedded.fails("has been freed", argument::execute);
+          Embedded.fails("has been freed", global::execute);
+        }
+        Value launch;
+        try (Arena arena = Arena.ofShared()) {
+          launch =
+              heddle.call(
+                  "fn lend(s) { b = asarray(s, f64); return () => bump(b) }",
+                  arena.allocate(ValueLayout.JAVA_DOUBLE, items));
+          launch.execute();
+          launch.execute();
+        }
+        Embedded.fails("has been closed", launch::execute);
+      }
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"interp", "cpu", "cuda"})
   void anArenaThatACallbackClosesIsNotUsed(String backend) {

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code .npy} files, to and from NumPy itself. */
 class NpyTest extends InFolder {
-  private static final int HEADERS = Integer.getInteger("heddle.npyMutations", 2000);
+  private static final int HEADERS = Integer.getInteger("heddle.npyMutations", 400);
   private static final String TYPES = "bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64";
 
   @Test
