@@ -30,6 +30,7 @@ import static org.bytedeco.llvm.global.LLVM.LLVMObjectFile;
 import static org.bytedeco.llvm.global.LLVM.LLVMParseCommandLineOptions;
 import static org.bytedeco.llvm.global.LLVM.LLVMParseIRInContext;
 import static org.bytedeco.llvm.global.LLVM.LLVMPassBuilderOptionsSetLoopInterleaving;
+import static org.bytedeco.llvm.global.LLVM.LLVMPassBuilderOptionsSetLoopUnrolling;
 import static org.bytedeco.llvm.global.LLVM.LLVMPassBuilderOptionsSetLoopVectorization;
 import static org.bytedeco.llvm.global.LLVM.LLVMPassBuilderOptionsSetSLPVectorization;
 import static org.bytedeco.llvm.global.LLVM.LLVMPrintModuleToString;
@@ -54,6 +55,8 @@ import org.bytedeco.llvm.LLVM.LLVMTargetRef;
 
 /** One module on its way through LLVM. It shares nothing, so several may run at once. */
 public final class Compilation implements AutoCloseable {
+  /** Unrolling one loop takes time in step with the whole function, so many would take minutes. */
+  private static final int MOST_UNROLLED_LOOPS = 64;
 
   /** Does nothing but run the initializer below, which the JIT needs too. */
   static void registerTargets() {}
@@ -66,12 +69,12 @@ public final class Compilation implements AutoCloseable {
     LLVMInitializeAllAsmParsers();
     // Else the parser itself would verify a module that has debug info, and abort if that fails.
     // `default<O2>` overrides the pass builder's options, and SLP turns quick scalar loads into
-    // gathers.
+    // gathers. The schedulers compare every two memory accesses of a block, up to a huge region.
     try (PointerPointer<BytePointer> options =
             new PointerPointer<>(
-                "heddle", "-disable-auto-upgrade-debug-info", "-vectorize-slp=false");
+                "heddle", "-disable-auto-upgrade-debug-info", "-vectorize-slp=false", "-dag-maps-huge-region=200");
         BytePointer overview = new BytePointer("")) {
-      LLVMParseCommandLineOptions(3, options, overview);
+      LLVMParseCommandLineOptions(4, options, overview);
     }
   }
 
@@ -79,10 +82,12 @@ public final class Compilation implements AutoCloseable {
   private final LLVMModuleRef module = new LLVMModuleRef();
   private final LLVMTargetMachineRef machine;
   private final boolean optimized;
+  private final boolean unrolls;
 
   /** Parses and verifies {@code text}, since LLVM ends the process on IR that is not valid. */
   public Compilation(String text, Machine target, boolean optimized) {
     this.optimized = optimized;
+    unrolls = text.lines().filter(line -> line.startsWith("loop.")).count() <= MOST_UNROLLED_LOOPS;
     LLVMContextSetDiagnosticHandler(context, Diagnostics.HANDLER, null);
     byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
     BytePointer message = new BytePointer();
@@ -124,6 +129,7 @@ public final class Compilation implements AutoCloseable {
     try {
       LLVMPassBuilderOptionsSetLoopVectorization(options, 0);
       LLVMPassBuilderOptionsSetLoopInterleaving(options, 0);
+      LLVMPassBuilderOptionsSetLoopUnrolling(options, unrolls ? 1 : 0);
       LLVMPassBuilderOptionsSetSLPVectorization(options, 0);
       Messages.check(
           LLVMRunPasses(module, optimized ? "default<O2>" : "default<O0>", machine, options),
