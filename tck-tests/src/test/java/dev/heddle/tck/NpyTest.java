@@ -118,6 +118,14 @@ class NpyTest extends InFolder {
   }
 
   @Test
+  void anArrayThatCannotBeMadeNamesItsFile() throws IOException {
+    write("{'descr': '<f8', 'fortran_order': False, 'shape': (0, 999999999999999999)}");
+    byte[] bytes = Files.readAllBytes(folder.resolve("a.npy"));
+    Files.write(folder.resolve("a.npy"), Arrays.copyOf(bytes, bytes.length - 16));
+    heddle.assertRefused("load(\"a.npy\")", "cannot load \"a.npy\": an array of shape");
+  }
+
+  @Test
   void headersFromOtherWritersLoad() throws IOException {
     write("{\"shape\":(1L,2L),\"fortran_order\":False,\"descr\":\"<i8\"}");
     assertEquals("[[0, 0]]", heddle.show("load(\"a.npy\")"));

@@ -108,6 +108,10 @@ public final class HeddleError extends RuntimeException {
     return Objects.requireNonNull(getMessage());
   }
 
+  public @Nullable String hint() {
+    return hint;
+  }
+
   public @Nullable Span span() {
     return span;
   }

@@ -52,6 +52,8 @@ public final class ArrayFiles {
       throw failure("load", path, new Refusal("this context may not read files"));
     } catch (IOException | InvalidPathException e) {
       throw failure("load", path, e);
+    } catch (HeddleError e) {
+      throw failure("load", path, new Refusal(e.sentence(), e.hint()));
     }
   }
 
