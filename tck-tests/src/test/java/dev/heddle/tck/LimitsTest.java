@@ -24,12 +24,16 @@ import org.graalvm.polyglot.Value;
 import org.graalvm.polyglot.proxy.ProxyExecutable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Programs within the limits run, and those past them are refused, on an application's threads. */
 class LimitsTest {
   private static final String DOWN =
       "fn down(n, f) { if n == 0 { return f() }; return 1 + down(n - 1, f) }\n";
   private static final String NESTED = "t = ()\nfor k in range(100000) { t = (t,) }\n";
+  private static final String DOUBLING =
+      "fn twice(g) { return x => g(g(x)) }\nf = x => x; for k in range(60) { f = twice(f) }\n";
 
   /** The result's text, or the error's sentence, must hold {@code words}. */
   private record Case(String words, String program) {}
@@ -56,6 +60,8 @@ class LimitsTest {
         new Case(
             "more than 50000 operations",
             kernel("x = a[i]\n" + "x = x * x + x * a[0]\n".repeat(20_000) + "a[i] = x")),
+        new Case("more than 2000000 steps", DOUBLING + kernel("a[i] = f(a[i])")),
+        new Case("is not defined", "x".repeat(500_000) + " = 1; " + "x".repeat(500_001)),
         new Case("29999", "{" + join(30_000, ", ", k -> "f" + k + ": " + k) + "}.f29999"),
         new Case("4999950000", "sum([" + join(100_000, ", ", Integer::toString) + "])"),
         new Case("more than 67108864 characters", " ".repeat((64 << 20) + 1)));
@@ -161,7 +167,6 @@ class LimitsTest {
 
   @Test
   void aDeepRecursionCanBeInterruptedAndCancelled() throws Exception {
-
     Signal printed = new Signal();
     try (Context context = Embedded.builder("cpu").out(printed).build()) {
       context.eval(
@@ -183,6 +188,29 @@ class LimitsTest {
       }
     } catch (PolyglotException closing) {
       assertTrue(closing.isCancelled());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"str(t)", "t == t", "kernel k[i](x) { y = fan(60) }; k[1](1)"})
+  void workThatDoublesAtEachLevelCanBeInterrupted(String work) throws Exception {
+    Signal printed = new Signal();
+    try (Context context = Embedded.builder("interp").out(printed).build()) {
+      context.eval(
+          "heddle",
+          """
+          fn fan(n) { return n == 0 ? 1 : fan(n - 1) + fan(n - 1) }
+          t = (1,); for k in range(60) { t = (t, t) }
+          """);
+      CompletableFuture<PolyglotException> stopped =
+          CompletableFuture.supplyAsync(
+              () ->
+                  assertThrows(
+                      PolyglotException.class, () -> context.eval("heddle", "print(); " + work)),
+              stackOf(1024));
+      printed.writes.acquire();
+      context.interrupt(Duration.ofSeconds(60));
+      assertTrue(stopped.join().isInterrupted());
     }
   }
 

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Phrases that several messages share. */
 public final class Wording {
+  /** Comparing two names takes the product of their lengths. */
+  private static final int LONGEST_GUESSED = 200;
+
   private Wording() {}
 
   public static String count(long n, String noun) {
@@ -30,6 +33,9 @@ public final class Wording {
 
   /** A hint that names the candidate closest to {@code name}, if any is close. */
   public static @Nullable String didYouMean(String name, Collection<String> candidates) {
+    if (name.length() > LONGEST_GUESSED) {
+      return null;
+    }
     String best = null;
     int least = Math.min(3, name.length() / 3) + 1;
     for (String candidate : new TreeSet<>(candidates)) {

@@ -18,6 +18,7 @@ public final class IrBuilder {
   private List<Statement> statements = new ArrayList<>();
   private Site site;
   private int variables;
+  private int emitted;
 
   /** New variables get ids from {@code firstVariable} on. */
   public IrBuilder(Site site, int firstVariable) {
@@ -57,6 +58,11 @@ public final class IrBuilder {
 
   public void emit(Statement statement) {
     statements.add(statement);
+    emitted++;
+  }
+
+  public int emitted() {
+    return emitted;
   }
 
   public Variable variable(String name, ScalarType type, Variable.Role role) {

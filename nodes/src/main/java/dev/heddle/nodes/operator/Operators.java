@@ -2,6 +2,7 @@ package dev.heddle.nodes.operator;
 
 import com.oracle.truffle.api.CompilerDirectives;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.TruffleSafepoint;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.NumberText;
 import dev.heddle.language.scalar.Op;
@@ -97,6 +98,7 @@ public final class Operators {
     if (a instanceof ArrayValue && b instanceof ArrayValue) {
       throw nestedArrays();
     }
+    TruffleSafepoint.poll(null);
     if (a instanceof TupleValue(Object[] left) && b instanceof TupleValue(Object[] right)) {
       return left.length == right.length
           && IntStream.range(0, left.length).allMatch(i -> equal(left[i], right[i]));

@@ -1,5 +1,6 @@
 package dev.heddle.nodes.partial;
 
+import com.oracle.truffle.api.TruffleSafepoint;
 import dev.heddle.language.array.Access;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
@@ -184,7 +185,9 @@ public final class PartialEvaluator {
   }
 
   <T> T at(Site site, Supplier<T> action) {
-    if (++steps > MAX_STEPS && probes.equals(Probes.NONE)) {
+    TruffleSafepoint.poll(null);
+    // One step may emit much, as when it copies a large tuple.
+    if (++steps + ir.emitted() > MAX_STEPS && probes.equals(Probes.NONE)) {
       throw tooLarge("takes more than " + MAX_STEPS + " steps to evaluate");
     }
     if (++depth > roomyDepth) {

@@ -1,6 +1,7 @@
 package dev.heddle.nodes.value;
 
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.TruffleSafepoint;
 import dev.heddle.language.array.ArrayText;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.NumberText;
@@ -48,6 +49,8 @@ public final class Display {
     if (type != null) {
       return NumberText.format(type, Scalars.bits(value, type));
     }
+    // Tuples that share their parts take no time to make, and may take years to walk.
+    TruffleSafepoint.poll(null);
     return switch (value) {
       case String text ->
           '"'
