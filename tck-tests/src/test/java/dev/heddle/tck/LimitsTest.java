@@ -46,6 +46,11 @@ class LimitsTest {
         new Case(
             "5064",
             kernel("a[i] = 1") + DOWN + "fn last() { k(a); return i64(sum(a)) }\ndown(5000, last)"),
+        new Case(
+            "finished",
+            kernel(manyValues(1200))
+                + DOWN
+                + "for n in range(0, 3000, 8) { down(n, () => k(a) == none ? 1 : 0) }; \"finished\""),
         new Case("nested too deep for this thread's stack", NESTED + "t"),
         new Case("nested too deep for this thread's stack", NESTED + "s = f\"{t}\""),
         new Case("990", "x = 1\n" + join(990, " + ", _ -> "x")),
@@ -77,6 +82,15 @@ class LimitsTest {
 
   private static String kernel(String body) {
     return "kernel k[i](rw a) {\n" + body + "\n}\na = ones(64); k(a)\n";
+  }
+
+  /** All are needed at once, so that their vectors make a large stack frame. */
+  private static String manyValues(int count) {
+    return "x = a[i]\n"
+        + join(count, "\n", k -> "v" + k + " = x; x = x * x")
+        + "\n"
+        + join(count, "\n", k -> "x = x * v" + k)
+        + "\na[i] = x";
   }
 
   private static String recursive(int depth) {
@@ -209,6 +223,26 @@ class LimitsTest {
                       PolyglotException.class, () -> context.eval("heddle", "print(); " + work)),
               stackOf(1024));
       printed.writes.acquire();
+      context.interrupt(Duration.ofSeconds(60));
+      assertTrue(stopped.join().isInterrupted());
+    }
+  }
+
+  @Test
+  void aKernelWithALargeFrameCanBeInterrupted() throws Exception {
+    Signal printed = new Signal();
+    try (Context context = Embedded.builder("cpu").out(printed).build()) {
+      String program = kernel(manyValues(1200) + "\nwhile x == 0 { }") + "sum(a)";
+      assertEquals(64, context.eval("heddle", program).asInt());
+      CompletableFuture<PolyglotException> stopped =
+          CompletableFuture.supplyAsync(
+              () ->
+                  assertThrows(
+                      PolyglotException.class,
+                      () -> context.eval("heddle", "b = zeros(64); print(); k(b)")),
+              stackOf(512));
+      printed.writes.acquire();
+      Thread.sleep(200);
       context.interrupt(Duration.ofSeconds(60));
       assertTrue(stopped.join().isInterrupted());
     }

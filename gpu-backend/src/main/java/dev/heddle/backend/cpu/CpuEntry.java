@@ -1,5 +1,6 @@
 package dev.heddle.backend.cpu;
 
+import dev.heddle.backend.llvm.LoadedCode;
 import dev.heddle.backend.llvm.Machine;
 import java.util.Set;
 import dev.heddle.backend.dwarf.DebugInfo;
@@ -94,7 +95,9 @@ private final Set<Buffer> bypassingCache;
     String module =
         code.function(
                 "define void @" + symbol + Entry.PARAMETERS + " #0 !dbg " + debugInfo.subprogram())
-            + "\nattributes #0 = { nounwind \"min-legal-vector-width\"=\"512\" \"prefer-vector-width\"=\"512\" \"probe-stack\"=\"inline-asm\" }\n"
+            + "\nattributes #0 = { nounwind \"min-legal-vector-width\"=\"512\" \"prefer-vector-width\"=\"512\" \"probe-stack\"=\"inline-asm\" "
+            + LoadedCode.REPORTS_FRAME
+            + " }\n"
             + gangs.constants()
             + debugInfo.text();
     return Entry.of(module, kernel, rows, width, counterBytes(kernel) + gangs.scratchBytes());

@@ -153,7 +153,9 @@ final class CpuLaunch implements Supervisor.Activity {
         return;
       }
     }
-    if (isShort) {
+    if (compiled.code().largeFrame() > 0) {
+      processor.supervisor().run(this, () -> processor.pool().runOnLargeStacks(workers, this::work));
+    } else if (isShort) {
       runUnits(0, 0, units);
     } else {
       processor.supervisor().run(this, () -> processor.pool().run(workers, this::work));

@@ -67,7 +67,7 @@ final class HeapCall {
             Job.withLlvm(() -> {
               Job job = new Job(module(), Machine.host(), true);
               return new LoadedCode(
-                  SYMBOL, () -> cache.get(job.key(), () -> job.run(Compilation::object)));
+                  SYMBOL, () -> cache.get(job.key(), () -> job.run(Compilation::loadable)));
             });
       }
       return code;

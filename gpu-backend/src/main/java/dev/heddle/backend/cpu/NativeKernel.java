@@ -7,6 +7,7 @@ import dev.heddle.backend.llvm.Compilation;
 import dev.heddle.backend.llvm.Job;
 import dev.heddle.backend.llvm.LoadedCode;
 import dev.heddle.backend.llvm.Machine;
+import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
@@ -44,6 +45,13 @@ record NativeKernel(
     String key = new Job(entry.module(), machine, optimized).key();
     String symbol = plain + "_" + key.substring(0, 32);
     Job job = new Job(entry.module().replaceFirst("@" + plain, "@" + symbol), machine, optimized);
+    LoadedCode code =
+        new LoadedCode(symbol, () -> cache.get(key, () -> job.run(Compilation::loadable)));
+    if (code.largeFrame() > WorkerPool.LARGEST_FRAME) {
+      throw HeddleError.rule(
+          "the kernel `%s` is too large: it needs %d bytes of stack, and the limit is %d"
+              .formatted(kernel.name(), code.largeFrame(), WorkerPool.LARGEST_FRAME));
+    }
     boolean[] changed = new boolean[kernel.arrays().size()];
     kernel.changed().stream()
         .filter(buffer -> buffer.space() == Buffer.Space.ARGUMENT)
@@ -61,7 +69,7 @@ record NativeKernel(
         optimized && kernel.group().isEmpty() && !kernel.hasLoops(),
         changed,
         Accumulators.idsIn(kernel),
-        new LoadedCode(symbol, () -> cache.get(key, () -> job.run(Compilation::object))));
+        code);
   }
 
   /** Runs the units from {@code begin} up to {@code end}; see {@link Entry}. */

@@ -2,6 +2,7 @@ package dev.heddle.backend.cpu;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * begun, so a short job is not held up by a slow wake.
  */
 final class WorkerPool implements AutoCloseable {
+  /** What a kernel may take of a worker's stack. Unused pages cost nothing. */
+  static final int LARGEST_FRAME = 32 << 20;
+
   /** Launches often follow each other closely, and a parked thread is slow to wake. */
   private static final long SPIN_NANOS = 1_000_000;
 
@@ -54,7 +58,7 @@ final class WorkerPool implements AutoCloseable {
     while (threads.size() < workers - 1) {
       int worker = threads.size() + 1;
       threads.add(
-          Thread.ofPlatform().daemon().name("heddle-worker-" + worker).start(() -> serve(worker)));
+          start(worker, () -> serve(worker)));
     }
     Job job = new Job(workers, work, Thread.currentThread(), Cores.current(), new AtomicInteger());
     current = job;
@@ -69,6 +73,25 @@ final class WorkerPool implements AutoCloseable {
       await(() -> job.state.get() == CLOSED);
       current = null;
     }
+  }
+
+  /** For work that the caller's stack may be too small for: a new thread takes the caller's part. */
+  void runOnLargeStacks(int workers, IntConsumer work) {
+    Thread caller = Thread.currentThread();
+    CompletableFuture<Void> ran =
+        CompletableFuture.runAsync(() -> run(workers, work), task -> start(0, task));
+    // Joining would hide an interrupt from the supervisor.
+    var _ = ran.whenComplete((_, _) -> LockSupport.unpark(caller));
+    await(ran::isDone);
+    ran.join();
+  }
+
+  private static Thread start(int worker, Runnable task) {
+    return Thread.ofPlatform()
+        .daemon()
+        .name("heddle-worker-" + worker)
+        .stackSize(LARGEST_FRAME + (1L << 20))
+        .start(task);
   }
 
   private void serve(int worker) {

@@ -148,6 +148,11 @@ public final class Compilation implements AutoCloseable {
     return generate(LLVMObjectFile);
   }
 
+  /** The object as {@link LoadedCode} takes it. */
+  public byte[] loadable() {
+    return new ObjectCode(object(), Diagnostics.takeLargeFrame()).packed();
+  }
+
   /** For NVPTX, this is the PTX. */
   public byte[] assembly() {
     return generate(LLVMAssemblyFile);

@@ -1,9 +1,12 @@
 package dev.heddle.backend.llvm;
 
 import static org.bytedeco.llvm.global.LLVM.LLVMDSError;
+import static org.bytedeco.llvm.global.LLVM.LLVMDSWarning;
 import static org.bytedeco.llvm.global.LLVM.LLVMGetDiagInfoDescription;
 import static org.bytedeco.llvm.global.LLVM.LLVMGetDiagInfoSeverity;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.llvm.LLVM.LLVMDiagnosticHandler;
 import org.bytedeco.llvm.LLVM.LLVMDiagnosticInfoRef;
@@ -18,6 +21,8 @@ final class Diagnostics extends LLVMDiagnosticHandler {
   static final Diagnostics HANDLER = new Diagnostics();
 
   private static final ThreadLocal<@Nullable String> ERROR = new ThreadLocal<>();
+  private static final ThreadLocal<Integer> LARGE_FRAME = ThreadLocal.withInitial(() -> 0);
+  private static final Pattern FRAME = Pattern.compile("stack frame size \\((\\d+)\\)");
 
   private Diagnostics() {}
 
@@ -25,7 +30,19 @@ final class Diagnostics extends LLVMDiagnosticHandler {
   public void call(LLVMDiagnosticInfoRef info, Pointer unused) {
     if (LLVMGetDiagInfoSeverity(info) == LLVMDSError) {
       ERROR.set(Messages.take(LLVMGetDiagInfoDescription(info)));
+    } else if (LLVMGetDiagInfoSeverity(info) == LLVMDSWarning) {
+      Matcher frame = FRAME.matcher(Messages.take(LLVMGetDiagInfoDescription(info)));
+      if (frame.find()) {
+        LARGE_FRAME.set(Integer.parseInt(frame.group(1)));
+      }
     }
+  }
+
+  /** The bytes of a frame that has passed its function's {@code warn-stack-size}, or 0. */
+  static int takeLargeFrame() {
+    int bytes = LARGE_FRAME.get();
+    LARGE_FRAME.remove();
+    return bytes;
   }
 
   /** Throws the error that LLVM has reported on this thread, if any. */

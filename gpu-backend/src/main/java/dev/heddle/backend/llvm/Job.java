@@ -35,6 +35,7 @@ public record Job(String module, Machine machine, boolean optimized) {
             "\n",
             Versions.of(Job.class),
             Versions.of(LLVMModuleRef.class),
+            ObjectCode.LAYOUT,
             machine.toString(),
             Boolean.toString(optimized),
             module));

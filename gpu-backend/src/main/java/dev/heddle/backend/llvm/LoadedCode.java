@@ -31,6 +31,12 @@ import org.jspecify.annotations.Nullable;
  * is unloaded once all are unreachable.
  */
 public final class LoadedCode {
+  /**
+   * The attribute by which a function gets its {@link #largeFrame} reported. The JVM leaves native
+   * code 80 KiB of any thread's stack, which a signal's handler may have to share.
+   */
+  public static final String REPORTS_FRAME = "\"warn-stack-size\"=\"49152\"";
+
   private static final Cleaner CLEANER = Cleaner.create();
   private static final LLVMOrcLLJITRef JIT = new LLVMOrcLLJITRef();
   private static final Map<String, Shared> BY_SYMBOL = new HashMap<>();
@@ -41,30 +47,36 @@ public final class LoadedCode {
   }
 
   private final MemorySegment entry;
+  private final int largeFrame;
 
-  private record Linked(LLVMOrcResourceTrackerRef tracker, long address, Runnable unlist) {}
+  private record Linked(LLVMOrcResourceTrackerRef tracker, long address, int largeFrame, Runnable unlist) {}
 
   /** One symbol's code. Its own lock makes other users wait for the first one's compilation. */
   private static final class Shared {
     private int users;
     private volatile @Nullable Linked linked;
 
-    synchronized long address(String symbol, Supplier<byte[]> compiler) {
+    synchronized Linked get(String symbol, Supplier<byte[]> compiler) {
       Linked code = linked;
       if (code == null) {
-        code = link(symbol, compiler.get());
+        code = link(symbol, ObjectCode.of(compiler.get()));
         linked = code;
       }
-      return code.address;
+      return code;
     }
   }
 
-  /** {@code symbol} must identify the code, and be the object's first function. */
+  /**
+   * {@code compiler} gives a {@link Compilation#loadable} object. {@code symbol} must identify it,
+   * and be its first function.
+   */
   public LoadedCode(String symbol, Supplier<byte[]> compiler) {
     Shared shared = acquire(symbol);
     CLEANER.register(this, () -> release(symbol));
     try {
-      entry = MemorySegment.ofAddress(shared.address(symbol, compiler));
+      Linked linked = shared.get(symbol, compiler);
+      entry = MemorySegment.ofAddress(linked.address);
+      largeFrame = linked.largeFrame;
     } finally {
       Reference.reachabilityFence(this);
     }
@@ -76,7 +88,8 @@ public final class LoadedCode {
     return shared;
   }
 
-  private static synchronized Linked link(String symbol, byte[] object) {
+  private static synchronized Linked link(String symbol, ObjectCode code) {
+    byte[] object = code.file();
     LLVMOrcResourceTrackerRef tracker =
         LLVMOrcJITDylibCreateResourceTracker(LLVMOrcLLJITGetMainJITDylib(JIT));
     try (BytePointer bytes = new BytePointer(object);
@@ -87,7 +100,7 @@ public final class LoadedCode {
               JIT, tracker, LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes, object.length, name)),
           "load");
       Messages.check(LLVMOrcLLJITLookup(JIT, found, name), "link");
-      return new Linked(tracker, found.get(), DebuggerList.add(object, found.get()));
+      return new Linked(tracker, found.get(), code.largeFrame(), DebuggerList.add(object, found.get()));
     }
   }
 
@@ -114,6 +127,11 @@ public final class LoadedCode {
   /** Valid while this is reachable. */
   public MemorySegment entry() {
     return entry;
+  }
+
+  /** The bytes of stack that it needs; 0 if any thread has them. Too few would end the JVM. */
+  public int largeFrame() {
+    return largeFrame;
   }
 
   /** Calls the function. */
