@@ -1,7 +1,7 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.emit.Strided;
 import dev.heddle.backend.emit.Lanes;
+import dev.heddle.backend.emit.Strided;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.ir.Buffer;
@@ -23,7 +23,7 @@ final class BlockHeight {
   /** In statements. Each is compiled twice for every row. */
   private static final int LARGEST_BLOCKED = 200;
 
-private static final int LARGEST_TRANSPOSING = 40;
+  private static final int LARGEST_TRANSPOSING = 40;
 
   /**
    * A smaller launch would have too few blocks for the workers, or mostly rows that are left over.
@@ -41,12 +41,15 @@ private static final int LARGEST_TRANSPOSING = 40;
   }
 
   static boolean suits(Kernel kernel) {
-    return transposes(kernel) || !sharingLoops(kernel).isEmpty(); }
+    return transposes(kernel) || !sharingLoops(kernel).isEmpty();
+  }
 
   /** As many as leave half the registers free of what the loops carry; 1 for no blocks. */
   static int choose(Kernel kernel, int width, Machine machine) {
     List<Statement.Loop> loops = width == 1 ? List.of() : sharingLoops(kernel);
-    if (loops.isEmpty()) { return width > 1 && transposes(kernel) ? MOST_ROWS : 1; }
+    if (loops.isEmpty()) {
+      return width > 1 && transposes(kernel) ? MOST_ROWS : 1;
+    }
     RowBlock block = new RowBlock(kernel);
     Lanes lanes = new Lanes(kernel, false);
     Liveness liveness = Liveness.of(kernel);
@@ -68,25 +71,33 @@ private static final int LARGEST_TRANSPOSING = 40;
   }
 
   private static boolean canBlock(Kernel kernel, int largest) {
-    if (kernel.rank() < 2 || !kernel.group().isEmpty() || kernel.debugging().showsLocals()) { return false; }
+    if (kernel.rank() < 2 || !kernel.group().isEmpty() || kernel.debugging().showsLocals()) {
+      return false;
+    }
     List<Statement> all = Statement.all(kernel.body());
     return all.size() <= largest && all.stream().noneMatch(BlockHeight::needsItsOwnWorkItem);
   }
 
   private static boolean transposes(Kernel kernel) {
-    if (!canBlock(kernel, LARGEST_TRANSPOSING) || kernel.hasLoops()) { return false; }
+    if (!canBlock(kernel, LARGEST_TRANSPOSING) || kernel.hasLoops()) {
+      return false;
+    }
     RowBlock block = new RowBlock(kernel);
     Strided strided = new Strided(kernel, new Lanes(kernel, false));
-    return Statement.all(kernel.body()).stream().anyMatch(s -> strided.crossesRows(s) && !block.isShared(s));
+    return Statement.all(kernel.body()).stream()
+        .anyMatch(s -> strided.crossesRows(s) && !block.isShared(s));
   }
 
   private static List<Statement.Loop> sharingLoops(Kernel kernel) {
-    if (!canBlock(kernel, LARGEST_BLOCKED) || !kernel.hasLoops()) { return List.of(); }
+    if (!canBlock(kernel, LARGEST_BLOCKED) || !kernel.hasLoops()) {
+      return List.of();
+    }
     RowBlock block = new RowBlock(kernel);
     Lanes lanes = new Lanes(kernel, false);
     Predicate<Statement> isSharedVector =
         s -> block.isShared(s) && s.touched() != null && !lanes.isUniform(s.operands().getFirst());
-    return Statement.all(kernel.body()).stream() .flatMap(s -> s instanceof Statement.Loop loop ? Stream.of(loop) : Stream.empty())
+    return Statement.all(kernel.body()).stream()
+        .flatMap(s -> s instanceof Statement.Loop loop ? Stream.of(loop) : Stream.empty())
         .filter(loop -> Statement.all(loop.body()).stream().anyMatch(isSharedVector))
         .toList();
   }

@@ -1,13 +1,12 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.llvm.LoadedCode;
-import dev.heddle.backend.llvm.Machine;
-import java.util.Set;
 import dev.heddle.backend.dwarf.DebugInfo;
 import dev.heddle.backend.emit.BodyEmitter;
 import dev.heddle.backend.emit.Code;
 import dev.heddle.backend.emit.Lanes;
 import dev.heddle.backend.emit.Value;
+import dev.heddle.backend.llvm.LoadedCode;
+import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
@@ -19,6 +18,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The optimized {@link Entry}: it loops over its units, with the body inside the loop. */
@@ -37,26 +37,27 @@ final class CpuEntry extends WorkerTarget {
   private static final int LONGEST_UNPOLLED = 64;
 
   private static final int MOST_UNROLLED_TURNS = 8;
-private static final int LARGEST_UNROLLED = 160;
+  private static final int LARGEST_UNROLLED = 160;
 
-private final int rows;
+  private final int rows;
   private final int width;
   private final String symbol;
   private final Gangs gangs;
   private final DebugInfo debugInfo;
   private final boolean isUnrolled;
   private final boolean isShort;
-private final Streams streams;
-private final Set<Buffer> bypassingCache;
+  private final Streams streams;
+  private final Set<Buffer> bypassingCache;
   private final Map<Buffer, Value> bankStrides = new HashMap<>();
   private IdentityHashMap<Statement, Integer> rowOfCheck = new IdentityHashMap<>();
 
   /** Which copy of an unrolled body is being emitted. */
   private int copy;
 
-  CpuEntry(Kernel kernel, int rows, int width, Variant variant, Machine machine, String symbol) { super(new Code(), kernel, variant.exclusive());
- streams = variant.streams();
- bypassingCache = streams.bypassingCache(kernel, machine);
+  CpuEntry(Kernel kernel, int rows, int width, Variant variant, Machine machine, String symbol) {
+    super(new Code(), kernel, variant.exclusive());
+    streams = variant.streams();
+    bypassingCache = streams.bypassingCache(kernel, machine);
     this.rows = rows;
     this.width = width;
     this.symbol = symbol;
@@ -89,9 +90,10 @@ private final Set<Buffer> bypassingCache;
       overGroups(body, begin, end);
     }
     if (!bypassingCache.isEmpty()) {
- // Only a fence orders such stores.
- code.emit("fence seq_cst"); }
- code.end("ret void");
+      // Only a fence orders such stores.
+      code.emit("fence seq_cst");
+    }
+    code.end("ret void");
     String module =
         code.function(
                 "define void @" + symbol + Entry.PARAMETERS + " #0 !dbg " + debugInfo.subprogram())
@@ -211,17 +213,28 @@ private final Set<Buffer> bypassingCache;
         : code.element(base(buffer), ScalarType.U8, code.binary("mul", stride, Value.i64(bank)));
   }
 
-  @Override public boolean readsAhead(Buffer buffer) { return streams.has(buffer) ; }
+  @Override
+  public boolean readsAhead(Buffer buffer) {
+    return streams.has(buffer);
+  }
 
- @Override public boolean bypassesCache(Buffer buffer) { return bypassingCache.contains(buffer); }
+  @Override
+  public boolean bypassesCache(Buffer buffer) {
+    return bypassingCache.contains(buffer);
+  }
 
- /** LLVM would find such a loop too large, but only unrolled can its loads leave an outer loop. */
- @Override public @Nullable String hints(Statement.Loop loop) {
-   return width > 1 && PlacePolls.turns(loop) <= MOST_UNROLLED_TURNS && PlacePolls.steps(List.of(loop)) <= LARGEST_UNROLLED
-       ? debugInfo.loop("!{!\"llvm.loop.unroll.full\"}") : null;
- }
+  /** LLVM would find such a loop too large, but only unrolled can its loads leave an outer loop. */
+  @Override
+  public @Nullable String hints(Statement.Loop loop) {
+    return width > 1
+            && PlacePolls.turns(loop) <= MOST_UNROLLED_TURNS
+            && PlacePolls.steps(List.of(loop)) <= LARGEST_UNROLLED
+        ? debugInfo.loop("!{!\"llvm.loop.unroll.full\"}")
+        : null;
+  }
 
- @Override public Value workItemOf(Statement check) {
+  @Override
+  public Value workItemOf(Statement check) {
     int below = rowOfCheck.getOrDefault(check, 0);
     return below == 0
         ? workItem()

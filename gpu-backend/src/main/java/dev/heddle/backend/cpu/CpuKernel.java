@@ -24,7 +24,7 @@ final class CpuKernel implements Backend.Executable {
   private final Map<Variant, NativeKernel> variants = new ConcurrentHashMap<>();
 
   private volatile @Nullable Compiled latest;
-private @Nullable Boolean suitsWide;
+  private @Nullable Boolean suitsWide;
 
   private record Compiled(Variant variant, NativeKernel code) {}
 
@@ -41,16 +41,21 @@ private @Nullable Boolean suitsWide;
     return new Variant(
         prover.proofFor(launch),
         Accumulators.areExclusive(accumulated, launch, workers),
-        suitsBlocks && BlockHeight.suits(launch, workers), WideVectors.suits(launch, workers) && suitsWide(), Streams.of(launch, workers));
+        suitsBlocks && BlockHeight.suits(launch, workers),
+        WideVectors.suits(launch, workers) && suitsWide(),
+        Streams.of(launch, workers));
   }
 
   private boolean suitsWide() {
- Boolean known = suitsWide;
- if (known == null) { known = !suitsBlocks && WideVectors.suits(kernel); suitsWide = known; }
- return known;
-}
+    Boolean known = suitsWide;
+    if (known == null) {
+      known = !suitsBlocks && WideVectors.suits(kernel);
+      suitsWide = known;
+    }
+    return known;
+  }
 
-/** The LLVM module that would run this launch. */
+  /** The LLVM module that would run this launch. */
   String module(Launch launch, Machine machine) {
     Variant variant = variantFor(launch);
     return Entry.of(

@@ -154,7 +154,9 @@ final class CpuLaunch implements Supervisor.Activity {
       }
     }
     if (compiled.code().largeFrame() > 0) {
-      processor.supervisor().run(this, () -> processor.pool().runOnLargeStacks(workers, this::work));
+      processor
+          .supervisor()
+          .run(this, () -> processor.pool().runOnLargeStacks(workers, this::work));
     } else if (isShort) {
       runUnits(0, 0, units);
     } else {

@@ -1,14 +1,15 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.language.array.NdArray;
-import java.util.HashSet;
-import dev.heddle.language.backend.Launch;
 import dev.heddle.backend.llvm.Machine;
-import dev.heddle.language.ir.Statement;
-import java.util.List;
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.backend.Launch;
 import dev.heddle.language.ir.Buffer;
-import java.util.Set;
 import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.Statement;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
 /**
  * The arrays that a launch passes through once, and that are too large for the caches. Their
  * vectors are fetched early, or stored without first reading the memory that they replace.

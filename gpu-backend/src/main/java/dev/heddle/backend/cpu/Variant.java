@@ -9,12 +9,17 @@ import dev.heddle.language.range.Proof;
  * @param blocksRows whether the range suits a {@link BlockHeight} above 1
  * @param isWide whether the kernel and the range suit {@link WideVectors}
  */
-record Variant(Proof proof, boolean exclusive, boolean blocksRows, boolean isWide, Streams streams) {
+record Variant(
+    Proof proof, boolean exclusive, boolean blocksRows, boolean isWide, Streams streams) {
   /**
    * Much quicker than {@code equals} in a cold JVM, since a prover gives each proof as one object.
    */
   @SuppressWarnings("ReferenceEquality")
   boolean isSame(Variant other) {
-    return proof == other.proof && exclusive == other.exclusive && blocksRows == other.blocksRows && isWide == other.isWide && streams.ids() == other.streams.ids();
+    return proof == other.proof
+        && exclusive == other.exclusive
+        && blocksRows == other.blocksRows
+        && isWide == other.isWide
+        && streams.ids() == other.streams.ids();
   }
 }

@@ -1,20 +1,20 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.language.ir.Liveness;
-import java.util.Set;
-import java.util.HashSet;
-import dev.heddle.language.ir.Operand;
-import dev.heddle.backend.emit.Strided;
 import dev.heddle.backend.emit.Lanes;
+import dev.heddle.backend.emit.Strided;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
+import dev.heddle.language.ir.Liveness;
+import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.pass.PlacePolls;
 import dev.heddle.language.scalar.ScalarType;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Chooses how many work-items share a vector: two registers' worth, or one where SIMD loses. */
 final class VectorWidth {
@@ -35,25 +35,29 @@ final class VectorWidth {
   private static final double ELEMENT_GATHER = 12;
 
   /** Rows whose length is a power of two share a set of the nearest cache, which holds so many. */
- private static final int MOST_ROWS_WALKED = 8;
+  private static final int MOST_ROWS_WALKED = 8;
 
- /** With more work than this around it, walking along a row in each lane is not what takes time. */
- private static final int STATEMENTS_PER_ROW_WALK = 24;
+  /**
+   * With more work than this around it, walking along a row in each lane is not what takes time.
+   */
+  private static final int STATEMENTS_PER_ROW_WALK = 24;
 
- private final Lanes lanes;
- private final Strided strided;
- private final Set<Operand> moving;
+  private final Lanes lanes;
+  private final Strided strided;
+  private final Set<Operand> moving;
   private final boolean ofElements;
   private double scalarCost;
   private double vectorCost;
   private double wideValues;
   private double narrowValues;
-private double tinyValues;
-private double rowWalks;
+  private double tinyValues;
+  private double rowWalks;
 
   private VectorWidth(Kernel kernel) {
     lanes = new Lanes(kernel, false);
-    strided = new Strided(kernel, lanes); moving = movingInLoops(kernel); ofElements = kernel.ofElements();
+    strided = new Strided(kernel, lanes);
+    moving = movingInLoops(kernel);
+    ofElements = kernel.ofElements();
     weigh(kernel.body(), 1, false);
   }
 
@@ -65,33 +69,48 @@ private double rowWalks;
       return kernel.lanes();
     }
     VectorWidth costs = new VectorWidth(kernel);
- int registers = isWide && machine.vectorRegisters() >= WideVectors.FEWEST_REGISTERS ? WideVectors.REGISTERS : REGISTERS;
+    int registers =
+        isWide && machine.vectorRegisters() >= WideVectors.FEWEST_REGISTERS
+            ? WideVectors.REGISTERS
+            : REGISTERS;
     int width = Math.min(Long.SIZE, registers * machine.vectorBytes() / costs.usualBytes());
     if (!kernel.group().isEmpty()) {
       return Math.min(width, Integer.highestOneBit(2 * kernel.group().getLast() - 1));
     }
-    if (costs.vectorCost > costs.scalarCost) { return 1; }
- return costs.rowWalks * STATEMENTS_PER_ROW_WALK > costs.scalarCost ? Math.min(width, MOST_ROWS_WALKED) : width; }
+    if (costs.vectorCost > costs.scalarCost) {
+      return 1;
+    }
+    return costs.rowWalks * STATEMENTS_PER_ROW_WALK > costs.scalarCost
+        ? Math.min(width, MOST_ROWS_WALKED)
+        : width;
+  }
 
- private int usualBytes() {
-   if (wideValues > narrowValues + tinyValues) { return Long.BYTES; }
-   return wideValues + narrowValues == 0 && tinyValues > 0 ? Short.BYTES : Integer.BYTES;
- }
+  private int usualBytes() {
+    if (wideValues > narrowValues + tinyValues) {
+      return Long.BYTES;
+    }
+    return wideValues + narrowValues == 0 && tinyValues > 0 ? Short.BYTES : Integer.BYTES;
+  }
 
- /** What a long loop carries from turn to turn, and all that is computed from it. */
- private static Set<Operand> movingInLoops(Kernel kernel) {
-   Set<Operand> moving = new HashSet<>();
-   if (!kernel.hasLoops()) { return moving; }
-   Liveness liveness = Liveness.of(kernel);
-   for (Statement statement : Statement.all(kernel.body())) {
-     if (statement instanceof Statement.Loop loop && PlacePolls.turns(loop) > TURNS_PER_LOOP) {
-       Statement.assigned(loop.body()).stream().filter(variable -> liveness.atTop(loop).get(variable.id())).forEach(moving::add);
-     } else if (statement instanceof Statement.Assign assign && assign.operands().stream().anyMatch(moving::contains)) {
-       moving.add(assign.target());
-     }
-   }
-   return moving;
- }
+  /** What a long loop carries from turn to turn, and all that is computed from it. */
+  private static Set<Operand> movingInLoops(Kernel kernel) {
+    Set<Operand> moving = new HashSet<>();
+    if (!kernel.hasLoops()) {
+      return moving;
+    }
+    Liveness liveness = Liveness.of(kernel);
+    for (Statement statement : Statement.all(kernel.body())) {
+      if (statement instanceof Statement.Loop loop && PlacePolls.turns(loop) > TURNS_PER_LOOP) {
+        Statement.assigned(loop.body()).stream()
+            .filter(variable -> liveness.atTop(loop).get(variable.id()))
+            .forEach(moving::add);
+      } else if (statement instanceof Statement.Assign assign
+          && assign.operands().stream().anyMatch(moving::contains)) {
+        moving.add(assign.target());
+      }
+    }
+    return moving;
+  }
 
   private void weigh(List<Statement> body, double weight, boolean inDivergentLoop) {
     for (Statement statement : body) {
@@ -122,17 +141,20 @@ private double rowWalks;
     scalarCost += weight;
     vectorCost += weight * costPerLane(statement, inDivergentLoop);
     if (statement instanceof Statement.Assign assign
-        && lanes.isVarying(assign.target()) && !strided.isAtUnknownDistance(assign.target())
+        && lanes.isVarying(assign.target())
+        && !strided.isAtUnknownDistance(assign.target())
         && assign.target().type() != ScalarType.BOOL) {
       int bytes = assign.target().type().bytes();
- wideValues += bytes == Long.BYTES ? weight : 0;
- narrowValues += bytes == Integer.BYTES ? weight : 0;
- tinyValues += bytes < Integer.BYTES ? weight : 0;
- }
- if (strided.crossesRows(statement) && moving.contains(statement.operands().getFirst())) { rowWalks += weight; }
- }
+      wideValues += bytes == Long.BYTES ? weight : 0;
+      narrowValues += bytes == Integer.BYTES ? weight : 0;
+      tinyValues += bytes < Integer.BYTES ? weight : 0;
+    }
+    if (strided.crossesRows(statement) && moving.contains(statement.operands().getFirst())) {
+      rowWalks += weight;
+    }
+  }
 
- private double costPerLane(Statement statement, boolean inDivergentLoop) {
+  private double costPerLane(Statement statement, boolean inDivergentLoop) {
     Buffer buffer = statement.touched();
     if (buffer == null || !lanes.isVarying(statement.operands().getFirst())) {
       return VECTOR_OPERATION;

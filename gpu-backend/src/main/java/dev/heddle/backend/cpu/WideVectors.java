@@ -1,16 +1,17 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.language.ir.Variable;
-import dev.heddle.language.ir.Buffer;
-import java.util.List;
-import dev.heddle.language.ir.Operand;
-import dev.heddle.language.backend.Launch;
-import dev.heddle.language.ir.Liveness;
-import dev.heddle.language.ir.Kernel;
 import dev.heddle.backend.emit.Lanes;
-import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.language.ir.Statement;
+import dev.heddle.language.backend.Launch;
+import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Expression;
+import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.Liveness;
+import dev.heddle.language.ir.Operand;
+import dev.heddle.language.ir.Statement;
+import dev.heddle.language.ir.Variable;
+import dev.heddle.language.scalar.ScalarType;
+import java.util.List;
+
 /**
  * Finds the launches that gain from vectors of four registers. A long chain of float operations
  * leaves the core waiting for each result, and more lanes give it other work meanwhile.

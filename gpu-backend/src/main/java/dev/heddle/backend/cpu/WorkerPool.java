@@ -57,8 +57,7 @@ final class WorkerPool implements AutoCloseable {
   void run(int workers, IntConsumer work) {
     while (threads.size() < workers - 1) {
       int worker = threads.size() + 1;
-      threads.add(
-          start(worker, () -> serve(worker)));
+      threads.add(start(worker, () -> serve(worker)));
     }
     Job job = new Job(workers, work, Thread.currentThread(), Cores.current(), new AtomicInteger());
     current = job;
@@ -75,7 +74,9 @@ final class WorkerPool implements AutoCloseable {
     }
   }
 
-  /** For work that the caller's stack may be too small for: a new thread takes the caller's part. */
+  /**
+   * For work that the caller's stack may be too small for: a new thread takes the caller's part.
+   */
   void runOnLargeStacks(int workers, IntConsumer work) {
     Thread caller = Thread.currentThread();
     CompletableFuture<Void> ran =

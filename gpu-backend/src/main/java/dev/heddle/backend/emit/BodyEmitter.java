@@ -4,7 +4,6 @@ import dev.heddle.backend.dwarf.DebugInfo;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
-import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.ScalarType;
@@ -40,9 +39,9 @@ public final class BodyEmitter {
   private final Variables variables;
   private final Arithmetic arithmetic;
   private final StridedAccess strided;
-private final MemoryAccess memory;
+  private final MemoryAccess memory;
   private final Guards guards;
-private final Atomics atomics;
+  private final Atomics atomics;
   private final Reporting reporting;
   private final Narrowing narrowing;
   private final Locals locals;
@@ -75,9 +74,9 @@ private final Atomics atomics;
     narrowing = new Narrowing(code, target);
     arithmetic = new Arithmetic(code);
     strided = new StridedAccess(code, target, kernel, lanes, variables);
-memory = new MemoryAccess(code, target, lanes, variables, strided);
+    memory = new MemoryAccess(code, target, lanes, variables, strided);
     guards = new Guards(code, lanes, variables, width);
-atomics = new Atomics(code, target, lanes, variables);
+    atomics = new Atomics(code, target, lanes, variables);
     reporting = new Reporting(code, target, lanes, variables);
     locals = new Locals(code, target, kernel, variables, debugInfo);
     mask = code.slot(ScalarType.BOOL, width);
@@ -151,7 +150,9 @@ atomics = new Atomics(code, target, lanes, variables);
   }
 
   private void assign(Statement.Assign assign) {
-    Variable variable = assign.target(); strided.follow(assign, width); Value value = lanes.isVarying(variable) ? null : narrowing.apply(assign, variables);
+    Variable variable = assign.target();
+    strided.follow(assign, width);
+    Value value = lanes.isVarying(variable) ? null : narrowing.apply(assign, variables);
     if (value == null) {
       value =
           evaluate(

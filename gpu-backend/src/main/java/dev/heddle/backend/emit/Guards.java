@@ -1,10 +1,11 @@
 package dev.heddle.backend.emit;
 
-import java.util.List;
-import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Expression;
-import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.language.ir.Operand;
 import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.ScalarType;
+import java.util.List;
+
 /** Compares the last index with a uniform value, as {@code i < n} does, without 64-bit vectors. */
 final class Guards {
   /** With fewer lanes, a branch would cost more than it saves. */

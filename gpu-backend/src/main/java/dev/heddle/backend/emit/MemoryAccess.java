@@ -7,17 +7,17 @@ import dev.heddle.language.scalar.ScalarType;
 /** Emits loads and stores: plain for uniform and consecutive offsets, gathers for the rest. */
 final class MemoryAccess {
   private static final int CACHE_LINE = 64;
- private static final int BYTES_AHEAD = 2048;
+  private static final int BYTES_AHEAD = 2048;
 
- private final Code code;
+  private final Code code;
   private final Target target;
   private final Lanes lanes;
   private final Variables variables;
   private final Arithmetic arithmetic;
-private final StridedAccess strided;
+  private final StridedAccess strided;
 
   MemoryAccess(Code code, Target target, Lanes lanes, Variables variables, StridedAccess strided) {
-this.strided = strided;
+    this.strided = strided;
     this.code = code;
     this.target = target;
     this.lanes = lanes;
@@ -40,11 +40,15 @@ this.strided = strided;
     }
     if (!isConsecutive(buffer, offset)) {
       Value byElement = strided.load(buffer, offset, mask);
- return byElement != null ? byElement : masked("gather", type, pointer(buffer, variables.vector(offset), width), mask);
+      return byElement != null
+          ? byElement
+          : masked("gather", type, pointer(buffer, variables.vector(offset), width), mask);
     }
     String pointer = lowest(buffer, offset, width);
-    if (target.readsAhead(buffer) && mask.isAllTrue()) { prefetch(pointer, lanes.stride(offset), width * type.bytes()); }
- Value inMemoryOrder = ordered(offset, mask);
+    if (target.readsAhead(buffer) && mask.isAllTrue()) {
+      prefetch(pointer, lanes.stride(offset), width * type.bytes());
+    }
+    Value inMemoryOrder = ordered(offset, mask);
     if (mask.isAllTrue() || type.bytes() >= 4) {
       return ordered(offset, masked("load", type, pointer, inMemoryOrder));
     }
@@ -58,14 +62,15 @@ this.strided = strided;
   }
 
   /** A prefetch cannot fault, so it may pass the end of the array. */
- private void prefetch(String pointer, long direction, int bytes) {
-   for (int line = 0; line < bytes; line += CACHE_LINE) {
-     String ahead = code.element(pointer, ScalarType.U8, Value.i64(direction * BYTES_AHEAD + line));
-     code.emit("call void @llvm.prefetch(" + ahead + ", i32 0, i32 3, i32 1)");
-   }
- }
+  private void prefetch(String pointer, long direction, int bytes) {
+    for (int line = 0; line < bytes; line += CACHE_LINE) {
+      String ahead =
+          code.element(pointer, ScalarType.U8, Value.i64(direction * BYTES_AHEAD + line));
+      code.emit("call void @llvm.prefetch(" + ahead + ", i32 0, i32 3, i32 1)");
+    }
+  }
 
- private Value masked(String intrinsic, ScalarType type, String pointer, Value mask) {
+  private Value masked(String intrinsic, ScalarType type, String pointer, Value mask) {
     Value zero = Value.constant(type, 0, mask.lanes());
     return code.let(
         type,
@@ -107,31 +112,35 @@ this.strided = strided;
       // A masked store is slow on many processors even when every lane is on.
       code.ifElse(
           code.all(mask),
-          () -> storeWhole(buffer, value, pointer),() -> masked("store", value, pointer, ordered(offset, mask)));
+          () -> storeWhole(buffer, value, pointer),
+          () -> masked("store", value, pointer, ordered(offset, mask)));
     } else {
       Value value = arithmetic.convert(variables.vector(operand), type);
- if (!strided.store(buffer, offset, value, mask)) { masked("scatter", value, pointer(buffer, variables.vector(offset), width), mask); }
- } }
+      if (!strided.store(buffer, offset, value, mask)) {
+        masked("scatter", value, pointer(buffer, variables.vector(offset), width), mask);
+      }
+    }
+  }
 
- private void storeWhole(Buffer buffer, Value value, String pointer) {
-   String store = "store " + value.typed() + ", " + pointer + ", align ";
-   Runnable cached = () -> code.emit(store + target.vectorAlignment(value.type()));
-   if (!target.bypassesCache(buffer) || value.lanes() * value.type().bytes() < CACHE_LINE) {
-     cached.run();
-     return;
-   }
-   Value address = code.let(ScalarType.I64, 1, "ptrtoint " + pointer + " to i64");
-   code.ifElse(
-       code.compare("eq", code.binary("and", address, Value.i64(CACHE_LINE - 1)), Value.i64(0)),
-       () -> {
-         code.emit(store + CACHE_LINE + ", !nontemporal !{i32 1}");
-         // Or LLVM would merge the two stores into a plain one.
-         code.emit("call void asm sideeffect \"\", \"\"()");
-       },
-       cached);
- }
+  private void storeWhole(Buffer buffer, Value value, String pointer) {
+    String store = "store " + value.typed() + ", " + pointer + ", align ";
+    Runnable cached = () -> code.emit(store + target.vectorAlignment(value.type()));
+    if (!target.bypassesCache(buffer) || value.lanes() * value.type().bytes() < CACHE_LINE) {
+      cached.run();
+      return;
+    }
+    Value address = code.let(ScalarType.I64, 1, "ptrtoint " + pointer + " to i64");
+    code.ifElse(
+        code.compare("eq", code.binary("and", address, Value.i64(CACHE_LINE - 1)), Value.i64(0)),
+        () -> {
+          code.emit(store + CACHE_LINE + ", !nontemporal !{i32 1}");
+          // Or LLVM would merge the two stores into a plain one.
+          code.emit("call void asm sideeffect \"\", \"\"()");
+        },
+        cached);
+  }
 
- private void masked(String intrinsic, Value value, String pointer, Value mask) {
+  private void masked(String intrinsic, Value value, String pointer, Value mask) {
     code.emit(
         "call void @llvm.masked."
             + intrinsic

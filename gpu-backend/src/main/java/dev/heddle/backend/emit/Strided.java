@@ -1,17 +1,18 @@
 package dev.heddle.backend.emit;
 
-import java.util.List;
-import dev.heddle.language.scalar.Op;
-import dev.heddle.language.ir.Variable;
-import dev.heddle.language.scalar.ScalarType;
-import java.util.Set;
-import dev.heddle.language.ir.Statement;
-import dev.heddle.language.scalar.Operation;
-import java.util.HashSet;
-import dev.heddle.language.ir.Operand;
-import dev.heddle.language.ir.Kernel;
-import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.Expression;
+import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.Operand;
+import dev.heddle.language.ir.Statement;
+import dev.heddle.language.ir.Variable;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.Operation;
+import dev.heddle.language.scalar.ScalarType;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
 /**
  * The offsets at which neighbouring lanes lie evenly apart, but not side by side: the same column
  * of neighbouring rows, say. {@link Lanes} knows only constant distances.

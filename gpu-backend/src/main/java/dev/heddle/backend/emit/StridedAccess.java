@@ -1,18 +1,19 @@
 package dev.heddle.backend.emit;
 
-import java.util.List;
-import dev.heddle.language.scalar.Op;
-import dev.heddle.language.ir.Variable;
-import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.Expression;
+import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.ir.Variable;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.ScalarType;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import dev.heddle.language.ir.Operand;
 import org.jspecify.annotations.Nullable;
-import java.util.HashMap;
-import dev.heddle.language.ir.Kernel;
-import dev.heddle.language.ir.Expression;
-import dev.heddle.language.ir.Buffer;
+
 /**
  * Loads and stores {@link Strided} elements one at a time, at addresses that scalar code computes.
  * Most processors take longer over a gather or a scatter.

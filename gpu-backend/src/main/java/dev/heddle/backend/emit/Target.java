@@ -27,12 +27,16 @@ public interface Target {
   }
 
   /** Whether consecutive vectors of it are worth fetching before they are needed. */
- default boolean readsAhead(Buffer buffer) { return false; }
+  default boolean readsAhead(Buffer buffer) {
+    return false;
+  }
 
- /** Whether stores that fill whole cache lines of it should go straight to memory. */
- default boolean bypassesCache(Buffer buffer) { return false; }
+  /** Whether stores that fill whole cache lines of it should go straight to memory. */
+  default boolean bypassesCache(Buffer buffer) {
+    return false;
+  }
 
- /** A private buffer holds each element for all lanes, one after the other. */
+  /** A private buffer holds each element for all lanes, one after the other. */
   String base(Buffer buffer);
 
   /** The launch's {@link Status} words. */

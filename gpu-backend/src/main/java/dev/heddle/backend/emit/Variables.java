@@ -88,9 +88,11 @@ final class Variables {
                 lanes.isVarying(variable) ? width : 1));
   }
 
-  boolean isRegister(Variable variable) { return !slots.containsKey(variable); }
+  boolean isRegister(Variable variable) {
+    return !slots.containsKey(variable);
+  }
 
-/** So that no value seems to carry over from the work-items before. */
+  /** So that no value seems to carry over from the work-items before. */
   void clear() {
     slots.values().forEach(slot -> code.set(slot, Value.constant(slot.type(), 0, slot.lanes())));
   }

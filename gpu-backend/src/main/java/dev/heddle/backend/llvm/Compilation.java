@@ -72,7 +72,10 @@ public final class Compilation implements AutoCloseable {
     // gathers. The schedulers compare every two memory accesses of a block, up to a huge region.
     try (PointerPointer<BytePointer> options =
             new PointerPointer<>(
-                "heddle", "-disable-auto-upgrade-debug-info", "-vectorize-slp=false", "-dag-maps-huge-region=200");
+                "heddle",
+                "-disable-auto-upgrade-debug-info",
+                "-vectorize-slp=false",
+                "-dag-maps-huge-region=200");
         BytePointer overview = new BytePointer("")) {
       LLVMParseCommandLineOptions(4, options, overview);
     }

@@ -49,7 +49,8 @@ public final class LoadedCode {
   private final MemorySegment entry;
   private final int largeFrame;
 
-  private record Linked(LLVMOrcResourceTrackerRef tracker, long address, int largeFrame, Runnable unlist) {}
+  private record Linked(
+      LLVMOrcResourceTrackerRef tracker, long address, int largeFrame, Runnable unlist) {}
 
   /** One symbol's code. Its own lock makes other users wait for the first one's compilation. */
   private static final class Shared {
@@ -100,7 +101,8 @@ public final class LoadedCode {
               JIT, tracker, LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes, object.length, name)),
           "load");
       Messages.check(LLVMOrcLLJITLookup(JIT, found, name), "link");
-      return new Linked(tracker, found.get(), code.largeFrame(), DebuggerList.add(object, found.get()));
+      return new Linked(
+          tracker, found.get(), code.largeFrame(), DebuggerList.add(object, found.get()));
     }
   }
 

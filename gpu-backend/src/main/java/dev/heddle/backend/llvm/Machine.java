@@ -49,7 +49,6 @@ public record Machine(String triple, String cpu, String features) {
         : 16;
   }
 
-
   /**
    * Non-temporal stores took a third off a stencil on AMD's Zen 5, and added to it on Intel's Ice
    * Lake. Only AMD has SSE4a.

@@ -1,12 +1,11 @@
 package dev.heddle.language.array;
 
-import java.nio.ByteOrder;
-import java.nio.ByteBuffer;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,7 @@ public sealed class Storage permits Gathered, Loan {
 
   private static final long LARGEST_BUFFER = Integer.MAX_VALUE - 8;
 
-private static final Blocks BLOCKS = new Blocks();
+  private static final Blocks BLOCKS = new Blocks();
 
   private MemorySegment segment;
   private final Blocks.@Nullable Lease lease;
@@ -30,7 +29,7 @@ private static final Blocks BLOCKS = new Blocks();
   private @Nullable Watcher watcher;
   private @Nullable Replica replica;
   private @Nullable ByteBuffer plain;
- private long version;
+  private long version;
   private boolean isFreed;
 
   /** Told before Java code loads or stores an element. It sees nothing of native code. */
@@ -59,7 +58,9 @@ private static final Blocks BLOCKS = new Blocks();
       if (charge != null) {
         charge.end();
       }
-      throw refused; } updatePlain();
+      throw refused;
+    }
+    updatePlain();
   }
 
   /** Over memory that is not its own. */
@@ -90,7 +91,9 @@ private static final Blocks BLOCKS = new Blocks();
     if (charge != null) {
       charge.end();
     }
-    segment = MemorySegment.NULL; plain = null; isFreed = true;
+    segment = MemorySegment.NULL;
+    plain = null;
+    isFreed = true;
   }
 
   /** Throws if the memory is gone. */
@@ -131,7 +134,8 @@ private static final Blocks BLOCKS = new Blocks();
   }
 
   public void setWatcher(@Nullable Watcher next) {
-    watcher = next; updatePlain();
+    watcher = next;
+    updatePlain();
   }
 
   /** Native code may use it only after {@link #claim}. */
@@ -148,7 +152,8 @@ private static final Blocks BLOCKS = new Blocks();
   }
 
   public void setReplica(@Nullable Replica copy) {
-    replica = copy; updatePlain();
+    replica = copy;
+    updatePlain();
   }
 
   /** Whether nothing has been written yet, so that a device can make its own zeros. */

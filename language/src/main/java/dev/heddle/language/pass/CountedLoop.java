@@ -1,6 +1,5 @@
 package dev.heddle.language.pass;
 
-import java.util.function.Predicate;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Operand;
@@ -13,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,10 +30,13 @@ record CountedLoop(
     List<Variable> assigned,
     Map<Operand, Operand> offsets) {
   /** Null unless the loop has that form, and at most {@code largest} statements. */
-  static @Nullable CountedLoop of(Statement.Loop loop, int largest) { return of(loop, largest, _ -> false); }
+  static @Nullable CountedLoop of(Statement.Loop loop, int largest) {
+    return of(loop, largest, _ -> false);
+  }
 
-/** The same, but it may hold loops that {@code isAllowed}. */
-static @Nullable CountedLoop of(Statement.Loop loop, int largest, Predicate<Statement.Loop> isAllowed) {
+  /** The same, but it may hold loops that {@code isAllowed}. */
+  static @Nullable CountedLoop of(
+      Statement.Loop loop, int largest, Predicate<Statement.Loop> isAllowed) {
     List<Statement> turn = loop.body();
     List<Statement> all = Statement.all(turn);
     if (!loop.counted()
@@ -41,7 +44,8 @@ static @Nullable CountedLoop of(Statement.Loop loop, int largest, Predicate<Stat
         || all.size() > largest
         || all.stream()
             .anyMatch(s ->
-                (s instanceof Statement.Loop inner && !isAllowed.test(inner)) || s instanceof Statement.Barrier
+                (s instanceof Statement.Loop inner && !isAllowed.test(inner))
+                    || s instanceof Statement.Barrier
                     || s instanceof Statement.Assign(var _, Expression.Collective _, var _))
         || !(turn.get(0) instanceof Statement.Assign(Variable done, Expression.Apply test, var _)
             && test.operation().op() == Op.GE

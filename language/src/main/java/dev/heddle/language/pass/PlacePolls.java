@@ -16,8 +16,8 @@ import java.util.function.Predicate;
  * Bounds the work between two looks at a launch's stop flag, for a target that looks at the end of
  * each turn of a loop that is not {@code counted}. Afterwards only short loops are.
  *
- * <p>A look would keep LLVM from unrolling a loop, or hoisting loads from it. So one that holds no long
- * loop is cut into strips instead:
+ * <p>A look would keep LLVM from unrolling a loop, or hoisting loads from it. So one that holds no
+ * long loop is cut into strips instead:
  *
  * <pre>
  * loop { if k >= n { exit }; turn }

@@ -133,7 +133,10 @@ public final class IndexNode extends ExpressionNode {
         SubscriptsNode subscripts,
         ArrayValue array,
         @Nullable Object[] values,
-        @Cached("array.data().type()") ScalarType type, @Cached Elements elements) { return Scalars.box( type, elements.load(array.data(), type, subscripts.elementOffset(array.data(), values)));
+        @Cached("array.data().type()") ScalarType type,
+        @Cached Elements elements) {
+      return Scalars.box(
+          type, elements.load(array.data(), type, subscripts.elementOffset(array.data(), values)));
     }
 
     @Specialization(guards = "!subscripts.selectsElement(array.data().rank())")

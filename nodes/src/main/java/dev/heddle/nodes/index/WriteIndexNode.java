@@ -91,9 +91,11 @@ public final class WriteIndexNode extends TargetNode {
         Object value,
         @Cached("typeOf(value)") ScalarType from,
         @Cached("array.data().type()") ScalarType to,
-        @Cached("fits(from, to)") boolean fits, @Cached Elements elements) {
+        @Cached("fits(from, to)") boolean fits,
+        @Cached Elements elements) {
       long offset = index.subscripts().elementOffset(array.data(), values);
-      elements.store(array.data(), to, offset, Conversions.convert(from, to, Scalars.bits(value, from)));
+      elements.store(
+          array.data(), to, offset, Conversions.convert(from, to, Scalars.bits(value, from)));
     }
 
     static boolean fits(@Nullable ScalarType from, ScalarType to) {

@@ -1,7 +1,5 @@
 package dev.heddle.nodes.runtime;
 
-import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.value.Scalars;
 import com.oracle.truffle.api.Assumption;
 import com.oracle.truffle.api.CompilerDirectives;
 import com.oracle.truffle.api.CompilerDirectives.CompilationFinal;
@@ -9,12 +7,17 @@ import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.diagnostic.Wording;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.value.Scalars;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One global variable. While it changes rarely, compiled code takes its value as a constant. A number that changes often needs no box while its type stays the same. */
+/**
+ * One global variable. While it changes rarely, compiled code takes its value as a constant. A
+ * number that changes often needs no box while its type stays the same.
+ */
 public final class Global {
   private static final int STABLE_WRITES = 8;
 
@@ -46,12 +49,16 @@ public final class Global {
   /** Null if it has no value. A {@code const} may hold a {@link Literal}. */
   public @Nullable Object get() {
     assumeForm();
-    if (isStable) { return stableValue; }
+    if (isStable) {
+      return stableValue;
+    }
     return unboxed != null ? Scalars.box(unboxed, bits) : value;
   }
 
   private void assumeForm() {
-    if (!form.isValid()) { CompilerDirectives.transferToInterpreterAndInvalidate(); }
+    if (!form.isValid()) {
+      CompilerDirectives.transferToInterpreterAndInvalidate();
+    }
   }
 
   /** Whether the program has given it a value. */

@@ -1,9 +1,8 @@
 package dev.heddle.nodes.statement;
 
-import dev.heddle.language.scalar.ScalarType;
-import com.oracle.truffle.api.dsl.Cached;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.Truffle;
+import com.oracle.truffle.api.dsl.Cached;
 import com.oracle.truffle.api.dsl.GenerateInline;
 import com.oracle.truffle.api.dsl.Specialization;
 import com.oracle.truffle.api.frame.VirtualFrame;
@@ -12,6 +11,7 @@ import com.oracle.truffle.api.nodes.Node;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.coverage.FileCounts;
 import dev.heddle.nodes.index.Elements;
 import dev.heddle.nodes.interop.Foreign;
@@ -152,7 +152,14 @@ public final class ForNode extends StatementNode {
       return true;
     }
 
-    @Specialization(guards = "array.data().type() == type", limit = "11") static boolean ofArray(VirtualFrame frame, TargetNode variable, ArrayValue array, long turn, @Cached("array.data().type()") ScalarType type, @Cached Elements elements) {
+    @Specialization(guards = "array.data().type() == type", limit = "11")
+    static boolean ofArray(
+        VirtualFrame frame,
+        TargetNode variable,
+        ArrayValue array,
+        long turn,
+        @Cached("array.data().type()") ScalarType type,
+        @Cached Elements elements) {
       NdArray data = array.data();
       if (turn == data.length(0)) {
         return false;
