@@ -49,8 +49,10 @@ class JitTest {
     assertEquals(List.of(), matching(log, "opt failed.*"));
     assertFalse(matching(log, "opt done .* hot .*Tier 2.*").isEmpty(), String.join("\n", log));
     // Graal's first tier bets that a buffer does not come from a segment, and loses once.
- int optimized = log.indexOf(matching(log, "opt done .* hot .*Tier 2.*").getFirst());
- assertEquals(List.of(), matching(log.subList(optimized, log.size()), "opt (deopt|inval\\.) .* (hot|mix) .*"));
+    int optimized = log.indexOf(matching(log, "opt done .* hot .*Tier 2.*").getFirst());
+    assertEquals(
+        List.of(),
+        matching(log.subList(optimized, log.size()), "opt (deopt|inval\\.) .* (hot|mix) .*"));
   }
 
   @Test

@@ -11,8 +11,7 @@ import java.util.stream.IntStream;
 /** Changes a token or two of a program, mostly for their like, so that the mutant still parses. */
 final class Mutator {
   private static final Pattern TOKEN =
-      Pattern.compile(
-          "f?\"[^\"\n]*\"|[\\p{L}_][\\p{L}\\d_]*|\\d[\\w.]*|[-+*/%<>=!&|^]+|\\s+|.");
+      Pattern.compile("f?\"[^\"\n]*\"|[\\p{L}_][\\p{L}\\d_]*|\\d[\\w.]*|[-+*/%<>=!&|^]+|\\s+|.");
 
   private static final List<List<String>> FAMILIES =
       List.of(
@@ -30,7 +29,8 @@ final class Mutator {
       words("0 1 -1 2 7 33 257 0.5 -0.0 1e308 2147483648 9223372036854775807");
 
   private static final List<String> VALUES =
-      words("nan none true [] () \"\" [true] [[1]] u8 map (x=>x) (1,2) {a:1} u64(-1) f32(2) zeros(0)");
+      words(
+          "nan none true [] () \"\" [true] [[1]] u8 map (x=>x) (1,2) {a:1} u64(-1) f32(2) zeros(0)");
 
   private static final List<String> MARKS = words("@ : .T , ( ] { \" \\ =");
 

@@ -35,16 +35,17 @@ public final class Elements extends Node {
     }
     int at = (int) offset * type.bytes();
     ByteBuffer memory = CompilerDirectives.castExact(plain, DIRECT);
-    long bits;
-    if (type.bytes() == Long.BYTES) {
-      bits = memory.getLong(at);
-    } else if (type.bytes() == Integer.BYTES) {
-      bits = memory.getInt(at);
-    } else {
-      bits = type.bytes() == Short.BYTES ? memory.getShort(at) : memory.get(at);
+    try {
+      if (type.bytes() == Long.BYTES) {
+        return memory.getLong(at);
+      }
+      if (type.bytes() == Integer.BYTES) {
+        return type.wrap(memory.getInt(at));
+      }
+      return type.wrap(type.bytes() == Short.BYTES ? memory.getShort(at) : memory.get(at));
+    } finally {
+      Reference.reachabilityFence(storage);
     }
-    Reference.reachabilityFence(storage);
-    return type.wrap(bits);
   }
 
   void store(NdArray array, ScalarType type, long offset, long bits) {
@@ -58,16 +59,19 @@ public final class Elements extends Node {
     storage.countWrite();
     int at = (int) offset * type.bytes();
     ByteBuffer memory = CompilerDirectives.castExact(plain, DIRECT);
-    if (type.bytes() == Long.BYTES) {
-      memory.putLong(at, bits);
-    } else if (type.bytes() == Integer.BYTES) {
-      memory.putInt(at, (int) bits);
-    } else if (type.bytes() == Short.BYTES) {
-      memory.putShort(at, (short) bits);
-    } else {
-      memory.put(at, (byte) bits);
+    try {
+      if (type.bytes() == Long.BYTES) {
+        memory.putLong(at, bits);
+      } else if (type.bytes() == Integer.BYTES) {
+        memory.putInt(at, (int) bits);
+      } else if (type.bytes() == Short.BYTES) {
+        memory.putShort(at, (short) bits);
+      } else {
+        memory.put(at, (byte) bits);
+      }
+    } finally {
+      Reference.reachabilityFence(storage);
     }
-    Reference.reachabilityFence(storage);
   }
 
   @TruffleBoundary

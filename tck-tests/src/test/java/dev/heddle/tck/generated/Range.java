@@ -16,11 +16,14 @@ record Range(List<Axis> axes, boolean grouped) {
     int rank = dice.pick(List.of(1, 1, 1, 2, 2, 3));
     boolean whole = grouped && !dice.oneIn(3);
     // Enough rows and columns for the CPU to run them in blocks.
-boolean tall = rank == 2 && !grouped && dice.oneIn(4);
-List<Axis> axes = new ArrayList<>();
+    boolean tall = rank == 2 && !grouped && dice.oneIn(4);
+    List<Axis> axes = new ArrayList<>();
     for (int d = 0; d < rank; d++) {
       boolean last = d == rank - 1;
-      int length = tall ? (last ? dice.between(64, 72) : dice.between(32, 35)) : dice.between(1, last ? (rank == 1 ? 100 : 120 / (rank * rank - 2)) : 3);
+      int length =
+          tall
+              ? (last ? dice.between(64, 72) : dice.between(32, 35))
+              : dice.between(1, last ? (rank == 1 ? 100 : 120 / (rank * rank - 2)) : 3);
       int group = last ? dice.pick(List.of(1, 3, 4, 7, 8, 16, 20, 32)) : dice.between(1, 2);
       int start = dice.oneIn(5) ? dice.between(1, 3) : 0;
       length = whole ? Math.ceilDiv(length, group) * group : length;
