@@ -125,7 +125,13 @@ record Options(
   /** Throws {@link UsageException} for wrong usage. */
   static Options parse(String[] arguments) {
     int first = arguments.length > 0 && arguments[0].equals("run") ? 1 : 0;
-    CommandLine.ParseResult parsed = match(Arrays.copyOfRange(arguments, first, arguments.length));
+    List<String> rest = List.of(arguments).subList(first, arguments.length);
+    // A class archive cannot hold picocli's old bytecode, so loading it is a fifth of a short run.
+    int file = rest.indexOf("--no-jit") == 0 ? 1 : 0;
+    if (file < rest.size() && !rest.get(file).startsWith("-")) {
+      return new Options(null, rest.subList(file, rest.size()), Map.of(), file == 1, false, false);
+    }
+    CommandLine.ParseResult parsed = match(rest.toArray(String[]::new));
     if (first == 1
         && Stream.of("-e", "--help", "--version").noneMatch(parsed::hasMatchedOption)
         && !parsed.hasMatchedPositional(0)) {
