@@ -20,7 +20,8 @@ enum Directive {
   PTX("KERNEL", "Shows its PTX, which needs no GPU."),
   QUIT("", "Ends the session, as Ctrl-D does.");
 
-  private static final Pattern LINE = Pattern.compile("\\s*(:\\S*)\\s*(.*)", Pattern.DOTALL);
+  /** A piped file may start with a byte order mark. */
+  private static final Pattern LINE = Pattern.compile("\uFEFF?\\s*(:\\S*)\\s*(.*)", Pattern.DOTALL);
 
   private final String argument;
   private final String doc;

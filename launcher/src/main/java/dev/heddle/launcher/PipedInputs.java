@@ -20,7 +20,7 @@ final class PipedInputs implements Inputs {
 
   @Override
   public @Nullable String next() throws IOException {
-    String input = take();
+    String input = takeBracketed();
     while (input != null) {
       String code = Directive.Line.of(input).code();
       boolean isUnfinished = language.isUnfinished(code);
@@ -31,9 +31,34 @@ final class PipedInputs implements Inputs {
       if (ahead == null || (!isUnfinished && !ahead.matches("\\s*(else\\b.*|#.*)?"))) {
         break;
       }
-      input += "\n" + take();
+      input += "\n" + takeBracketed();
     }
     return input;
+  }
+
+  /**
+   * A line, and the next ones while its brackets are open. Only the open brackets are looked at
+   * again, since parsing a long block after each of its lines would take quadratic time.
+   */
+  private @Nullable String takeBracketed() throws IOException {
+    String line = take();
+    if (line == null) {
+      return null;
+    }
+    StringBuilder text = new StringBuilder(line);
+    String closers = language.closers(Directive.Line.of(line).code());
+    while (!closers.isEmpty() && (line = take()) != null) {
+      text.append('\n').append(line);
+      String openers =
+          new StringBuilder(closers)
+              .reverse()
+              .toString()
+              .replace(')', '(')
+              .replace(']', '[')
+              .replace('}', '{');
+      closers = language.closers(openers + "\n" + line);
+    }
+    return text.toString();
   }
 
   private @Nullable String take() throws IOException {

@@ -76,10 +76,20 @@ class ReplTest {
         "if true { print(7) }\nnone",
         "for s in (\"{(\",) { # (\nprint(5 + len(s))\n}",
         "@group(1)\nkernel k[i]() { print(7) }; k[1]()",
+        "\uFEFF:load /dev/null\nprint(7)",
+        "print(sum([\n[1, 2], # ]\n[len(\")]\"),\n2]\n]))\nnone",
         "print(7)\n:quit\nprint(8)"
       })
   void anInputEndsWithItsStatement(String input) {
     assertEquals(new Run(0, "7\n", ""), repl(input));
+  }
+
+  /** It would take many minutes if each line had the block parsed again. */
+  @Test
+  void aLongBlockIsReadOnce() {
+    assertEquals(
+        new Run(0, "fn f(x)\ni64 30000\n", ""),
+        repl("fn f(x) {\n" + "x += 1\n".repeat(30_000) + "return x\n}\nf(0)"));
   }
 
   @ParameterizedTest
