@@ -60,6 +60,11 @@ class LimitsTest {
         new Case("nested more than 1000 deep", "x = 1\n" + chain(1001, "y")),
         new Case("990.0", kernel("x = a[i]; a[i] = " + join(990, " + ", _ -> "x")) + "a[0]"),
         new Case("1.0", kernel("x = a[0]\n" + chain(300, "y") + "\nassert(y == 1)") + "a[0]"),
+        // Too many blocks to optimize, which would take minutes.
+        new Case(
+            "96064.0",
+            kernel("x = a[i]\n" + "for j in range(i % 4) { x += 1 }\n".repeat(1000) + "a[i] = x")
+                + "sum(a)"),
         new Case("200.0", recursive(199)),
         new Case("more than 200 calls deep", recursive(201)),
         new Case(
