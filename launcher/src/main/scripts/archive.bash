@@ -2,9 +2,9 @@
 # jvm.bash sources this. Without the archive, Heddle runs the same.
 # shellcheck shell=bash disable=SC2034,SC2154
 
-# The JVM reads no archive once a module is upgraded, and a JDK has an empty module in Graal's name.
-# So this runs on a copy of the JDK without that, which finds Graal on the ordinary module path.
-quick=$built/quick
+# --no-jit loads other classes, so it has an archive of its own.
+folder=quick${no_jit:+-no-jit}
+quick=$built/$folder
 origin="$built $jdk $(<"$jdk/release")"
 
 has_origin() {
@@ -20,23 +20,31 @@ is_prepared() {
 if [ ! -w "$built" ] && ! is_prepared; then
   cache=${XDG_CACHE_HOME:-~/.cache}/heddle
   if (umask 077 && mkdir -p "$cache" 2>/dev/null) && [[ -O $cache && -n $(find "$cache/." -prune ! -perm -020 ! -perm -002) ]]; then
-    quick=$cache/quick-$(cksum <<<"$built" | tr ' ' -)
+    quick=$cache/$folder-$(cksum <<<"$built" | tr ' ' -)
   fi
 fi
 
-quick_java=("$quick/jvm/bin/java" "${jvmci[@]}" --module-path "$built/jit"
-  --add-modules 'jdk.graal.compiler,jdk.internal.vm.ci' "${common[@]}" -Xlog:disable
+if [ -n "$no_jit" ]; then
+  # Compiling what was hot in training would only take time from a short run.
+  quick_java=("$jdk/bin/java" -XX:+UnlockDiagnosticVMOptions -XX:-AOTReplayTraining)
+else
+  # The JVM reads no archive once a module is upgraded, and a JDK has an empty module in Graal's name.
+  # So this runs on a copy of the JDK without that, which finds Graal on the ordinary module path.
+  quick_java=("$quick/jvm/bin/java" "${jvmci[@]}" --module-path "$built/jit"
+    --add-modules 'jdk.graal.compiler,jdk.internal.vm.ci')
+fi
+quick_java+=("${common[@]}" -Xlog:disable
   -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching) # Adapters would suit only this processor.
 
 prepare() {
   rm -f "$quick/classes.aot"
-  if ! has_origin || [ ! -x "$quick/jvm/bin/java" ]; then
+  if [ -z "$no_jit" ] && { ! has_origin || [ ! -x "$quick/jvm/bin/java" ]; }; then
     rm -rf "$quick/jvm" "$quick/origin"
     "$jdk/bin/jlink" --output "$quick/jvm" --no-header-files --no-man-pages --add-modules \
       java.logging,java.management,java.sql,jdk.internal.vm.ci,jdk.jfr,jdk.management,jdk.unsupported || return
   fi
   "${quick_java[@]}" -XX:AOTCacheOutput="$quick/new.aot" -jar "$built/heddle-launcher.jar" \
-    --cache=off "$(dirname "${BASH_SOURCE[0]}")/training.hed" && mv "$quick/new.aot" "$quick/classes.aot"
+    ${no_jit:+"$no_jit"} --cache=off "$(dirname "${BASH_SOURCE[0]}")/training.hed" && mv "$quick/new.aot" "$quick/classes.aot"
 }
 
 # Another process that finds the lock taken starts without the archive. The lock is a link to its

@@ -16,11 +16,12 @@ fi
 jvmci=(-XX:+UnlockExperimentalVMOptions -XX:+EnableJVMCI -XX:-UseJVMCICompiler)
 jit=("${jvmci[@]}" --upgrade-module-path "$built/jit")
 
-# Without Graal the JVM can use its class archive. The launcher itself follows a --no-jit that
-# comes after another option's value, which this cannot tell from the file's name.
+# The launcher itself follows a --no-jit that comes after another option's value, which this cannot
+# tell from the file's name.
+no_jit=
 for word in "$@"; do
   case $word in
-    --no-jit) jit=(-Xshare:auto) ;;
+    --no-jit) no_jit=$word jit=(-Xshare:auto) ;;
     run | debug | -*) ;;
     *) break ;;
   esac
