@@ -81,8 +81,6 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>${quiet.jvm} -ea -Xss64m -XX:+UnlockExperimentalVMOptions -XX:+EnableJVMCI -XX:-UseJVMCICompiler "--upgrade-module-path=${project.basedir}/../launcher/target/jit"</argLine>
-          <!-- Most of their time is LLVM's, on one core. -->
-          <forkCount>2</forkCount>
           <!-- Tests keep out of the user's own kernel cache. -->
           <environmentVariables>
             <XDG_CACHE_HOME>${project.build.directory}/cache</XDG_CACHE_HOME>
