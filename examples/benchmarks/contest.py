@@ -4,7 +4,9 @@ import math
 import os
 import subprocess
 import tempfile
+import time
 from pathlib import Path
+from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -16,6 +18,23 @@ GCC = ["gcc", "-O3", "-march=native", "-ffast-math", "-fopenmp"]
 
 def sh(*words):
     return subprocess.check_output([str(word) for word in words], text=True)
+
+
+class Measured(NamedTuple):
+    seconds: float
+    peak: float  # Resident memory, in MiB.
+    output: str
+
+
+def measured(command):
+    """Runs a whole process, and exits if it fails."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        raise SystemExit(f"{command} failed")
+    return Measured(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
 
 
 def conda(program):
