@@ -20,7 +20,7 @@ import dev.heddle.nodes.runtime.Exhaustion;
 import dev.heddle.nodes.runtime.Globals;
 import dev.heddle.nodes.runtime.Imports;
 import dev.heddle.nodes.runtime.Prelude;
-import dev.heddle.nodes.tools.Debugging;
+import dev.heddle.nodes.tools.DebuggerSupport;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -46,7 +46,7 @@ public final class HeddleContext {
   private final Launcher launcher;
   private final Library library;
   private final Holdings holdings;
-  private final Debugging debugging;
+  private final DebuggerSupport debugging;
   private final Boundary boundary;
   private @Nullable WorkItem workItem;
   private boolean isClosed;
@@ -62,7 +62,7 @@ public final class HeddleContext {
     launcher = new Launcher(this);
     library = new Library(this);
     holdings = new Holdings(env.getOptions().get(HeddleOptions.MAX_MEMORY));
-    debugging = new Debugging(this);
+    debugging = new DebuggerSupport(this);
     boundary = new Boundary(this);
   }
 
@@ -165,7 +165,7 @@ public final class HeddleContext {
     return library;
   }
 
-  public Debugging debugging() {
+  public DebuggerSupport debugging() {
     return debugging;
   }
 

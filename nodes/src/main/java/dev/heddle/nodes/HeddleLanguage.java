@@ -21,10 +21,10 @@ import dev.heddle.nodes.interop.Bindings;
 import dev.heddle.nodes.runtime.Exhaustion;
 import dev.heddle.nodes.runtime.Globals;
 import dev.heddle.nodes.runtime.HeddleException;
-import dev.heddle.nodes.tools.Condition;
-import dev.heddle.nodes.tools.Evaluation;
-import dev.heddle.nodes.tools.Tooling;
-import dev.heddle.nodes.tools.Variables;
+import dev.heddle.nodes.tools.BreakpointCondition;
+import dev.heddle.nodes.tools.DebuggerExpression;
+import dev.heddle.nodes.tools.DebuggerScope;
+import dev.heddle.nodes.tools.LauncherServices;
 import dev.heddle.nodes.tree.EvaluationNode;
 import dev.heddle.nodes.tree.ExpressionNode;
 import dev.heddle.nodes.tree.HeddleRootNode;
@@ -72,15 +72,17 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
   @Override
   protected CallTarget parse(ParsingRequest request) {
     Source source = request.getSource();
-    return Condition.isOne(source)
-        ? new Condition(this, source).getCallTarget()
+    return BreakpointCondition.isOne(source)
+        ? new BreakpointCondition(this, source).getCallTarget()
         : parse(source, HeddleContext.get(null).globals());
   }
 
   @Override
   protected @Nullable ExecutableNode parse(InlineParsingRequest request) {
     Source source = request.getSource();
-    return Condition.isOne(source) ? null : new Evaluation(this, source, request.getLocation());
+    return BreakpointCondition.isOne(source)
+        ? null
+        : new DebuggerExpression(this, source, request.getLocation());
   }
 
   /** The program in {@code source}, with {@code globals} as its globals. */
@@ -159,7 +161,8 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
 
   @Override
   protected Object getScope(HeddleContext context) {
-    Variables paused = context.debugging().isAttached() ? Variables.ofProgram(context) : null;
+    DebuggerScope paused =
+        context.debugging().isAttached() ? DebuggerScope.ofProgram(context) : null;
     return paused == null ? new Bindings(context.globals()) : paused;
   }
 
@@ -178,7 +181,7 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
     raising(context.launcher().backends()::checkChoice);
     raising(context.coverage()::open);
     if (context.env().isPolyglotBindingsAccessAllowed()) {
-      context.env().exportSymbol(ID, new Tooling(context));
+      context.env().exportSymbol(ID, new LauncherServices(context));
     }
   }
 

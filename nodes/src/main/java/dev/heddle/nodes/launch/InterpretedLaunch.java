@@ -8,7 +8,7 @@ import dev.heddle.nodes.element.ElementViews;
 import dev.heddle.nodes.partial.Residual;
 import dev.heddle.nodes.races.RaceCheck;
 import dev.heddle.nodes.runtime.HeddleException;
-import dev.heddle.nodes.tools.Escort;
+import dev.heddle.nodes.tools.BarrierStepping;
 import dev.heddle.nodes.tree.HeddleNode;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.KernelValue;
@@ -120,8 +120,9 @@ final class InterpretedLaunch implements Supervisor.Activity {
   }
 
   private void runGroups(long first, long end) {
-    try (Escort escort = residual.hasBarriers() ? context.debugging().escort(site) : null;
-        Relay relay = new Relay(context, this::execute, escort)) {
+    try (BarrierStepping stepping =
+            residual.hasBarriers() ? context.debugging().barrierStepping(site) : null;
+        Relay relay = new Relay(context, this::execute, stepping)) {
       for (long number = first; number < end; number++) {
         Group group = new Group(relay, number, races);
         List<WorkItem> items = members(group, Shapes.unravel(number, groupCounts), groupSize);

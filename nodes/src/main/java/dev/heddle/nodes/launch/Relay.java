@@ -4,7 +4,7 @@ import com.oracle.truffle.api.TruffleContext;
 import com.oracle.truffle.api.TruffleSafepoint;
 import com.oracle.truffle.api.nodes.ControlFlowException;
 import dev.heddle.nodes.HeddleContext;
-import dev.heddle.nodes.tools.Escort;
+import dev.heddle.nodes.tools.BarrierStepping;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -23,7 +23,7 @@ final class Relay implements AutoCloseable {
 
   private final TruffleContext truffle;
   private final Consumer<WorkItem> body;
-  private final @Nullable Escort escort;
+  private final @Nullable BarrierStepping stepping;
   private final Semaphore finished = new Semaphore(0);
   private final List<Runner> runners = new ArrayList<>();
 
@@ -63,10 +63,10 @@ final class Relay implements AutoCloseable {
     }
   }
 
-  Relay(HeddleContext context, Consumer<WorkItem> body, @Nullable Escort escort) {
+  Relay(HeddleContext context, Consumer<WorkItem> body, @Nullable BarrierStepping stepping) {
     this.truffle = context.env().getContext();
     this.body = body;
-    this.escort = escort;
+    this.stepping = stepping;
   }
 
   /** Runs the items in order up to each barrier, and {@code between} once all have reached it. */
@@ -95,10 +95,10 @@ final class Relay implements AutoCloseable {
   private void runInside(WorkItem item) {
     Object previous = truffle.enter(null);
     try {
-      if (escort == null) {
+      if (stepping == null) {
         body.accept(item);
       } else {
-        escort.run(() -> body.accept(item));
+        stepping.run(() -> body.accept(item));
       }
     } finally {
       truffle.leave(null, previous);
@@ -108,12 +108,12 @@ final class Relay implements AutoCloseable {
   /** Called by a work-item at a barrier. */
   void pause() {
     Runner me = (Runner) Thread.currentThread();
-    if (escort != null) {
-      escort.pausing();
+    if (stepping != null) {
+      stepping.pausing();
     }
     passBatonAndWait(me.baton, () -> nextRound.add(me));
-    if (escort != null) {
-      escort.resumed();
+    if (stepping != null) {
+      stepping.resumed();
     }
     Objects.requireNonNull(me.item).beginTurn();
     if (failure != null) {

@@ -5,7 +5,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.nodes.HeddleContext;
-import dev.heddle.nodes.tools.Debugging;
+import dev.heddle.nodes.tools.DebuggerSupport;
 import java.util.List;
 
 /**
@@ -16,7 +16,7 @@ final class Replay {
   private Replay() {}
 
   static void run(Request request, LaunchOutput output, Runnable compiled) {
-    Debugging debugging = HeddleContext.get(null).debugging();
+    DebuggerSupport debugging = HeddleContext.get(null).debugging();
     KernelCode code = request.kernel().code();
     List<Checkpoint> saved;
     try {

@@ -8,7 +8,7 @@ import dev.heddle.language.scalar.AtomicOp;
 import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.runtime.HeddleException;
 import dev.heddle.nodes.statement.AssignNode;
-import dev.heddle.nodes.tools.Debugging;
+import dev.heddle.nodes.tools.DebuggerSupport;
 import dev.heddle.nodes.tree.HeddleNode;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * operation is covered. Memory that the launch cannot write is not watched, nor are private arrays.
  */
 public final class RaceCheck implements AutoCloseable {
-  private final Debugging debugging = HeddleContext.get(null).debugging();
+  private final DebuggerSupport debugging = HeddleContext.get(null).debugging();
   private final Positions positions;
   private final RaceReport report;
   private final List<Storage> watched = new ArrayList<>();

@@ -19,23 +19,23 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The calls that led to a launch, repeated on a work-item's thread so that a debugger finds them
- * beneath the kernel's. Each stand-in has the name, position and variables of its original.
+ * beneath the kernel's. Each proxy has the name, position and variables of its original.
  */
 final class LaunchingStack {
   /** A work-item's stack has no room for a deep recursion. */
   private static final int MAX_FRAMES = 200;
 
-  private @Nullable StandIn outermost;
+  private @Nullable ProxyFrame outermost;
 
   /** Takes the stack of this thread, whose innermost frame is at {@code site}. */
   LaunchingStack(HeddleLanguage language, Node site) {
-    List<StandIn> found = new ArrayList<>();
+    List<ProxyFrame> found = new ArrayList<>();
     Truffle.getRuntime()
         .iterateFrames(frame -> {
           Node call = found.isEmpty() ? site : frame.getCallNode();
           if (call != null && call.getRootNode() instanceof HeddleRootNode) {
             outermost =
-                new StandIn(
+                new ProxyFrame(
                     language,
                     call,
                     frame.getFrame(FrameInstance.FrameAccess.MATERIALIZE).materialize(),
@@ -50,18 +50,19 @@ final class LaunchingStack {
     Objects.requireNonNull(outermost).enter(null, workItem);
   }
 
-  /** The frame that holds the variables: {@code frame} itself, unless it is a stand-in's. */
+  /** The frame that holds the variables: {@code frame} itself, unless it is a proxy's. */
   static Frame original(Frame frame) {
     Object[] arguments = frame.getArguments();
-    return arguments.length > 0 && arguments[0] instanceof StandIn standIn ? standIn.frame : frame;
+    return arguments.length > 0 && arguments[0] instanceof ProxyFrame proxy ? proxy.frame : frame;
   }
 
-  private static final class StandIn extends RootNode {
+  private static final class ProxyFrame extends RootNode {
     private final Node call;
     private final MaterializedFrame frame;
-    private final @Nullable StandIn callee;
+    private final @Nullable ProxyFrame callee;
 
-    StandIn(HeddleLanguage language, Node call, MaterializedFrame frame, @Nullable StandIn callee) {
+    ProxyFrame(
+        HeddleLanguage language, Node call, MaterializedFrame frame, @Nullable ProxyFrame callee) {
       super(language);
       this.call = call;
       this.frame = frame;

@@ -31,8 +31,8 @@ public final class SnippetNode extends ExpressionNode {
 
   /** Runs {@code snippet}, a root around one of these, in a frame paused at {@code location}. */
   static Object run(HeddleRootNode snippet, Node location, Frame frame) {
-    LocalVariables locals =
-        new LocalVariables(
+    LocalScope locals =
+        new LocalScope(
             (HeddleRootNode) location.getRootNode(), LaunchingStack.original(frame), null);
     // The locals stand where a function has its closure; the trail of calls follows.
     return HeddleContext.get(null)
@@ -42,7 +42,7 @@ public final class SnippetNode extends ExpressionNode {
 
   @Override
   public Object execute(VirtualFrame frame) {
-    LocalVariables locals = (LocalVariables) frame.getArguments()[FunctionCode.CALLEE];
+    LocalScope locals = (LocalScope) frame.getArguments()[FunctionCode.CALLEE];
     @Nullable Object[] before = load(locals, frame.materialize());
     Object result = body.execute(frame);
     store(locals, frame.materialize(), before);
@@ -50,7 +50,7 @@ public final class SnippetNode extends ExpressionNode {
   }
 
   @TruffleBoundary
-  private @Nullable Object[] load(LocalVariables locals, MaterializedFrame frame) {
+  private @Nullable Object[] load(LocalScope locals, MaterializedFrame frame) {
     @Nullable Object[] values = new Object[names.size()];
     for (int slot = 0; slot < values.length; slot++) {
       String name = names.get(slot);
@@ -61,7 +61,7 @@ public final class SnippetNode extends ExpressionNode {
   }
 
   @TruffleBoundary
-  private void store(LocalVariables locals, MaterializedFrame frame, @Nullable Object[] before) {
+  private void store(LocalScope locals, MaterializedFrame frame, @Nullable Object[] before) {
     for (int slot = 0; slot < before.length; slot++) {
       String name = names.get(slot);
       Object value = frame.getValue(slot);
@@ -71,10 +71,10 @@ public final class SnippetNode extends ExpressionNode {
     }
   }
 
-  private Variables owner(LocalVariables locals, String name) {
+  private DebuggerScope owner(LocalScope locals, String name) {
     return locals.declares(name)
         ? locals
-        : new GlobalVariables(((HeddleRootNode) getRootNode()).globals(), name);
+        : new GlobalScope(((HeddleRootNode) getRootNode()).globals(), name);
   }
 
   @Override

@@ -10,7 +10,7 @@ import com.oracle.truffle.api.instrumentation.Tag;
 import com.oracle.truffle.api.nodes.ExplodeLoop;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.Literal;
-import dev.heddle.nodes.tools.ValueBranch;
+import dev.heddle.nodes.tools.ValueTreeItem;
 import dev.heddle.nodes.value.Kinds;
 
 /**
@@ -50,12 +50,12 @@ public abstract class ExpressionNode extends HeddleNode implements Instrumentabl
 
   @GenerateWrapper.OutgoingConverter
   protected final Object toInstrument(Object value) {
-    return ValueBranch.show(value);
+    return ValueTreeItem.show(value);
   }
 
   @GenerateWrapper.IncomingConverter
   protected final Object fromInstrument(Object value) {
-    return ValueBranch.unwrap(value);
+    return ValueTreeItem.unwrap(value);
   }
 
   @Override

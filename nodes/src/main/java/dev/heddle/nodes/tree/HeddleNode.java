@@ -14,7 +14,7 @@ import dev.heddle.nodes.HeddleContext;
 import dev.heddle.nodes.fusion.Deferred;
 import dev.heddle.nodes.fusion.Effects;
 import dev.heddle.nodes.runtime.HeddleException;
-import dev.heddle.nodes.tools.Variables;
+import dev.heddle.nodes.tools.DebuggerScope;
 import org.jspecify.annotations.Nullable;
 
 /** A node with a position. */
@@ -68,7 +68,7 @@ public abstract class HeddleNode extends Node {
 
   @ExportMessage
   final Object getScope(@Nullable Frame frame, boolean onEnter) {
-    return Variables.of(this, frame == null ? null : frame.materialize());
+    return DebuggerScope.of(this, frame == null ? null : frame.materialize());
   }
 
   /** The node itself, also when an instrument has wrapped it. */

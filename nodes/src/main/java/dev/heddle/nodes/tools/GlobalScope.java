@@ -6,11 +6,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The globals that one file has defined, without the builtins. */
-final class GlobalVariables extends Variables {
+final class GlobalScope extends DebuggerScope {
   private final Globals globals;
   private final String title;
 
-  GlobalVariables(Globals globals, String title) {
+  GlobalScope(Globals globals, String title) {
     super(null, null);
     this.globals = globals;
     this.title = title;
@@ -31,7 +31,7 @@ final class GlobalVariables extends Variables {
   void set(String name, Object value) {
     Global global = globals.cell(name);
     if (global.get() != null && !global.isConst()) {
-      Assignments.check(name, global.get(), value);
+      DebuggerAssignments.check(name, global.get(), value);
     }
     global.set(value);
   }

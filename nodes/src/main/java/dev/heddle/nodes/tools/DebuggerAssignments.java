@@ -11,8 +11,8 @@ import dev.heddle.nodes.value.Scalars;
 import org.jspecify.annotations.Nullable;
 
 /** The rules for a variable that is set from a debugger. */
-final class Assignments {
-  private Assignments() {}
+final class DebuggerAssignments {
+  private DebuggerAssignments() {}
 
   /** The protocols carry bare numbers, so one takes the variable's type, if it fits. */
   static Object adapted(Object value, Object old) {

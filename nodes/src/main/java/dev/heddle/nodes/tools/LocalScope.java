@@ -9,11 +9,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The named slots of one frame: indices, parameters, named lengths, locals and captured copies. */
-final class LocalVariables extends Variables {
+final class LocalScope extends DebuggerScope {
   private final HeddleRootNode root;
   private final @Nullable Frame frame;
 
-  LocalVariables(HeddleRootNode root, @Nullable Frame frame, @Nullable Variables parent) {
+  LocalScope(HeddleRootNode root, @Nullable Frame frame, @Nullable DebuggerScope parent) {
     super(parent, root.getSourceSection());
     this.root = root;
     this.frame = frame;
@@ -39,7 +39,7 @@ final class LocalVariables extends Variables {
     if (declaration != null) {
       throw Global.reassigned(name, declaration);
     }
-    Assignments.check(name, get(name), value);
+    DebuggerAssignments.check(name, get(name), value);
     Objects.requireNonNull(frame).setObject(root.locals().indexOf(name), value);
   }
 

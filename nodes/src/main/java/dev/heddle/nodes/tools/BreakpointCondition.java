@@ -18,15 +18,15 @@ import java.util.Map;
  * A breakpoint's condition, as a function that looks into its caller's frame. Truffle would parse
  * an inline one anew at every hit, and throw away the compiled kernel each time.
  */
-public final class Condition extends RootNode {
+public final class BreakpointCondition extends RootNode {
   private final HeddleLanguage language;
   private final Source source;
-  private final Map<RootNode, Code> byFunction = new HashMap<>();
+  private final Map<RootNode, ParsedCondition> byFunction = new HashMap<>();
 
   /** Only a condition that assigns has to take the frame out of compiled code. */
-  private record Code(HeddleRootNode snippet, FrameInstance.FrameAccess access) {}
+  private record ParsedCondition(HeddleRootNode snippet, FrameInstance.FrameAccess access) {}
 
-  public Condition(HeddleLanguage language, Source source) {
+  public BreakpointCondition(HeddleLanguage language, Source source) {
     super(language);
     this.language = language;
     this.source = Source.newBuilder(source).content(withoutJavaScript(source)).build();
@@ -55,13 +55,14 @@ public final class Condition extends RootNode {
   private Object test() {
     FrameInstance caller = Truffle.getRuntime().iterateFrames(frame -> frame, 1);
     Node location = caller.getCallNode();
-    Code code = byFunction.computeIfAbsent(location.getRootNode(), this::build);
-    return ValueBranch.show(SnippetNode.run(code.snippet, location, caller.getFrame(code.access)));
+    ParsedCondition code = byFunction.computeIfAbsent(location.getRootNode(), this::build);
+    return ValueTreeItem.show(
+        SnippetNode.run(code.snippet, location, caller.getFrame(code.access)));
   }
 
-  private Code build(RootNode function) {
+  private ParsedCondition build(RootNode function) {
     HeddleRootNode snippet = language.snippet(source, (HeddleRootNode) function);
-    return new Code(
+    return new ParsedCondition(
         snippet,
         NodeUtil.findFirstNodeInstance(snippet, WriteLocalNode.class) == null
             ? FrameInstance.FrameAccess.READ_ONLY

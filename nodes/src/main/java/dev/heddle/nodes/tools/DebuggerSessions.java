@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
  * launch must know their breakpoints and steps before it picks native code. So this class, and no
  * other, reads the private fields that hold them.
  */
-final class Sessions {
+final class DebuggerSessions {
   /** What a thread was last told to do. */
-  enum Order {
+  enum Step {
     /** The debugger has not stopped on this thread. */
     NONE,
     CONTINUE,
@@ -45,7 +45,7 @@ final class Sessions {
   private final Debugger debugger;
   private final List<DebuggerSession> sessions;
 
-  Sessions(Debugger debugger) {
+  DebuggerSessions(Debugger debugger) {
     this.debugger = debugger;
     sessions = copy(fields.sessions, debugger, DebuggerSession.class);
   }
@@ -137,27 +137,27 @@ final class Sessions {
   }
 
   /** With several sessions, a step counts for more than a {@code CONTINUE}. */
-  Order order(Thread thread) {
+  Step stepOf(Thread thread) {
     return sessions.stream()
         .map(session -> classify(orders(session).get(thread)))
         .max(Comparator.naturalOrder())
-        .orElse(Order.NONE);
+        .orElse(Step.NONE);
   }
 
-  private static Order classify(@Nullable Object strategy) {
+  private static Step classify(@Nullable Object strategy) {
     String name = Objects.toString(strategy, "");
     return switch (name.replace("PRESERVE_STEPPING(", "").replaceFirst("\\(.*", "")) {
-      case "" -> Order.NONE;
-      case "CONTINUE" -> Order.CONTINUE;
-      case "HALT" -> Order.PAUSE;
-      case "STEP_INTO" -> Order.STEP_INTO;
-      case "STEP_OVER" -> Order.STEP_OVER;
-      default -> Order.LEAVE;
+      case "" -> Step.NONE;
+      case "CONTINUE" -> Step.CONTINUE;
+      case "HALT" -> Step.PAUSE;
+      case "STEP_INTO" -> Step.STEP_INTO;
+      case "STEP_OVER" -> Step.STEP_OVER;
+      default -> Step.LEAVE;
     };
   }
 
   /** Makes the order of {@code from}, if it has one, that of {@code to}. */
-  void moveOrder(Thread from, Thread to) {
+  void moveStep(Thread from, Thread to) {
     for (DebuggerSession session : sessions) {
       synchronized (session) {
         Object strategy = orders(session).remove(from);
@@ -168,7 +168,7 @@ final class Sessions {
     }
   }
 
-  void dropOrder(Thread thread) {
+  void dropStep(Thread thread) {
     sessions.forEach(session -> orders(session).remove(thread));
   }
 

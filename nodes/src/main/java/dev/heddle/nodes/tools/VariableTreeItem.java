@@ -19,15 +19,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A row of a debugger's variable tree. Debuggers fetch every element of an interop array at once,
- * so a branch has only members, and few.
+ * so an item has only members, and few.
  */
 @ExportLibrary(InteropLibrary.class)
-public abstract class Branch implements TruffleObject, Kind.Instance {
-  Branch() {}
+public abstract class VariableTreeItem implements TruffleObject, Kind.Instance {
+  VariableTreeItem() {}
 
   abstract List<String> names();
 
-  /** A value of the program, or another branch. */
+  /** A value of the program, or another item. */
   abstract Object child(String name);
 
   /** The row's own text. */
@@ -113,7 +113,7 @@ public abstract class Branch implements TruffleObject, Kind.Instance {
     if (!isMemberReadable(name)) {
       throw UnknownIdentifierException.create(name);
     }
-    return inspect(() -> ValueBranch.show(child(name)));
+    return inspect(() -> ValueTreeItem.show(child(name)));
   }
 
   @ExportMessage
@@ -123,7 +123,7 @@ public abstract class Branch implements TruffleObject, Kind.Instance {
       throw UnknownIdentifierException.create(name);
     }
     inspect(() -> {
-      write(name, ValueBranch.unwrap(value));
+      write(name, ValueTreeItem.unwrap(value));
       return None.VALUE;
     });
   }

@@ -27,7 +27,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A value with parts, or a run of its items, as a debugger shows it. */
-public final class ValueBranch extends Branch {
+public final class ValueTreeItem extends VariableTreeItem {
   /** More items than this are cut into runs, and those again. */
   private static final int MAX_ROWS = 100;
 
@@ -37,7 +37,7 @@ public final class ValueBranch extends Branch {
   private final long from;
   private final long to;
 
-  private ValueBranch(Object value, long from, long to, boolean isWhole) {
+  private ValueTreeItem(Object value, long from, long to, boolean isWhole) {
     this.value = value;
     this.from = from;
     this.to = to;
@@ -66,9 +66,9 @@ public final class ValueBranch extends Branch {
   }
 
   @TruffleBoundary
-  static ValueBranch whole(Object value) {
+  static ValueTreeItem whole(Object value) {
     boolean hasItems = value instanceof ArrayValue || value instanceof TupleValue;
-    return new ValueBranch(value, 0, hasItems ? Builtins.length(value) : 0, true);
+    return new ValueTreeItem(value, 0, hasItems ? Builtins.length(value) : 0, true);
   }
 
   /** A literal shows as the number it would be alone. */
@@ -81,8 +81,8 @@ public final class ValueBranch extends Branch {
   /** The program's value for one that a tool gives back. */
   @TruffleBoundary
   public static Object unwrap(Object shown) {
-    if (shown instanceof ValueBranch branch && branch.isWhole) {
-      return branch.value;
+    if (shown instanceof ValueTreeItem item && item.isWhole) {
+      return item.value;
     }
     if (shown instanceof HeddleValue || shown instanceof String || Scalars.typeOf(shown) != null) {
       return shown;
@@ -109,9 +109,10 @@ public final class ValueBranch extends Branch {
       long start = next;
       long stop = Math.min(to, start + run);
       if (run == 1) {
-        rows.put(Long.toString(start), () -> Preview.item(value, start));
+        rows.put(Long.toString(start), () -> ValuePreview.item(value, start));
       } else {
-        rows.put("[" + start + ":" + stop + "]", () -> new ValueBranch(value, start, stop, false));
+        rows.put(
+            "[" + start + ":" + stop + "]", () -> new ValueTreeItem(value, start, stop, false));
       }
     }
   }
@@ -152,7 +153,7 @@ public final class ValueBranch extends Branch {
 
   @Override
   String summary() {
-    return isWhole ? Preview.of(value) : Preview.items(value, from, to);
+    return isWhole ? ValuePreview.of(value) : ValuePreview.items(value, from, to);
   }
 
   @Override

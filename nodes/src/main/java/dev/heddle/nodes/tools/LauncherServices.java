@@ -29,25 +29,25 @@ import java.util.stream.IntStream;
  * and its members are methods.
  */
 @ExportLibrary(InteropLibrary.class)
-public final class Tooling implements TruffleObject {
-  private final Map<String, Method> methods = new TreeMap<>();
+public final class LauncherServices implements TruffleObject {
+  private final Map<String, ServiceMethod> methods = new TreeMap<>();
 
-  private record Method(Function<Object[], Object> body, Class<?>... parameters) {}
+  private record ServiceMethod(Function<Object[], Object> body, Class<?>... parameters) {}
 
-  public Tooling(HeddleContext context) {
+  public LauncherServices(HeddleContext context) {
     Backends backends = context.launcher().backends();
-    Names names = new Names(context.globals());
+    ReplSymbols names = new ReplSymbols(context.globals());
     define("devices", _ -> backends.describe());
     define("beginSession", _ -> done(backends::beginSession));
     define("backend", _ -> backends.choice());
     define("useBackend", given -> done(() -> backends.use((String) given[0])), String.class);
     define(
         "stage", given -> stage(backends, given[0], (String) given[1]), Object.class, String.class);
-    define("show", given -> Echo.of(given[0]), Object.class);
-    define("layout", given -> Bins.layout(given[0]), Object.class);
+    define("show", given -> ReplPrinter.of(given[0]), Object.class);
+    define("layout", given -> PlotBins.layout(given[0]), Object.class);
     define(
         "bins",
-        given -> Bins.of(given[0], (Integer) given[1], (Integer) given[2]),
+        given -> PlotBins.of(given[0], (Integer) given[1], (Integer) given[2]),
         Object.class,
         Integer.class,
         Integer.class);
@@ -60,7 +60,7 @@ public final class Tooling implements TruffleObject {
   }
 
   private void define(String name, Function<Object[], Object> body, Class<?>... parameters) {
-    methods.put(name, new Method(body, parameters));
+    methods.put(name, new ServiceMethod(body, parameters));
   }
 
   private void defineOnText(String name, Function<String, Object> body) {
@@ -109,7 +109,7 @@ public final class Tooling implements TruffleObject {
   @TruffleBoundary
   Object invokeMember(String member, Object[] arguments)
       throws UnknownIdentifierException, ArityException, UnsupportedTypeException {
-    Method method = methods.get(member);
+    ServiceMethod method = methods.get(member);
     if (method == null) {
       throw UnknownIdentifierException.create(member);
     }

@@ -20,34 +20,34 @@ import org.jspecify.annotations.Nullable;
 
 /** A scope. It lists the variables that have a value, and then those of its parent. */
 @ExportLibrary(InteropLibrary.class)
-public abstract class Variables extends Branch {
-  private final @Nullable Variables parent;
+public abstract class DebuggerScope extends VariableTreeItem {
+  private final @Nullable DebuggerScope parent;
   private final @Nullable SourceSection function;
 
-  Variables(@Nullable Variables parent, @Nullable SourceSection function) {
+  DebuggerScope(@Nullable DebuggerScope parent, @Nullable SourceSection function) {
     this.parent = parent;
     this.function = function;
   }
 
   /** The locals of the function that {@code node} is in; an imported file's globals follow. */
   @TruffleBoundary
-  public static Variables of(Node node, @Nullable MaterializedFrame frame) {
+  public static DebuggerScope of(Node node, @Nullable MaterializedFrame frame) {
     HeddleRootNode root = (HeddleRootNode) node.getRootNode();
     Globals globals = root.globals();
-    return new LocalVariables(
+    return new LocalScope(
         root,
         frame == null ? null : LaunchingStack.original(frame),
         globals.equals(HeddleContext.get(null).globals())
             ? null
-            : new GlobalVariables(globals, root.body().span().source().name()));
+            : new GlobalScope(globals, root.body().span().source().name()));
   }
 
   /** The main program's globals, for a tool that has paused it; null for anyone else. */
-  public static @Nullable Variables ofProgram(HeddleContext context) {
+  public static @Nullable DebuggerScope ofProgram(HeddleContext context) {
     RootCallTarget running =
         Truffle.getRuntime().iterateFrames(frame -> (RootCallTarget) frame.getCallTarget());
     return running != null && running.getRootNode() instanceof HeddleRootNode
-        ? new GlobalVariables(context.globals(), "global")
+        ? new GlobalScope(context.globals(), "global")
         : null;
   }
 
@@ -59,7 +59,7 @@ public abstract class Variables extends Branch {
   /** Throws a {@link HeddleError} if the variable may not take the value. */
   abstract void set(String name, Object value);
 
-  private Variables owner(String name) {
+  private DebuggerScope owner(String name) {
     return parent == null || get(name) != null ? this : parent;
   }
 
@@ -83,7 +83,7 @@ public abstract class Variables extends Branch {
 
   @Override
   final void write(String name, Object value) {
-    owner(name).set(name, Assignments.adapted(value, child(name)));
+    owner(name).set(name, DebuggerAssignments.adapted(value, child(name)));
   }
 
   @ExportMessage

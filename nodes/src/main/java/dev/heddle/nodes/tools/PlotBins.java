@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Shrinks an array of any size to the few numbers that a plot of it needs. */
-final class Bins {
-  private Bins() {}
+final class PlotBins {
+  private PlotBins() {}
 
   /** The type's name, then the lengths. */
   static TupleValue layout(Object value) {

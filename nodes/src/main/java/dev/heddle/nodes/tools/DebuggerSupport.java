@@ -15,13 +15,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the debuggers that are attached to one context ask of its launches. */
-public final class Debugging {
+public final class DebuggerSupport {
   private final HeddleContext context;
   private final Set<KernelCode> announced = Collections.newSetFromMap(new WeakHashMap<>());
   private @Nullable Debugger debugger;
   private boolean inspecting;
 
-  public Debugging(HeddleContext context) {
+  public DebuggerSupport(HeddleContext context) {
     this.context = context;
   }
 
@@ -37,8 +37,8 @@ public final class Debugging {
   }
 
   /** Null if there are none, or they cannot be read. */
-  private @Nullable Sessions sessions() {
-    return isAttached() && Sessions.areReadable() ? new Sessions(debugger()) : null;
+  private @Nullable DebuggerSessions sessions() {
+    return isAttached() && DebuggerSessions.areReadable() ? new DebuggerSessions(debugger()) : null;
   }
 
   /** Whether a debugger could stop in this launch, which must then be interpreted. */
@@ -46,7 +46,7 @@ public final class Debugging {
     if (inspecting || functions.isEmpty() || !isAttached() || interpretsAnyway()) {
       return false;
     }
-    Sessions sessions = sessions();
+    DebuggerSessions sessions = sessions();
     if (sessions == null) {
       announce(
           kernel,
@@ -55,7 +55,7 @@ public final class Debugging {
               + " com.oracle.truffle.api.instrumentation to Heddle with --add-opens");
       return true;
     }
-    if (sessions.order(Thread.currentThread()) == Sessions.Order.STEP_INTO
+    if (sessions.stepOf(Thread.currentThread()) == DebuggerSessions.Step.STEP_INTO
         || sessions.breaksIn(functions)) {
       announce(kernel, "while it is being debugged", null);
       return true;
@@ -77,14 +77,14 @@ public final class Debugging {
   }
 
   public boolean pausesOnErrors() {
-    Sessions sessions = inspecting ? null : sessions();
+    DebuggerSessions sessions = inspecting ? null : sessions();
     return sessions != null && sessions.pausesOnErrors();
   }
 
   /** For a launch at {@code site} whose work-items have threads; null without a debugger. */
-  public @Nullable Escort escort(Node site) {
+  public @Nullable BarrierStepping barrierStepping(Node site) {
     return isAttached()
-        ? new Escort(sessions(), new LaunchingStack(context.language(), site), inspecting)
+        ? new BarrierStepping(sessions(), new LaunchingStack(context.language(), site), inspecting)
         : null;
   }
 

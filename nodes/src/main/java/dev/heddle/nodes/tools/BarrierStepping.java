@@ -1,7 +1,7 @@
 package dev.heddle.nodes.tools;
 
 import com.oracle.truffle.api.debug.Breakpoint;
-import dev.heddle.nodes.tools.Sessions.Order;
+import dev.heddle.nodes.tools.DebuggerSessions.Step;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes the threads of a kernel with barriers look like one program to a debugger, which keeps a
  * step and a stack for each thread. Between work-items, a step rests with the launching thread.
- * Only the holder of the baton calls this.
+ * Only the one work-item that is running calls this.
  */
-public final class Escort implements AutoCloseable {
+public final class BarrierStepping implements AutoCloseable {
   private final Thread launcher = Thread.currentThread();
-  private final @Nullable Sessions sessions;
+  private final @Nullable DebuggerSessions sessions;
   private final LaunchingStack stack;
   private final List<Runnable> unmute = new ArrayList<>();
 
@@ -24,7 +24,7 @@ public final class Escort implements AutoCloseable {
   private boolean follows;
 
   /** A {@code silent} launch was typed at a pause, where a second stop would wait for ever. */
-  Escort(@Nullable Sessions sessions, LaunchingStack stack, boolean silent) {
+  BarrierStepping(@Nullable DebuggerSessions sessions, LaunchingStack stack, boolean silent) {
     this.sessions = silent ? null : sessions;
     this.stack = stack;
     if (silent && sessions != null) {
@@ -43,14 +43,14 @@ public final class Escort implements AutoCloseable {
     }
   }
 
-  /** The work-item on this thread has the baton. */
+  /** The work-item on this thread runs now. */
   public void resumed() {
     if (Thread.currentThread().equals(waiting)) {
       close();
     } else if (sessions != null && waiting == null) {
-      Order resting = sessions.order(launcher);
-      if (follows || resting == Order.STEP_INTO || resting == Order.PAUSE) {
-        sessions.moveOrder(launcher, Thread.currentThread());
+      Step resting = sessions.stepOf(launcher);
+      if (follows || resting == Step.STEP_INTO || resting == Step.PAUSE) {
+        sessions.moveStep(launcher, Thread.currentThread());
       }
       follows = false;
     }
@@ -62,11 +62,11 @@ public final class Escort implements AutoCloseable {
       return;
     }
     Thread me = Thread.currentThread();
-    Order order = sessions.order(me);
-    if (order == Order.NONE || order == Order.CONTINUE) {
-      sessions.moveOrder(me, launcher);
+    Step step = sessions.stepOf(me);
+    if (step == Step.NONE || step == Step.CONTINUE) {
+      sessions.moveStep(me, launcher);
     } else {
-      sessions.dropOrder(waiting == null ? launcher : waiting);
+      sessions.dropStep(waiting == null ? launcher : waiting);
       waiting = me;
       unmute.add(sessions.mute(Breakpoint.Kind.SOURCE_LOCATION));
     }
@@ -74,9 +74,9 @@ public final class Escort implements AutoCloseable {
 
   private void finished() {
     if (sessions != null) {
-      Order order = sessions.order(Thread.currentThread());
-      follows = order == Order.STEP_OVER;
-      sessions.moveOrder(Thread.currentThread(), launcher);
+      Step step = sessions.stepOf(Thread.currentThread());
+      follows = step == Step.STEP_OVER;
+      sessions.moveStep(Thread.currentThread(), launcher);
     }
   }
 

@@ -12,12 +12,12 @@ import java.util.StringJoiner;
 import java.util.function.LongFunction;
 
 /** One short line for a value of any size: the start of what {@code print} would show. */
-final class Preview {
+final class ValuePreview {
   private static final int MAX_VALUES = 8;
 
   private int left = MAX_VALUES;
 
-  private Preview() {}
+  private ValuePreview() {}
 
   static String of(Object value) {
     return switch (value) {
@@ -29,13 +29,13 @@ final class Preview {
                   ? ""
                   : kernel.body().code().parameters().names().subList(0, kernel.code().rank()))
               + parameters(kernel.binder());
-      default -> new Preview().part(value);
+      default -> new ValuePreview().part(value);
     };
   }
 
   /** Some of an array's rows, or of a tuple's elements. */
   static String items(Object sequence, long from, long to) {
-    return new Preview().sequence(sequence, from, to);
+    return new ValuePreview().sequence(sequence, from, to);
   }
 
   static Object item(Object sequence, long index) {

@@ -10,10 +10,10 @@ import dev.heddle.nodes.value.Scalars;
 import java.util.regex.Pattern;
 
 /** How the REPL shows a value: as {@code print} does, after its type and shape. */
-final class Echo {
+final class ReplPrinter {
   private static final Pattern ELEMENT = Pattern.compile("[^\\[\\], ]+");
 
-  private Echo() {}
+  private ReplPrinter() {}
 
   /** Empty for {@code none}. */
   static String of(Object value) {
@@ -21,10 +21,10 @@ final class Echo {
     return switch (value) {
       case None _ -> "";
       case ArrayValue array when array.data().rank() > 1 && array.data().size() > 0 ->
-          Preview.type(array) + "\n" + inRows(Display.nested(array), array.data().rank());
-      case ArrayValue array -> Preview.type(array) + " " + Display.nested(array);
-      case KernelValue _ -> "kernel " + Preview.of(value);
-      case Closure _ -> "fn " + Preview.of(value);
+          ValuePreview.type(array) + "\n" + inRows(Display.nested(array), array.data().rank());
+      case ArrayValue array -> ValuePreview.type(array) + " " + Display.nested(array);
+      case KernelValue _ -> "kernel " + ValuePreview.of(value);
+      case Closure _ -> "fn " + ValuePreview.of(value);
       default -> (type == null ? "" : type + " ") + Display.nested(value);
     };
   }

@@ -20,21 +20,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a REPL session's names mean: for help, completion and highlighting. */
-final class Names {
+final class ReplSymbols {
   private final Globals globals;
 
   /** Only a REPL needs these. */
-  private static final class Builtins {
+  private static final class BuiltinIndex {
     static final Map<String, List<Declaration>> BY_NAME =
         Manual.declarations().stream().collect(Collectors.groupingBy(Declaration::name));
   }
 
-  Names(Globals globals) {
+  ReplSymbols(Globals globals) {
     this.globals = globals;
   }
 
   Draft draft(String text) {
-    return new Draft(text, Builtins.BY_NAME.keySet());
+    return new Draft(text, BuiltinIndex.BY_NAME.keySet());
   }
 
   /** The members of the global {@code owner}; or, if that is empty, every name and keyword. */
@@ -51,7 +51,7 @@ final class Names {
 
   String help(String name) {
     Object own = valueOf(name);
-    List<Declaration> builtins = Builtins.BY_NAME.getOrDefault(name, List.of());
+    List<Declaration> builtins = BuiltinIndex.BY_NAME.getOrDefault(name, List.of());
     if (own == null && builtins.isEmpty()) {
       throw Draft.keywords().contains(name)
           ? HeddleError.value(
@@ -63,7 +63,7 @@ final class Names {
     return (own == null
             ? ""
             : describe(name, own) + (builtins.isEmpty() ? "" : "It hides this builtin:\n"))
-        + builtins.stream().map(Names::describe).collect(Collectors.joining());
+        + builtins.stream().map(ReplSymbols::describe).collect(Collectors.joining());
   }
 
   private static String describe(Declaration builtin) {
@@ -81,12 +81,12 @@ final class Names {
             : value instanceof Closure closure ? closure : null;
     return code == null
         ? name + " is " + Kinds.of(value) + "\n"
-        : Echo.of(value) + "\n  Defined at " + code.code().body().span() + ".\n";
+        : ReplPrinter.of(value) + "\n  Defined at " + code.code().body().span() + ".\n";
   }
 
   private Stream<String> names() {
     return Stream.concat(
-        globals.defined().stream().map(Global::name), Builtins.BY_NAME.keySet().stream());
+        globals.defined().stream().map(Global::name), BuiltinIndex.BY_NAME.keySet().stream());
   }
 
   private @Nullable Object valueOf(String name) {

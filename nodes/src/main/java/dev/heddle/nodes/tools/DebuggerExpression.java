@@ -10,11 +10,11 @@ import dev.heddle.nodes.HeddleLanguage;
 import dev.heddle.nodes.tree.HeddleRootNode;
 
 /** Code that was typed at a pause. */
-public final class Evaluation extends ExecutableNode {
+public final class DebuggerExpression extends ExecutableNode {
   private final Node location;
   private final HeddleRootNode snippet;
 
-  public Evaluation(HeddleLanguage language, Source source, Node paused) {
+  public DebuggerExpression(HeddleLanguage language, Source source, Node paused) {
     super(language);
     location = paused;
     snippet = language.snippet(source, (HeddleRootNode) paused.getRootNode());
@@ -28,7 +28,7 @@ public final class Evaluation extends ExecutableNode {
   @TruffleBoundary
   private Object run(MaterializedFrame frame) {
     Object result = SnippetNode.run(snippet, location, frame);
-    return isEditedFraction(result) ? ValueBranch.whole(result) : ValueBranch.show(result);
+    return isEditedFraction(result) ? ValueTreeItem.whole(result) : ValueTreeItem.show(result);
   }
 
   /**
