@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gives unrelated uses of one variable a variable each, and numbers them all from 0. A target can
  * then class each variable once: a counter that two loops share may be uniform in only one.
+ *
+ * <p>Dead assignments are dropped, because only live variables are followed past a point where
+ * paths meet, and a dead assignment may read others.
  */
 final class SplitVariables {
   private final Liveness liveness;
@@ -44,6 +47,9 @@ final class SplitVariables {
     for (Statement statement : body) {
       if (current == null) {
         break;
+      }
+      if (liveness.isDead(statement)) {
+        continue;
       }
       out.add(split(statement, current));
       if (statement.endsPath()) {
