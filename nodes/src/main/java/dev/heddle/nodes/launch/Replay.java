@@ -22,7 +22,7 @@ final class Replay {
     try {
       saved = request.changed().stream().map(Checkpoint::new).toList();
     } catch (HeddleError outOfMemory) {
-      debugging.announce(code, "to pause on an error: there is no room to save its arrays", null);
+      debugging.announce(code, "to pause on an error: there is no room to save its arrays");
       new InterpretedLaunch(request, output, null).run();
       return;
     }
@@ -30,7 +30,7 @@ final class Replay {
       compiled.run();
     } catch (HeddleError fault) {
       if (output.failedWorkItem() >= 0) {
-        debugging.announce(code, "to pause at the work-item that failed", null);
+        debugging.announce(code, "to pause at the work-item that failed");
         // Without atomics or a race, no group depends on another, so the failing one may run first.
         if (!hasAtomics(request)) {
           again(request, saved).runGroupOf(output.failedWorkItem());

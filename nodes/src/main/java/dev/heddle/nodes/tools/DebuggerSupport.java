@@ -1,6 +1,8 @@
 package dev.heddle.nodes.tools;
 
+import com.oracle.truffle.api.debug.Breakpoint;
 import com.oracle.truffle.api.debug.Debugger;
+import com.oracle.truffle.api.instrumentation.Instrumenter;
 import com.oracle.truffle.api.nodes.Node;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.nodes.HeddleContext;
@@ -19,6 +21,9 @@ public final class DebuggerSupport {
   private final HeddleContext context;
   private final Set<KernelCode> announced = Collections.newSetFromMap(new WeakHashMap<>());
   private @Nullable Debugger debugger;
+  private @Nullable BreakpointLocator locator;
+  private @Nullable DebuggerInternals internals;
+  private boolean internalsFailed;
   private boolean inspecting;
 
   public DebuggerSupport(HeddleContext context) {
@@ -36,9 +41,36 @@ public final class DebuggerSupport {
     return debugger().getSessionCount() > 0;
   }
 
-  /** Null if there are none, or they cannot be read. */
+  private BreakpointLocator locator() {
+    if (locator == null) {
+      locator = new BreakpointLocator(context.env().lookup(Instrumenter.class));
+    }
+    return locator;
+  }
+
+  /** Null if they cannot be read, of which the user is warned once. */
   private @Nullable DebuggerSessions sessions() {
-    return isAttached() && DebuggerSessions.areReadable() ? new DebuggerSessions(debugger()) : null;
+    if (internals == null && !internalsFailed) {
+      try {
+        internals = new DebuggerInternals();
+      } catch (ReflectiveOperationException e) {
+        internalsFailed = true;
+        warnOfHiddenSessions(e);
+      }
+    }
+    return internals == null ? null : new DebuggerSessions(debugger(), internals);
+  }
+
+  private void warnOfHiddenSessions(ReflectiveOperationException cause) {
+    Module heddle = getClass().getModule();
+    context.warn(
+        null,
+        "Heddle cannot see the debugger's breakpoints and steps, so it interprets every kernel,"
+            + " and a step does not enter or leave a kernel with barriers",
+        cause instanceof IllegalAccessException
+            ? "start Java with --add-opens org.graalvm.truffle/com.oracle.truffle.api.debug="
+                + (heddle.isNamed() ? heddle.getName() : "ALL-UNNAMED")
+            : "use the version of Truffle that Heddle depends on");
   }
 
   /** Whether a debugger could stop in this launch, which must then be interpreted. */
@@ -48,19 +80,19 @@ public final class DebuggerSupport {
     }
     DebuggerSessions sessions = sessions();
     if (sessions == null) {
-      announce(
-          kernel,
-          "because Heddle cannot see the debugger's breakpoints",
-          "put Truffle on the class path, or open com.oracle.truffle.api.debug and"
-              + " com.oracle.truffle.api.instrumentation to Heddle with --add-opens");
       return true;
     }
     if (sessions.stepOf(Thread.currentThread()) == DebuggerSessions.Step.STEP_INTO
-        || sessions.breaksIn(functions)) {
-      announce(kernel, "while it is being debugged", null);
+        || breaksIn(sessions, functions)) {
+      announce(kernel, "while it is being debugged");
       return true;
     }
     return false;
+  }
+
+  private boolean breaksIn(DebuggerSessions sessions, List<FunctionCode> functions) {
+    return sessions.active(Breakpoint.Kind.SOURCE_LOCATION).stream()
+        .anyMatch(at -> functions.stream().anyMatch(each -> locator().mayStopIn(at, each.body())));
   }
 
   private boolean interpretsAnyway() {
@@ -70,15 +102,15 @@ public final class DebuggerSupport {
   }
 
   /** Says, once for each kernel, why it does not run on the backend that was asked for. */
-  public void announce(KernelCode kernel, String reason, @Nullable String hint) {
+  public void announce(KernelCode kernel, String reason) {
     if (announced.add(kernel)) {
-      context.note("the kernel `" + kernel.name() + "` is interpreted " + reason, hint);
+      context.note("the kernel `" + kernel.name() + "` is interpreted " + reason, null);
     }
   }
 
   public boolean pausesOnErrors() {
-    DebuggerSessions sessions = inspecting ? null : sessions();
-    return sessions != null && sessions.pausesOnErrors();
+    DebuggerSessions sessions = inspecting || !isAttached() ? null : sessions();
+    return sessions != null && !sessions.active(Breakpoint.Kind.EXCEPTION).isEmpty();
   }
 
   /** For a launch at {@code site} whose work-items have threads; null without a debugger. */
