@@ -35,18 +35,6 @@
       <classifier>${native.platform}</classifier>
       <scope>runtime</scope>
     </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>cuda</artifactId>
-      <version>${cuda.version}</version>
-      <!-- The binding runs on LLVM's JavaCPP. -->
-      <exclusions>
-        <exclusion>
-          <groupId>org.bytedeco</groupId>
-          <artifactId>javacpp</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
   </dependencies>
 
   <build>
@@ -64,30 +52,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>cuda-natives</id>
-      <activation>
-        <os>
-          <name>Linux</name>
-        </os>
-      </activation>
-      <dependencies>
-        <dependency>
-          <groupId>org.bytedeco</groupId>
-          <artifactId>cuda</artifactId>
-          <version>${cuda.version}</version>
-          <classifier>${native.platform}</classifier>
-          <scope>runtime</scope>
-          <exclusions>
-            <exclusion>
-              <groupId>org.bytedeco</groupId>
-              <artifactId>javacpp</artifactId>
-            </exclusion>
-          </exclusions>
-        </dependency>
-      </dependencies>
-    </profile>
-  </profiles>
 </project>

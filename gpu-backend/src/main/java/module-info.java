@@ -1,7 +1,6 @@
 /** The {@code cpu} and {@code cuda} backends. */
 module dev.heddle.backend {
   requires dev.heddle.language;
-  requires org.bytedeco.cuda;
   requires org.bytedeco.llvm;
   requires static org.jspecify;
 

@@ -1,5 +1,7 @@
 package dev.heddle.tck;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -7,6 +9,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.heddle.tck.generated.CompareGenerated;
 import dev.heddle.tck.generated.CountComparison;
 import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +31,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The {@code cuda} backend, on a GPU or the simulator. */
@@ -113,6 +122,42 @@ class CudaTest {
         assertEquals(25_000L * seed + 50, results.get(seed).get());
       }
     }
+  }
+
+  @Test
+  void theCallingThreadKeepsItsOwnCudaContext() throws Throwable {
+    try (Arena arena = Arena.ofConfined()) {
+      SymbolLookup driver = SymbolLookup.libraryLookup("libcuda.so.1", arena);
+      MemorySegment slot = arena.allocate(JAVA_LONG);
+      call(driver, "cuCtxCreate_v2", slot.address());
+      long own = slot.get(JAVA_LONG, 0);
+      List<Long> current = new ArrayList<>();
+      Executable look =
+          () -> {
+            call(driver, "cuCtxGetCurrent", slot.address());
+            current.add(slot.get(JAVA_LONG, 0));
+          };
+      try (Context context = context().build()) {
+        context.eval("heddle", "kernel k[i](write a) { a[i] = 1 }; a = zeros(3); k(a); a[0]");
+        look.execute();
+        assertThrows(PolyglotException.class, () -> context.eval("heddle", "k[4](a)"));
+        look.execute();
+      } finally {
+        look.execute();
+        call(driver, "cuCtxDestroy_v2", own);
+      }
+      assertEquals(List.of(own, own, own), current);
+    }
+  }
+
+  /** Any arguments after the first are 0. */
+  private static void call(SymbolLookup driver, String function, long first) throws Throwable {
+    MethodHandle handle =
+        Linker.nativeLinker()
+            .downcallHandle(
+                driver.findOrThrow(function),
+                FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_INT));
+    assertEquals(0, (int) handle.invokeExact(first, 0, 0), function);
   }
 
   @Test

@@ -148,19 +148,6 @@ class CudaTraceTest {
         run(Map.of("LD_LIBRARY_PATH", ""), "devices")
             .out()
             .matches("(?s).*cuda    (device|not available: NVIDIA's driver library).*"));
-    String out =
-        run(
-                Map.of(
-                    "LD_LIBRARY_PATH",
-                    System.getenv("CUDA_SIM_DIR"),
-                    "CUDA_HOME",
-                    folder.toString()),
-                "devices")
-            .out();
-    // The system's own library path may hold the runtime.
-    assertTrue(
-        out.matches("(?s).*cuda    (device|not available: the driver is there, but .*libcudart).*"),
-        out);
   }
 
   @Test
@@ -175,7 +162,7 @@ class CudaTraceTest {
     assertTrue(
         run.err()
             .matches(
-                "(?s)[^\n]*error: the CUDA driver could not [^\n]*ILLEGAL_ADDRESS.*@unchecked.*"),
+                "(?s)[^\n]*error: the CUDA driver could not [^\n]*ILLEGAL_ADDRESS.*@unchecked.*process is restarted.*"),
         run.err());
   }
 

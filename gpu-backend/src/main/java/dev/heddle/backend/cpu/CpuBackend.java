@@ -1,12 +1,14 @@
 package dev.heddle.backend.cpu;
 
 import dev.heddle.backend.cache.CodeCache;
+import dev.heddle.backend.jars.LlvmLibrary;
 import dev.heddle.backend.llvm.Compilation;
 import dev.heddle.backend.llvm.Job;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.backend.ptx.PtxKernel;
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
+import dev.heddle.language.backend.Obstacle;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.ir.IrPrinter;
 import dev.heddle.language.ir.Kernel;
@@ -27,10 +29,9 @@ public final class CpuBackend implements Backend {
       return "cpu";
     }
 
-    /** Whether LLVM loads shows only when a kernel or a device is asked for. */
     @Override
-    public @Nullable String obstacle() {
-      return null;
+    public @Nullable Obstacle obstacle() {
+      return LlvmLibrary.obstacle();
     }
 
     @Override

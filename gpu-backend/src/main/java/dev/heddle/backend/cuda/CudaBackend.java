@@ -9,6 +9,7 @@ import dev.heddle.backend.ptx.PtxKernel;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
+import dev.heddle.language.backend.Obstacle;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Kernel;
 import java.lang.ref.PhantomReference;
@@ -17,6 +18,7 @@ import java.lang.ref.ReferenceQueue;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +44,7 @@ public final class CudaBackend implements Backend {
     }
 
     @Override
-    public @Nullable String obstacle() {
+    public @Nullable Obstacle obstacle() {
       return Installation.get().obstacle();
     }
 
@@ -55,11 +57,18 @@ public final class CudaBackend implements Backend {
     public Backend open(Settings settings) {
       return new CudaBackend(Installation.get().choose(settings.device()), settings);
     }
+
+    @Override
+    public Optional<Backend> openForAuto(Settings settings) {
+      return Installation.get()
+          .chooseForAuto(settings.device())
+          .map(device -> new CudaBackend(device, settings));
+    }
   }
 
   private CudaBackend(Device device, Settings settings) {
     this.device = device;
-    driver = new Driver(device);
+    driver = new CudaStream(device);
     pool = new Pool(driver, device.bytes());
     queue = new LaunchQueue(driver, settings.supervisor());
     residents = new Residents(driver, pool, queue::finish);
@@ -128,6 +137,12 @@ public final class CudaBackend implements Backend {
                 + device.bytes()
                 + " in all")
         .withHint("no data was lost; use smaller arrays, or the `cpu` backend");
+  }
+
+  @Override
+  public boolean suitsAuto() {
+    driver.checkUsable();
+    return device.suitsAuto();
   }
 
   @Override

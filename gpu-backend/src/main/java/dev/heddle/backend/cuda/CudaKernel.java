@@ -65,7 +65,11 @@ final class CudaKernel implements Backend.Executable {
 
   @Override
   public void prepare(Launch launch) {
-    load(source.variantFor(launch));
+    try {
+      load(source.variantFor(launch));
+    } catch (Driver.OutOfMemory full) {
+      throw full.error();
+    }
   }
 
   private Loaded load(Variant variant) {
@@ -187,12 +191,13 @@ final class CudaKernel implements Backend.Executable {
   private void start(Launch launch, IntSupplier number) {
     try {
       attempt(launch, number);
-    } catch (HeddleError error) {
-      if (!Driver.isOutOfMemory(error)) {
-        throw error;
-      }
+    } catch (Driver.OutOfMemory _) {
       backend.residents().keepOnly(arrays(launch));
-      attempt(launch, number);
+      try {
+        attempt(launch, number);
+      } catch (Driver.OutOfMemory full) {
+        throw full.error();
+      }
     }
   }
 

@@ -1,62 +1,100 @@
 package dev.heddle.backend.cuda;
 
-import dev.heddle.backend.jars.Natives;
+import static dev.heddle.backend.cuda.DriverStatus.intResult;
+import static dev.heddle.backend.cuda.DriverStatus.longResult;
+
 import dev.heddle.backend.llvm.Machine;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.List;
-import java.util.stream.IntStream;
-import org.bytedeco.cuda.global.cudart;
-import org.bytedeco.javacpp.Loader;
-import org.bytedeco.javacpp.SizeTPointer;
 
 /** One GPU. Its {@code capability} is 90 for sm_90. */
 record Device(
-    int number, int handle, String name, int capability, int multiprocessors, long bytes) {
-  static void loadBinding() {
-    Natives.reveal(cudart.class, "jnicudart");
-    Loader.load(cudart.class);
+    int number, int handle, String name, int capability, int multiprocessors, long bytes, Use use) {
+  private static final int NAME_BYTES = 256;
+
+  private static final int MULTIPROCESSOR_COUNT = 16;
+  private static final int KERNEL_EXEC_TIMEOUT = 17;
+  private static final int COMPUTE_MODE = 20;
+  private static final int COMPUTE_CAPABILITY_MAJOR = 75;
+  private static final int COMPUTE_CAPABILITY_MINOR = 76;
+
+  private static final int COMPUTEMODE_DEFAULT = 0;
+  private static final int COMPUTEMODE_PROHIBITED = 2;
+
+  /** What limits the use of a device. */
+  enum Use {
+    FREE(""),
+    /** A launch that it ends takes the device's data with it, and no launch's time can be known. */
+    WATCHDOG("a watchdog ends long launches"),
+    /** Opening it would shut other processes out, or fail because one of them came first. */
+    EXCLUSIVE("its compute mode admits only one process"),
+    PROHIBITED("its compute mode prohibits all use"),
+    TOO_OLD("it is too old, with a compute capability below 7.5");
+
+    private final String reason;
+
+    Use(String reason) {
+      this.reason = reason;
+    }
+
+    String reason() {
+      return reason;
+    }
   }
 
-  static List<Device> all() {
-    int started = cudart.cuInit(0);
-    if (started == cudart.CUDA_ERROR_NO_DEVICE) {
-      return List.of();
-    }
-    Driver.check("start", started);
-    int[] count = new int[1];
-    Driver.check("count the devices", cudart.cuDeviceGetCount(count));
-    return IntStream.range(0, count[0]).mapToObj(Device::describe).toList();
+  static Device describe(int number) {
+    int handle = intResult("find a device", at -> LibCuda.DEVICE_GET.call(at, number));
+    int capability =
+        10 * attribute(handle, COMPUTE_CAPABILITY_MAJOR)
+            + attribute(handle, COMPUTE_CAPABILITY_MINOR);
+    return new Device(
+        number,
+        handle,
+        nameOf(handle),
+        capability,
+        attribute(handle, MULTIPROCESSOR_COUNT),
+        longResult("measure a device", at -> LibCuda.DEVICE_TOTAL_MEM.call(at, handle)),
+        capability < Machine.OLDEST_GPU ? Use.TOO_OLD : useOf(handle));
   }
 
-  private static Device describe(int number) {
-    int[] handle = new int[1];
-    byte[] name = new byte[256];
-    Driver.check("find a device", cudart.cuDeviceGet(handle, number));
-    Driver.check("name a device", cudart.cuDeviceGetName(name, name.length - 1, handle[0]));
-    try (SizeTPointer bytes = new SizeTPointer(1)) {
-      Driver.check("measure a device", cudart.cuDeviceTotalMem(bytes, handle[0]));
-      return new Device(
-          number,
-          handle[0],
-          MemorySegment.ofArray(name).getString(0),
-          10 * attribute(handle[0], cudart.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
-              + attribute(handle[0], cudart.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
-          attribute(handle[0], cudart.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-          bytes.get());
+  private static String nameOf(int handle) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment name = arena.allocate(NAME_BYTES + 1L);
+      DriverStatus.check(
+          "name a device", LibCuda.DEVICE_GET_NAME.call(name.address(), NAME_BYTES, handle));
+      return name.getString(0);
     }
+  }
+
+  private static Use useOf(int handle) {
+    int mode = attribute(handle, COMPUTE_MODE);
+    if (mode == COMPUTEMODE_PROHIBITED) {
+      return Use.PROHIBITED;
+    }
+    if (attribute(handle, KERNEL_EXEC_TIMEOUT) != 0) {
+      return Use.WATCHDOG;
+    }
+    return mode == COMPUTEMODE_DEFAULT ? Use.FREE : Use.EXCLUSIVE;
   }
 
   private static int attribute(int handle, int attribute) {
-    int[] value = new int[1];
-    Driver.check("describe a device", cudart.cuDeviceGetAttribute(value, attribute, handle));
-    return value[0];
+    return intResult(
+        "describe a device", at -> LibCuda.DEVICE_GET_ATTRIBUTE.call(at, attribute, handle));
   }
 
-  boolean isSupported() {
-    return capability >= Machine.OLDEST_GPU;
+  boolean isUsable() {
+    return use != Use.PROHIBITED && use != Use.TOO_OLD;
+  }
+
+  boolean suitsAuto() {
+    return use == Use.FREE;
   }
 
   String description() {
+    String limit =
+        suitsAuto()
+            ? ""
+            : " (" + (isUsable() ? "`auto` does not use it: " : "unusable: ") + use.reason + ")";
     return "device "
         + number
         + ": "
@@ -68,6 +106,6 @@ record Device(
         + " multiprocessors, "
         + (bytes >> 20)
         + " MiB"
-        + (isSupported() ? "" : " (too old)");
+        + limit;
   }
 }

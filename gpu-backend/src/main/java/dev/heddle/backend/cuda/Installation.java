@@ -1,17 +1,21 @@
 package dev.heddle.backend.cuda;
 
+import dev.heddle.language.backend.Obstacle;
 import dev.heddle.language.diagnostic.HeddleError;
-import java.io.PrintStream;
-import java.lang.foreign.Arena;
-import java.lang.foreign.SymbolLookup;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What this machine has of CUDA. It is looked for once, when a GPU is first wanted. */
-record Installation(@Nullable String obstacle, List<Device> devices) {
-  private static final String DRIVER = "libcuda.so.1";
-  private static final String RUNTIME = "libcudart.so.13";
+record Installation(@Nullable Obstacle obstacle, List<Device> devices) {
+  /**
+   * CUDA 11.0, which reads PTX 7.0. Later GPUs get later PTX, but only what a driver needs anyway
+   * to know them.
+   */
+  private static final int OLDEST_DRIVER = 11_000;
 
   private static final class Found {
     static final Installation HERE = find();
@@ -21,84 +25,76 @@ record Installation(@Nullable String obstacle, List<Device> devices) {
     return Found.HERE;
   }
 
-  /** The binding would unpack itself and then throw, so the libraries are looked for first. */
   private static Installation find() {
-    if (!loads(DRIVER)) {
-      return missing("NVIDIA's driver library, " + DRIVER + ", was not found");
-    }
-    String home = Objects.requireNonNullElse(System.getenv("CUDA_HOME"), "/usr/local/cuda");
-    if (!loads(RUNTIME) && !loads(home + "/lib64/" + RUNTIME)) {
-      return missing(
-          "the driver is there, but the CUDA 13 runtime library, "
-              + RUNTIME
-              + ", is neither on the library path nor in "
-              + home
-              + "/lib64");
+    if (!LibCuda.isInstalled()) {
+      return missing("NVIDIA's driver library, " + LibCuda.FILE + ", was not found", null);
     }
     try {
-      loadBinding();
-      List<Device> devices = Device.all();
-      if (devices.stream().noneMatch(Device::isSupported)) {
+      if (!LibCuda.hasEveryFunction()
+          || DriverStatus.intResult("tell its version", at -> LibCuda.DRIVER_GET_VERSION.call(at))
+              < OLDEST_DRIVER) {
+        return missing("NVIDIA's driver is too old", "install one for CUDA 11 or later");
+      }
+      List<Device> devices = allDevices();
+      if (devices.isEmpty()) {
+        return missing("the driver finds no device", null);
+      }
+      if (devices.stream().noneMatch(Device::isUsable)) {
         return missing(
-            devices.isEmpty()
-                ? "the driver finds no device"
-                : "no device has compute capability 7.5 or later");
+            "the driver finds only "
+                + devices.stream().map(Device::description).collect(Collectors.joining("; ")),
+            null);
       }
       return new Installation(null, devices);
-    } catch (UnsatisfiedLinkError | NoClassDefFoundError e) {
-      return missing("the CUDA binding for Java did not load (" + e.getMessage() + ")");
     } catch (HeddleError e) {
-      return missing(e.sentence());
+      return missing(e.sentence(), e.hint());
     }
   }
 
-  private static Installation missing(String obstacle) {
-    return new Installation(obstacle, List.of());
+  private static List<Device> allDevices() {
+    int started = LibCuda.INIT.call(0);
+    if (started == DriverStatus.NO_DEVICE) {
+      return List.of();
+    }
+    DriverStatus.check("start", started);
+    int count =
+        DriverStatus.intResult("count the devices", at -> LibCuda.DEVICE_GET_COUNT.call(at));
+    return IntStream.range(0, count).mapToObj(Device::describe).toList();
   }
 
-  private static boolean loads(String library) {
-    try {
-      SymbolLookup.libraryLookup(library, Arena.global());
-      return true;
-    } catch (IllegalArgumentException e) {
-      return false;
-    }
-  }
-
-  /**
-   * The binding was built for a later JavaCPP than LLVM's. It works, but says so on standard error,
-   * and no setting stops that.
-   */
-  private static void loadBinding() {
-    PrintStream original = System.err;
-    System.setErr(
-        new PrintStream(original, true, original.charset()) {
-          @Override
-          public void println(@Nullable String line) {
-            if (line == null || !line.contains("org.bytedeco:cuda")) {
-              original.println(line);
-            }
-          }
-        });
-    try {
-      Device.loadBinding();
-    } finally {
-      System.setErr(original);
-    }
+  private static Installation missing(String cause, @Nullable String cure) {
+    return new Installation(new Obstacle(cause, cure), List.of());
   }
 
   /** The device with this number, or the largest if that is negative. */
   Device choose(int number) {
     if (number < 0) {
-      return devices.stream()
-          .filter(Device::isSupported)
-          .reduce((best, next) -> next.multiprocessors() > best.multiprocessors() ? next : best)
-          .orElseThrow();
+      return largest(Device::isUsable).orElseThrow();
     }
-    if (number >= devices.size() || !devices.get(number).isSupported()) {
+    if (number >= devices.size() || !devices.get(number).isUsable()) {
       throw HeddleError.rule("there is no usable GPU number " + number)
           .withHint("`heddle devices` lists them");
     }
     return devices.get(number);
+  }
+
+  /** Like {@link #choose}. Only a device that was asked for by number is refused with a word. */
+  Optional<Device> chooseForAuto(int number) {
+    if (number < 0) {
+      return largest(Device::suitsAuto);
+    }
+    Device device = choose(number);
+    if (!device.suitsAuto()) {
+      throw HeddleError.rule(
+              "`auto` does not use GPU number " + number + ": " + device.use().reason())
+          .withHint("`--backend=cuda` does use it");
+    }
+    return Optional.of(device);
+  }
+
+  private Optional<Device> largest(Predicate<Device> wanted) {
+    return devices.stream()
+        .filter(wanted)
+        .reduce((best, next) -> next.multiprocessors() > best.multiprocessors() ? next : best);
   }
 }

@@ -1,6 +1,6 @@
 /**
  * Runs PTX through NVIDIA's driver, and keeps arrays on the device. Start at {@link
- * dev.heddle.backend.cuda.CudaBackend}. Only {@code Driver} and {@code Device} touch the binding.
+ * dev.heddle.backend.cuda.CudaBackend}. All work goes through {@code Driver}.
  */
 @NullMarked
 package dev.heddle.backend.cuda;

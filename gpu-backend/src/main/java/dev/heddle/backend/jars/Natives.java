@@ -14,7 +14,7 @@ import org.bytedeco.javacpp.Loader;
  * Shows JavaCPP the native libraries on the module path. Each platform has a module of its own, so
  * no portable module can require one, and the JVM hides a module that nothing requires.
  */
-public final class Natives {
+final class Natives {
   private static final String SEARCH_PATH = "platform.preloadpath";
 
   private Natives() {}
@@ -24,13 +24,9 @@ public final class Natives {
    *
    * @param names a pattern for the libraries that the binding loads, such as {@code LLVM|jniLLVM}
    */
-  public static synchronized void reveal(Class<?> binding, String names) {
-    try {
-      unpack(Loader.class.getModule(), "jnijavacpp");
-      unpack(binding.getModule(), names);
-    } catch (IOException e) {
-      throw new UnsatisfiedLinkError("it could not be unpacked: " + e);
-    }
+  static void reveal(Class<?> binding, String names) throws IOException {
+    unpack(Loader.class.getModule(), "jnijavacpp");
+    unpack(binding.getModule(), names);
   }
 
   private static void unpack(Module binding, String names) throws IOException {

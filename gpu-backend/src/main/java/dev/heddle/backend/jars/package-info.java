@@ -1,4 +1,4 @@
-/** Reads from jars what the class path offers by itself, and the module path does not. */
+/** Loads native libraries and reads versions from jars, on the class path or the module path. */
 @NullMarked
 package dev.heddle.backend.jars;
 

@@ -1,33 +1,16 @@
 package dev.heddle.backend.llvm;
 
-import static org.bytedeco.llvm.global.LLVM.LLVMIsMultithreaded;
-
 import dev.heddle.backend.cache.CodeCache;
-import dev.heddle.backend.jars.Natives;
+import dev.heddle.backend.jars.LlvmLibrary;
 import dev.heddle.backend.jars.Versions;
-import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.backend.Obstacle;
 import dev.heddle.language.stack.DeepStack;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.bytedeco.llvm.LLVM.LLVMModuleRef;
 
 /** A module to compile, with all else that decides the result. It loads LLVM only when it runs. */
 public record Job(String module, Machine machine, boolean optimized) {
-  /**
-   * On a thread of its own, since an interrupt would fail the unpacking for every later context.
-   */
-  private static final class Library {
-    static final CompletableFuture<Integer> LOADED =
-        CompletableFuture.supplyAsync(
-            () -> {
-              Natives.reveal(LLVMModuleRef.class, "LLVM|LTO|Remarks|jniLLVM");
-              return LLVMIsMultithreaded();
-            },
-            task -> Thread.ofPlatform().name("heddle-loader").start(task));
-  }
-
   /** Names the result, here and on disk. */
   public String key() {
     return CodeCache.hash(
@@ -53,14 +36,9 @@ public record Job(String module, Machine machine, boolean optimized) {
 
   /** Runs code that needs LLVM's native library, where a full stack would end the process. */
   public static <T> T withLlvm(Supplier<T> work) {
-    try {
-      Library.LOADED.join();
-    } catch (CompletionException e) {
-      throw HeddleError.rule(
-              "kernels cannot be compiled: LLVM's native library did not load ("
-                  + e.getMessage()
-                  + ")")
-          .withHint("the `interp` backend needs none");
+    Obstacle obstacle = LlvmLibrary.obstacle();
+    if (obstacle != null) {
+      throw obstacle.error("kernels cannot be compiled");
     }
     return DeepStack.call(work);
   }

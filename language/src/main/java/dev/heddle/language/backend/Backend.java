@@ -5,6 +5,7 @@ import dev.heddle.language.ir.Kernel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -14,18 +15,23 @@ import org.jspecify.annotations.Nullable;
  * {@link Executable#prepare} may be called from a second thread.
  */
 public interface Backend extends AutoCloseable {
-  /** Opens backends. It must load nothing heavy until it is asked for a device or a kernel. */
+  /** Opens backends. It must load nothing heavy until it is asked more than its name. */
   interface Provider {
     /** The name that {@code --backend} selects. */
     String name();
 
-    /** Why it cannot run on this machine; null if it can. */
-    @Nullable String obstacle();
+    /** Null if it can run on this machine. Finding out loads its native libraries. */
+    @Nullable Obstacle obstacle();
 
     /** A line for each processor that it could use. */
     List<String> devices();
 
     Backend open(Settings settings);
+
+    /** Opens a processor that {@link Backend#suitsAuto}; empty if the machine has none. */
+    default Optional<Backend> openForAuto(Settings settings) {
+      return Optional.of(open(settings));
+    }
   }
 
   /**
@@ -69,6 +75,14 @@ public interface Backend extends AutoCloseable {
 
   /** The stages of the kernel's compilation for a launch, by file extension. */
   Map<String, byte[]> stages(Kernel kernel, Launch launch);
+
+  /**
+   * False if its processor could end a program that works on the CPU. It throws if that has failed
+   * for good, and never waits.
+   */
+  default boolean suitsAuto() {
+    return true;
+  }
 
   /** Waits for the launches that were enqueued. */
   default void finish() {}

@@ -84,7 +84,7 @@ public final class Library {
     }
     // LLVM is about to be loaded, so no later operation has that to wait for.
     workLeft = 0;
-    return true;
+    return backends().awaitCompiler();
   }
 
   /**

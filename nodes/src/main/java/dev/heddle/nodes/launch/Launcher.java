@@ -138,10 +138,10 @@ public final class Launcher {
     Placement.Choice choice = choose(request, version, launch);
     if (elements.adaptTo(choice)) {
       launch = elements.launch();
-      Backend.Executable executable = choice.executable();
-      if (executable != null && !executable.reserve(launch)) {
-        // A GPU's cut takes more memory. Either cut is right anywhere, so any choice will do.
-        choice = choose(request, version, launch);
+      if (choice.isGpu()) {
+        // A GPU's cut takes more memory, and may need other code. Either cut is right anywhere.
+        Placement.Choice confirmed = version.placement().follow(launch, choice);
+        choice = confirmed.isGpu() ? choice : confirmed;
       }
     }
     elementsRanOnGpu = choice.isGpu();

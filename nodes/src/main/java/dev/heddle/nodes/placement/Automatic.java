@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * {@code auto}. Small launches are interpreted while LLVM works on another thread, and a kernel
- * that has kept the CPU busy is compiled for the GPU likewise. The results are the same everywhere.
+ * that has kept the CPU busy is compiled for the GPU likewise. A move changes only what the
+ * language leaves open, such as the bits of a {@code @fastmath} kernel or a float {@code inc}.
  */
 final class Automatic implements Placement {
   /**
@@ -24,6 +25,7 @@ final class Automatic implements Placement {
   private static final long WORK_PER_LAUNCH = 500;
 
   private final Backends backends;
+  private final AutoGpu autoGpu;
   private final Kernel kernel;
   private final Profile.Entry profile;
   private final int statements;
@@ -35,8 +37,9 @@ final class Automatic implements Placement {
   private long items;
   private long bytesToMove;
 
-  Automatic(Backends backends, Kernel kernel, Profile.Entry profile, int threads) {
+  Automatic(Backends backends, AutoGpu autoGpu, Kernel kernel, Profile.Entry profile, int threads) {
     this.backends = backends;
+    this.autoGpu = autoGpu;
     this.kernel = kernel;
     this.profile = profile;
     statements = Math.max(1, Statement.all(kernel.body()).size());
@@ -52,18 +55,24 @@ final class Automatic implements Placement {
   @Override
   public Choice choose(Launch launch) {
     items = launch.items();
-    if ((cpu == null || !cpu.isDone()) && isPredictable && items <= SMALL_WORK / statements) {
+    boolean isSmall = isPredictable && items <= SMALL_WORK / statements;
+    // The interpreter never fuses, so `@fastmath` bits would depend on when LLVM happens to finish.
+    if (isSmall && !kernel.fastMath() && (cpu == null || !cpu.isDone())) {
       interpretedWork += items * statements + WORK_PER_LAUNCH;
       if (cpu == null && interpretedWork > SMALL_WORK) {
         cpu =
             backends.later(() ->
-                prepared(backends.compile(Backends.CPU, kernel, profile), Backends.CPU, launch));
+                profile.prepared(
+                    Backends.CPU, backends.compile(Backends.CPU, kernel, profile), launch));
       }
+      return Choice.INTERPRETER;
+    }
+    if (!backends.awaitCompiler()) {
       return Choice.INTERPRETER;
     }
     Backend.Executable onCpu = cpu();
     bytesToMove = onCpu.bytesAway(launch);
-    if (isPredictable && items <= SMALL_WORK / statements && bytesToMove == 0 && !profile.isOn()) {
+    if (isSmall && bytesToMove == 0 && !profile.isOn()) {
       // It is over before a GPU could begin, and timing it would be much of its cost.
       return new Choice(Backends.CPU, onCpu, false);
     }
@@ -71,28 +80,35 @@ final class Automatic implements Placement {
     if (onGpu != null
         && launch.arrays().stream().noneMatch(array -> array.storage().staysOnHost())) {
       long upload = onGpu.bytesAway(launch);
-      if (balance.prefersGpu(items, upload, bytesToMove) && onGpu.reserve(launch)) {
+      if (balance.prefersGpu(items, upload, bytesToMove) && admits(onGpu, launch)) {
         bytesToMove = upload;
-
-        return new Choice(
-            Backends.GPU, prepared(onGpu, Backends.GPU, launch), balance.needsGpuTime(items));
+        return new Choice(Backends.GPU, onGpu, balance.needsGpuTime(items));
       }
     }
-    return new Choice(Backends.CPU, prepared(onCpu, Backends.CPU, launch), true);
+    return new Choice(Backends.CPU, profile.prepared(Backends.CPU, onCpu, launch), true);
   }
 
   @Override
   public Choice follow(Launch launch, Choice leader) {
     if (leader.isGpu()) {
       if (gpu == null) {
-        gpu = backends.later(() -> backends.compileForAnyGpu(kernel, launch, profile));
+        gpu = backends.later(() -> autoGpu.compile(kernel, launch, profile));
       }
       Backend.Executable onGpu = await(gpu).orElse(null);
-      if (onGpu != null && onGpu.reserve(launch)) {
-        return new Choice(Backends.GPU, prepared(onGpu, Backends.GPU, launch), false);
+      if (onGpu != null && admits(onGpu, launch)) {
+        return new Choice(Backends.GPU, onGpu, false);
       }
     }
-    return new Choice(Backends.CPU, prepared(cpu(), Backends.CPU, launch), false);
+    return new Choice(Backends.CPU, profile.prepared(Backends.CPU, cpu(), launch), false);
+  }
+
+  /** Whether the GPU has code and room for this launch. Code that has failed is not tried again. */
+  private boolean admits(Backend.Executable onGpu, Launch launch) {
+    if (!autoGpu.prepare(kernel, onGpu, launch, profile)) {
+      gpu = CompletableFuture.completedFuture(Optional.empty());
+      return false;
+    }
+    return onGpu.reserve(launch);
   }
 
   private Backend.Executable cpu() {
@@ -102,22 +118,11 @@ final class Automatic implements Placement {
     return await(cpu);
   }
 
-  /** So that compiling is never part of a launch's time. */
-  private Backend.Executable prepared(
-      Backend.Executable executable, String backend, Launch launch) {
-    return profile.compiling(
-        backend,
-        () -> {
-          executable.prepare(launch);
-          return executable;
-        });
-  }
-
   /** Null until it is worth having and ready, or if there is no GPU. */
   private Backend.@Nullable Executable gpu(Launch launch) {
     boolean isUrgent = balance.justifiesWaiting(items);
     if (gpu == null && (isUrgent || balance.justifiesCompiling())) {
-      gpu = backends.later(() -> backends.compileForAnyGpu(kernel, launch, profile));
+      gpu = backends.later(() -> autoGpu.compile(kernel, launch, profile));
     }
     return gpu != null && (isUrgent || gpu.isDone()) ? await(gpu).orElse(null) : null;
   }

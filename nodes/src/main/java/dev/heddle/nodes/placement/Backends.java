@@ -2,6 +2,7 @@ package dev.heddle.nodes.placement;
 
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
+import dev.heddle.language.backend.Obstacle;
 import dev.heddle.language.backend.Supervisor;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
@@ -14,17 +15,17 @@ import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.graalvm.options.OptionValues;
 import org.jspecify.annotations.Nullable;
 
@@ -37,11 +38,12 @@ public final class Backends {
   private final OptionValues options;
   private final Map<String, Backend> open = new ConcurrentHashMap<>();
   private final Map<String, Integer> dumped = new HashMap<>();
-  private final Queue<String> warnings = new ConcurrentLinkedQueue<>();
+  private final AutoGpu autoGpu = new AutoGpu(this::openGpuForAuto);
   private final Watchdog watchdog;
   private volatile boolean closed;
   private final Map<Span, Specimen> latest = new HashMap<>();
   private boolean inSession;
+  private boolean hasCompiler;
   private String choice;
   private Backend.@Nullable Settings settings;
   private @Nullable ExecutorService background;
@@ -64,9 +66,36 @@ public final class Backends {
     return choice.equals(GPU);
   }
 
-  /** False if kernels are interpreted. A named backend that cannot run fails when it is used. */
+  /**
+   * False if kernels are known to be interpreted. It loads nothing. A named backend that cannot run
+   * fails when it is used.
+   */
   public boolean compilesKernels() {
-    return isAutomatic() ? obstacle(CPU) == null : !choice.equals("interp");
+    return isAutomatic() ? contextObstacle(CPU) == null : !choice.equals("interp");
+  }
+
+  /**
+   * Like {@link #compilesKernels}, for work that is about to be compiled: {@code auto} waits for
+   * LLVM to load, and comes to mean {@code interp} if it does not.
+   */
+  public boolean awaitCompiler() {
+    if (!hasCompiler && isAutomatic()) {
+      Obstacle obstacle = obstacle(CPU);
+      hasCompiler = obstacle == null;
+      if (obstacle != null) {
+        choice = "interp";
+        context.warn(null, "kernels are interpreted, because " + obstacle.cause(), obstacle.cure());
+      }
+    }
+    return !choice.equals("interp");
+  }
+
+  /** Settles what {@code auto} means where it has no choice to make. */
+  private void narrowAuto() {
+    boolean hasNoChoice = isAutomatic() && (options.get(HeddleOptions.DEBUG) || !compilesKernels());
+    if (hasNoChoice && awaitCompiler()) {
+      choice = CPU;
+    }
   }
 
   /** A GPU that was asked for and is missing is an error, even before any launch. */
@@ -96,7 +125,8 @@ public final class Backends {
     if (!name.equals("interp") && options.get(HeddleOptions.CHECK_RACES)) {
       throw HeddleError.rule("races are being checked, which only the interpreter can do");
     }
-    choice = name.equals("auto") && options.get(HeddleOptions.DEBUG) ? CPU : name;
+    choice = name;
+    narrowAuto();
   }
 
   void launched(Specimen specimen) {
@@ -121,12 +151,8 @@ public final class Backends {
 
   /** {@code interpreted} overrides the options, for a tool that needs the interpreter. */
   public Placement place(Kernel kernel, Profile.Entry profile, boolean interpreted) {
-    if (choice.equals("auto") && !interpreted) {
-      String obstacle = obstacle(CPU);
-      choice = obstacle != null ? "interp" : options.get(HeddleOptions.DEBUG) ? CPU : choice;
-      if (obstacle != null) {
-        context.warn(null, "kernels are interpreted, because " + obstacle, null);
-      }
+    if (!interpreted) {
+      narrowAuto();
     }
     Placement placement =
         inSession
@@ -160,7 +186,7 @@ public final class Backends {
       return _ -> Placement.Choice.INTERPRETER;
     }
     if (choice.equals("auto")) {
-      return new Automatic(this, kernel, profile, options.get(HeddleOptions.THREADS));
+      return new Automatic(this, autoGpu, kernel, profile, options.get(HeddleOptions.THREADS));
     }
     Backend.Executable executable = compile(choice, kernel, profile);
     Placement.Choice fixed = new Placement.Choice(choice, executable, false);
@@ -179,24 +205,14 @@ public final class Backends {
     return profile.compiling(name, () -> open(name).compile(kernel));
   }
 
-  /** Empty, without a word, on a machine that has no GPU. */
-  Optional<Backend.Executable> compileForAnyGpu(
-      Kernel kernel, Launch launch, Profile.Entry profile) {
+  /** Empty on a machine that has no GPU for {@code auto}. */
+  private Optional<Backend> openGpuForAuto() {
     if (obstacle(GPU) != null) {
       return Optional.empty();
     }
-    try {
-      return profile.compiling(
-          GPU,
-          () -> {
-            Backend.Executable executable = open(GPU).compile(kernel);
-            executable.prepare(launch);
-            return Optional.of(executable);
-          });
-    } catch (HeddleError e) {
-      warnings.add("the kernel `" + kernel.name() + "` stays on the CPU, because " + e.sentence());
-      return Optional.empty();
-    }
+    Backend.Settings known = settings();
+    return Optional.ofNullable(
+        open.computeIfAbsent(GPU, _ -> require(GPU).openForAuto(known).orElse(null)));
   }
 
   /** Runs work on the context's second thread, which must not enter the context. */
@@ -217,20 +233,25 @@ public final class Backends {
         background);
   }
 
-  private @Nullable String obstacle(String name) {
+  /** What shows without loading a native library. */
+  private @Nullable Obstacle contextObstacle(String name) {
     if (!context.env().isNativeAccessAllowed()) {
-      return "this context does not allow native access";
+      return new Obstacle("this context does not allow native access");
     }
-    Optional<Backend.Provider> provider = provider(name);
-    return provider.isEmpty()
-        ? "heddle-gpu-backend is on neither the class path nor the module path"
-        : provider.get().obstacle();
+    return provider(name).isEmpty()
+        ? new Obstacle("heddle-gpu-backend is on neither the class path nor the module path")
+        : null;
+  }
+
+  private @Nullable Obstacle obstacle(String name) {
+    Obstacle obstacle = contextObstacle(name);
+    return obstacle != null ? obstacle : provider(name).orElseThrow().obstacle();
   }
 
   private Backend.Provider require(String name) {
-    String obstacle = obstacle(name);
+    Obstacle obstacle = obstacle(name);
     if (obstacle != null) {
-      throw HeddleError.rule("the `" + name + "` backend is not available: " + obstacle);
+      throw obstacle.error("the `" + name + "` backend is not available");
     }
     return provider(name).orElseThrow();
   }
@@ -287,17 +308,23 @@ public final class Backends {
   public String describe() {
     StringBuilder out = new StringBuilder("interp  available\n");
     for (String name : List.of(CPU, GPU)) {
-      List<String> lines;
-      try {
-        String obstacle = obstacle(name);
-        lines = obstacle == null ? require(name).devices() : List.of("not available: " + obstacle);
-      } catch (HeddleError e) {
-        lines = List.of("not available: " + e.sentence());
+      for (String line : describe(name)) {
+        out.append(name).append(" ".repeat(8 - name.length())).append(line).append('\n');
       }
-      lines.forEach(
-          line -> out.append(name).append(" ".repeat(8 - name.length())).append(line).append('\n'));
     }
     return out.toString();
+  }
+
+  private List<String> describe(String name) {
+    Obstacle obstacle = obstacle(name);
+    if (obstacle == null && obstacle(CPU) != null) {
+      obstacle = new Obstacle("it needs LLVM, as `cpu` does");
+    }
+    if (obstacle == null) {
+      return require(name).devices();
+    }
+    String cause = "not available: " + obstacle.cause();
+    return obstacle.cure() == null ? List.of(cause) : List.of(cause, "hint: " + obstacle.cure());
   }
 
   /** Waits for the launches that a GPU still has to run, and throws if one failed. */
@@ -306,9 +333,7 @@ public final class Backends {
     if (gpu != null) {
       gpu.finish();
     }
-    for (String warning = warnings.poll(); warning != null; warning = warnings.poll()) {
-      context.warn(null, warning, null);
-    }
+    autoGpu.warn((sentence, hint) -> context.warn(null, sentence, hint));
   }
 
   /** Waits for LLVM, since a JVM that exits under it may crash. */
@@ -319,6 +344,7 @@ public final class Backends {
       closed = true;
       background.close();
     }
-    open.values().forEach(Backend::close);
+    // The GPU comes last, since closing a broken one throws.
+    Stream.of(CPU, GPU).map(open::get).filter(Objects::nonNull).forEach(Backend::close);
   }
 }

@@ -52,16 +52,12 @@ public final class LibraryPlacement implements Placement {
   public @Nullable Choice ifCompiled(Launch launch) {
     if (early == null) {
       early =
-          backends.later(() -> {
-            Backend.Executable executable = backends.compile(Backends.CPU, kernel, profile);
-            return profile.compiling(
-                Backends.CPU,
-                () -> {
-                  executable.prepare(launch);
-                  return executable;
-                });
-          });
+          backends.later(() ->
+              profile.prepared(
+                  Backends.CPU, backends.compile(Backends.CPU, kernel, profile), launch));
     }
-    return early.isDone() ? new Choice(Backends.CPU, Automatic.await(early), false) : null;
+    return early.isDone() && backends.awaitCompiler()
+        ? new Choice(Backends.CPU, Automatic.await(early), false)
+        : null;
   }
 }

@@ -1,5 +1,7 @@
 package dev.heddle.nodes.placement;
 
+import dev.heddle.language.backend.Backend;
+import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Traffic;
 import dev.heddle.language.ir.Kernel;
 import java.util.LinkedHashMap;
@@ -47,6 +49,16 @@ public final class Profile {
       T result = work.get();
       totals(backend).compiling.add(System.nanoTime() - start);
       return result;
+    }
+
+    /** Compiles what the launch needs now, so that this is never part of the launch's time. */
+    Backend.Executable prepared(String backend, Backend.Executable executable, Launch launch) {
+      return compiling(
+          backend,
+          () -> {
+            executable.prepare(launch);
+            return executable;
+          });
     }
 
     public void ran(String backend, long nanos) {
