@@ -1,6 +1,5 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.emit.Lanes;
 import dev.heddle.backend.emit.Strided;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.backend.Launch;
@@ -8,6 +7,7 @@ import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Liveness;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.pass.Lanes;
 import dev.heddle.language.pass.RowBlock;
 import java.util.List;
 import java.util.function.Predicate;

@@ -71,7 +71,8 @@ public final class CpuBackend implements Backend {
   public Map<String, byte[]> stages(Kernel kernel, Launch launch) {
     Machine machine = Job.withLlvm(Machine::host);
     Map<String, byte[]> stages = new LinkedHashMap<>();
-    String module = new CpuKernel(kernel, processor).module(launch, machine);
+    Entry entry = new CpuKernel(kernel, processor).entry(launch, machine);
+    String module = entry.module();
     stages.put("ir", IrPrinter.print(kernel).getBytes(StandardCharsets.UTF_8));
     stages.put("ll", module.getBytes(StandardCharsets.UTF_8));
     stages.putAll(
@@ -85,6 +86,8 @@ public final class CpuBackend implements Backend {
                     "o",
                     cpu.object())));
     PtxKernel gpu = new PtxKernel(kernel);
+    String schedule = entry.schedule().describe() + gpu.variantFor(launch).describe();
+    stages.put("schedule", schedule.getBytes(StandardCharsets.UTF_8));
     stages.put(
         "ptx",
         gpu.module(gpu.variantFor(launch), Machine.gpu(Machine.OLDEST_GPU))

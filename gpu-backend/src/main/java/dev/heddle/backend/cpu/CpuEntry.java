@@ -3,85 +3,67 @@ package dev.heddle.backend.cpu;
 import dev.heddle.backend.dwarf.DebugInfo;
 import dev.heddle.backend.emit.BodyEmitter;
 import dev.heddle.backend.emit.Code;
-import dev.heddle.backend.emit.Lanes;
 import dev.heddle.backend.emit.Value;
 import dev.heddle.backend.llvm.LoadedCode;
-import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.pass.Pipeline;
 import dev.heddle.language.pass.PlacePolls;
-import dev.heddle.language.pass.RowBlock;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The optimized {@link Entry}: it loops over its units, with the body inside the loop. */
 final class CpuEntry extends WorkerTarget {
   private static final Value ONE = Value.i64(1);
 
-  /** A larger kernel gets only its masked form, which halves the time to compile it. */
-  private static final int LARGEST_DUPLICATED = 1000;
-
   /** Private arrays this small go on the stack, from where LLVM can move them to registers. */
   private static final int LARGEST_ON_STACK = 64;
 
   private static final int STACK_BUDGET = 128 * 1024;
 
-  /** In statements. A whole chunk of work-items this short ends soon enough without a poll. */
-  private static final int LONGEST_UNPOLLED = 64;
-
-  private static final int MOST_UNROLLED_TURNS = 8;
+  private static final int MOST_UNROLLED_ITERATIONS = 8;
   private static final int LARGEST_UNROLLED = 160;
 
+  private final CpuSchedule schedule;
   private final int rows;
   private final int width;
   private final String symbol;
   private final Gangs gangs;
   private final DebugInfo debugInfo;
-  private final boolean isUnrolled;
-  private final boolean isShort;
-  private final Streams streams;
-  private final Set<Buffer> bypassingCache;
   private final Map<Buffer, Value> bankStrides = new HashMap<>();
-  private IdentityHashMap<Statement, Integer> rowOfCheck = new IdentityHashMap<>();
 
   /** Which copy of an unrolled body is being emitted. */
   private int copy;
 
-  CpuEntry(Kernel kernel, int rows, int width, Variant variant, Machine machine, String symbol) {
-    super(new Code(), kernel, variant.exclusive());
-    streams = variant.streams();
-    bypassingCache = streams.bypassingCache(kernel, machine);
-    this.rows = rows;
-    this.width = width;
+  CpuEntry(Kernel kernel, CpuSchedule schedule, String symbol) {
+    super(new Code(), kernel, schedule.exclusive());
+    this.schedule = schedule;
+    rows = schedule.rows();
+    width = schedule.width();
     this.symbol = symbol;
     debugInfo = DebugInfo.forCpu(kernel);
     gangs = new Gangs(code, code.element(SCRATCH, ScalarType.U8, Value.i64(counterBytes(kernel))));
-    isShort = PlacePolls.steps(kernel.body()) <= LONGEST_UNPOLLED;
+
     for (Buffer array : kernel.buffers(Buffer.Space.ARGUMENT)) {
-      if (variant.exclusive() && array.access().accumulates()) {
+      if (schedule.exclusive() && array.access().accumulates()) {
         bankStrides.put(
             array, ArgumentBlock.load(code, new ArgumentBlock(kernel).bankStride(array.id())));
       }
     }
-    isUnrolled = width == 1 && isShort && !bankStrides.isEmpty();
   }
 
-  private BodyEmitter emitter(Kernel of) {
-    Kernel polling =
-        of.hasLoops() ? Pipeline.withPolls(of, new Lanes(of, width == 1)::isUniform) : of;
-    return new BodyEmitter(code, this, polling, width, debugInfo);
+  private BodyEmitter emitter(int rowsInStep) {
+    return new BodyEmitter(
+        code, this, Pipeline.cpuSchedule(width, rowsInStep).run(kernel), width, debugInfo);
   }
 
   Entry entry() {
     code.at(debugInfo.header());
-    BodyEmitter body = emitter(kernel);
+    BodyEmitter body = emitter(1);
     Value begin = new Value("%begin", ScalarType.I64, 1);
     Value end = new Value("%end", ScalarType.I64, 1);
     if (kernel.group().isEmpty()) {
@@ -89,7 +71,7 @@ final class CpuEntry extends WorkerTarget {
     } else {
       overGroups(body, begin, end);
     }
-    if (!bypassingCache.isEmpty()) {
+    if (!schedule.bypassingCache().isEmpty()) {
       // Only a fence orders such stores.
       code.emit("fence seq_cst");
     }
@@ -102,7 +84,7 @@ final class CpuEntry extends WorkerTarget {
             + " }\n"
             + gangs.constants()
             + debugInfo.text();
-    return Entry.of(module, kernel, rows, width, counterBytes(kernel) + gangs.scratchBytes());
+    return Entry.of(module, kernel, schedule, counterBytes(kernel) + gangs.scratchBytes());
   }
 
   private void placePrivateArrays() {
@@ -122,7 +104,7 @@ final class CpuEntry extends WorkerTarget {
   private void overRows(BodyEmitter body, Value begin, Value end) {
     placePrivateArrays();
     if (kernel.rank() == 1) {
-      alongRow(body, column(begin), limit(end), hasUnmaskedForm());
+      alongRow(body, column(begin), limit(end), schedule.hasUnmaskedCopy());
       return;
     }
     Value perRow = position.parts(position.columns(), Value.i64(width));
@@ -136,7 +118,7 @@ final class CpuEntry extends WorkerTarget {
           Value stop = limit(code.call("llvm.smin", code.binary("sub", end, before), perRow));
           if (rows == 1) {
             position.enterRow(row);
-            alongRow(body, first, stop, hasUnmaskedForm());
+            alongRow(body, first, stop, schedule.hasUnmaskedCopy());
           } else {
             alongBlock(body, row, first, stop);
           }
@@ -153,12 +135,10 @@ final class CpuEntry extends WorkerTarget {
 
   /** The rows of a block that is not whole run one by one. */
   private void alongBlock(BodyEmitter single, Value number, Value first, Value stop) {
-    RowBlock.Blocked block = new RowBlock(kernel).of(rows);
-    rowOfCheck = block.rowOfCheck();
     Value present = position.enterBlock(number, rows);
     code.ifElse(
         code.compare("sge", present, Value.i64(rows)),
-        () -> alongRow(emitter(block.kernel()), first, stop, true),
+        () -> alongRow(emitter(rows), first, stop, true),
         () ->
             code.count(
                 Value.i64(0),
@@ -170,11 +150,11 @@ final class CpuEntry extends WorkerTarget {
                 }));
   }
 
-  private void alongRow(BodyEmitter body, Value first, Value stop, boolean hasUnmaskedForm) {
+  private void alongRow(BodyEmitter body, Value first, Value stop, boolean hasUnmaskedCopy) {
     Value lanes = Value.i64(width);
-    Value start = isUnrolled ? inBanks(body, first, stop) : first;
-    Value rest = hasUnmaskedForm ? code.binary("and", stop, Value.i64(-width)) : first;
-    if (hasUnmaskedForm) {
+    Value start = schedule.unrollsBanks() ? inBanks(body, first, stop) : first;
+    Value rest = hasUnmaskedCopy ? code.binary("and", stop, Value.i64(-width)) : first;
+    if (hasUnmaskedCopy) {
       code.count(start, rest, lanes, column -> gang(body, column, null));
     }
     if (width > 1) {
@@ -215,27 +195,27 @@ final class CpuEntry extends WorkerTarget {
 
   @Override
   public boolean readsAhead(Buffer buffer) {
-    return streams.has(buffer);
+    return schedule.prefetched().contains(buffer);
   }
 
   @Override
   public boolean bypassesCache(Buffer buffer) {
-    return bypassingCache.contains(buffer);
+    return schedule.bypassingCache().contains(buffer);
   }
 
   /** LLVM would find such a loop too large, but only unrolled can its loads leave an outer loop. */
   @Override
   public @Nullable String hints(Statement.Loop loop) {
     return width > 1
-            && PlacePolls.turns(loop) <= MOST_UNROLLED_TURNS
+            && PlacePolls.turns(loop) <= MOST_UNROLLED_ITERATIONS
             && PlacePolls.steps(List.of(loop)) <= LARGEST_UNROLLED
         ? debugInfo.loop("!{!\"llvm.loop.unroll.full\"}")
         : null;
   }
 
   @Override
-  public Value workItemOf(Statement check) {
-    int below = rowOfCheck.getOrDefault(check, 0);
+  public Value workItemOf(Statement.Fallible check) {
+    int below = check.row();
     return below == 0
         ? workItem()
         : code.binary("add", workItem(), code.binary("mul", position.columns(), Value.i64(below)));
@@ -278,7 +258,7 @@ final class CpuEntry extends WorkerTarget {
   }
 
   private void pollUnlessShort(BodyEmitter body) {
-    if (!isShort) {
+    if (schedule.pollsEachVector()) {
       body.poll();
     }
   }
@@ -287,7 +267,7 @@ final class CpuEntry extends WorkerTarget {
     pollUnlessShort(body);
     if (width == 1) {
       body.emit(null);
-    } else if (hasUnmaskedForm() && kernel.group().getLast() >= width) {
+    } else if (schedule.hasUnmaskedCopy() && kernel.group().getLast() >= width) {
       code.ifElse(
           code.compare("sge", present, Value.i64(width)),
           () -> body.emit(null),
@@ -295,10 +275,6 @@ final class CpuEntry extends WorkerTarget {
     } else {
       body.emit(firstLanes(present));
     }
-  }
-
-  private boolean hasUnmaskedForm() {
-    return width == 1 || Statement.all(kernel.body()).size() <= LARGEST_DUPLICATED;
   }
 
   private Value firstLanes(Value count) {

@@ -8,6 +8,7 @@ import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Outcome;
 import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.pass.Pipeline;
 import dev.heddle.language.range.Prover;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -55,12 +56,14 @@ final class CpuKernel implements Backend.Executable {
     return known;
   }
 
-  /** The LLVM module that would run this launch. */
-  String module(Launch launch, Machine machine) {
+  /** The LLVM module and the schedule that would run this launch. */
+  Entry entry(Launch launch, Machine machine) {
     Variant variant = variantFor(launch);
     return Entry.of(
-            variant.proof().withoutSafeChecks(kernel), machine, variant, Code.symbol(kernel.name()))
-        .module();
+        Pipeline.cpuVariant(variant.proof()).run(kernel),
+        machine,
+        variant,
+        Code.symbol(kernel.name()));
   }
 
   private NativeKernel variant(Launch launch) {
@@ -76,7 +79,7 @@ final class CpuKernel implements Backend.Executable {
   private NativeKernel compile(Variant variant) {
     return Job.withLlvm(() ->
         NativeKernel.compile(
-            variant.proof().withoutSafeChecks(kernel), variant, processor.cache()));
+            Pipeline.cpuVariant(variant.proof()).run(kernel), variant, processor.cache()));
   }
 
   @Override

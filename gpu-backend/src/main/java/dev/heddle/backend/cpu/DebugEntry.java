@@ -6,6 +6,7 @@ import dev.heddle.backend.emit.Code;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.pass.Pipeline;
 import java.util.List;
 
 /**
@@ -27,11 +28,11 @@ final class DebugEntry extends WorkerTarget {
     super(code, kernel, exclusive);
   }
 
-  static Entry of(Kernel kernel, Machine machine, boolean exclusive, String symbol) {
+  static Entry of(Kernel kernel, CpuSchedule schedule, Machine machine, String symbol) {
     Code code = new Code();
     Fibers fibers = new Fibers(kernel);
     fibers.enter(code);
-    DebugEntry entry = new DebugEntry(code, kernel, exclusive);
+    DebugEntry entry = new DebugEntry(code, kernel, schedule.exclusive());
     kernel
         .buffers(Buffer.Space.SHARED)
         .forEach(buffer -> entry.bases.put(buffer, fibers.shared(code, buffer)));
@@ -40,7 +41,8 @@ final class DebugEntry extends WorkerTarget {
         .forEach(buffer ->
             entry.bases.put(buffer, code.area((long) buffer.size() * buffer.type().bytes())));
     DebugInfo debugInfo = DebugInfo.forCpu(kernel);
-    BodyEmitter body = new BodyEmitter(code, entry, kernel, 1, debugInfo);
+    BodyEmitter body =
+        new BodyEmitter(code, entry, Pipeline.cpuSchedule(1, 1).run(kernel), 1, debugInfo);
     String top = code.label("item");
     code.begin(top);
     fibers.awaitWorkItem(code, entry.position);
@@ -58,7 +60,7 @@ final class DebugEntry extends WorkerTarget {
             + StackSwitch.functions(machine)
             + body.constants()
             + debugInfo.text();
-    return Entry.of(module, kernel, 1, 1, scheduler.scratchBytes());
+    return Entry.of(module, kernel, schedule, scheduler.scratchBytes());
   }
 
   /** Nothing has a position until the arguments are in place, so a breakpoint comes after that. */

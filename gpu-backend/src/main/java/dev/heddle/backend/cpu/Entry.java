@@ -1,6 +1,5 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.emit.Lanes;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.pass.Pipeline;
@@ -14,25 +13,21 @@ import java.util.Arrays;
  * which is one vector of work-items along the last index, in one row or a block of them; or a whole
  * group, if the kernel has groups.
  */
-record Entry(String module, int[] unit, long unitSteps, long scratchBytes) {
+record Entry(String module, CpuSchedule schedule, int[] unit, long unitSteps, long scratchBytes) {
   static final String PARAMETERS =
       "(ptr noalias readonly %arguments, ptr noalias %status, ptr noalias align 64 %scratch, i64 %begin, i64 %end)";
 
-  static Entry of(Kernel source, Machine machine, Variant variant, String symbol) {
-    Kernel kernel = Pipeline.withoutCollectives(source);
-    if (kernel.debugging().showsLocals()) {
-      return DebugEntry.of(kernel, machine, variant.exclusive(), symbol);
-    }
-    int width = VectorWidth.choose(kernel, machine, variant.isWide());
-    if (width > 1 && kernel.hasLoops()) {
-      kernel = Pipeline.withLatchedCounters(kernel, new Lanes(kernel, false)::isDivergent);
-    }
-    int rows = variant.blocksRows() ? BlockHeight.choose(kernel, width, machine) : 1;
-    return new CpuEntry(kernel, rows, width, variant, machine, symbol).entry();
+  /** Takes a kernel that has been through {@link Pipeline#cpuVariant}. */
+  static Entry of(Kernel kernel, Machine machine, Variant variant, String symbol) {
+    CpuSchedule schedule = CpuSchedule.choose(kernel, variant, machine);
+    return kernel.debugging().showsLocals()
+        ? DebugEntry.of(kernel, schedule, machine, symbol)
+        : new CpuEntry(kernel, schedule, symbol).entry();
   }
 
-  /** For a function that takes {@code rows} by {@code width} work-items at a time. */
-  static Entry of(String module, Kernel kernel, int rows, int width, long scratchBytes) {
+  static Entry of(String module, Kernel kernel, CpuSchedule schedule, long scratchBytes) {
+    int width = schedule.width();
+    int rows = schedule.rows();
     int last = kernel.rank() - 1;
     int[] unit = new int[kernel.rank()];
     Arrays.setAll(
@@ -43,6 +38,7 @@ record Entry(String module, int[] unit, long unitSteps, long scratchBytes) {
                 : d == last ? width : d == last - 1 ? rows : 1);
     return new Entry(
         module,
+        schedule,
         unit,
         PlacePolls.steps(kernel.body()) * rows * Math.ceilDiv(kernel.groupItems(), width),
         scratchBytes);

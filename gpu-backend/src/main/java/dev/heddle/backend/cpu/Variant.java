@@ -3,7 +3,8 @@ package dev.heddle.backend.cpu;
 import dev.heddle.language.range.Proof;
 
 /**
- * What a kernel's CPU code is compiled for, besides the kernel.
+ * What a launch allows a kernel's CPU code to assume, and what its sizes suit. It is cheap to find
+ * at each launch; the {@link CpuSchedule} follows from it when the code is compiled.
  *
  * @param exclusive whether each worker alone updates the accumulating arrays that it is given
  * @param blocksRows whether the range suits a {@link BlockHeight} above 1

@@ -1,6 +1,5 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.emit.Lanes;
 import dev.heddle.backend.emit.Strided;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
@@ -10,6 +9,7 @@ import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Liveness;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.pass.Lanes;
 import dev.heddle.language.pass.PlacePolls;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.HashSet;

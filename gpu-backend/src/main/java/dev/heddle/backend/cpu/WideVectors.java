@@ -1,6 +1,5 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.emit.Lanes;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Expression;
@@ -9,6 +8,7 @@ import dev.heddle.language.ir.Liveness;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
+import dev.heddle.language.pass.Lanes;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.List;
 

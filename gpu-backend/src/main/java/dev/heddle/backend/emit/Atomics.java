@@ -3,6 +3,7 @@ package dev.heddle.backend.emit;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.pass.Lanes;
 import dev.heddle.language.scalar.AtomicOp;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.List;

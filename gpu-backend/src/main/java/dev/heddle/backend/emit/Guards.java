@@ -2,6 +2,7 @@ package dev.heddle.backend.emit;
 
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Operand;
+import dev.heddle.language.pass.Lanes;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.List;

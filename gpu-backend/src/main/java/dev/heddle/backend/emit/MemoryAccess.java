@@ -2,6 +2,7 @@ package dev.heddle.backend.emit;
 
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Operand;
+import dev.heddle.language.pass.Lanes;
 import dev.heddle.language.scalar.ScalarType;
 
 /** Emits loads and stores: plain for uniform and consecutive offsets, gathers for the rest. */

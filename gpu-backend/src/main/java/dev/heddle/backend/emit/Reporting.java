@@ -2,6 +2,7 @@ package dev.heddle.backend.emit;
 
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.pass.Lanes;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.List;
 
@@ -22,18 +23,13 @@ final class Reporting {
   }
 
   void check(Statement.Check check, Value mask) {
-    check(variables.get(check.condition()), mask, check, check.fault(), check.values());
+    check(variables.get(check.condition()), mask, check);
   }
 
   void check(Statement.CheckIndex check, Value mask) {
     Operand index = check.index();
     if (lanes.isUniform(index) && lanes.isUniform(check.length())) {
-      check(
-          code.compare("ult", variables.get(index), variables.get(check.length())),
-          mask,
-          check,
-          check.fault(),
-          check.values());
+      check(code.compare("ult", variables.get(index), variables.get(check.length())), mask, check);
       return;
     }
     Runnable eachLane =
@@ -41,9 +37,7 @@ final class Reporting {
             check(
                 code.compare("ult", variables.vector(index), variables.vector(check.length())),
                 mask,
-                check,
-                check.fault(),
-                check.values());
+                check);
     long stride = lanes.stride(index);
     if (lanes.isVarying(index)
         || Math.abs(stride) > Integer.MAX_VALUE
@@ -62,28 +56,28 @@ final class Reporting {
         eachLane);
   }
 
-  private void check(Value holds, Value mask, Statement check, int fault, List<Operand> values) {
+  private void check(Value holds, Value mask, Statement.Fallible check) {
     Value failing = holds.lanes() == 1 ? mask : code.both(mask, code.not(holds));
     code.unless(
         holds.lanes() == 1 ? holds : code.not(code.any(failing)),
-        () -> fail(code.firstLane(code.bits(failing)), check, fault, values));
+        () -> fail(code.firstLane(code.bits(failing)), check));
   }
 
   /** The first fault of a launch is recorded; any fault ends this thread's share of the work. */
-  private void fail(Value lane, Statement check, int fault, List<Operand> values) {
+  private void fail(Value lane, Statement.Fallible check) {
     String claim =
         code.let(
             "cmpxchg "
                 + status(Status.STOPPED)
                 + ", i64 0, i64 "
-                + (fault + 1)
+                + (check.fault() + 1)
                 + " monotonic monotonic");
     code.ifElse(
         code.let(ScalarType.BOOL, 1, "extractvalue { i64, i1 } " + claim + ", 1"),
         () -> {
           code.store(code.binary("add", target.workItemOf(check), lane), status(Status.WORK_ITEM));
-          code.store(Value.i64(values.size()), status(Status.FAULT_COUNT));
-          record(status(Status.FAULT_VALUES), values, lane);
+          code.store(Value.i64(check.values().size()), status(Status.FAULT_COUNT));
+          record(status(Status.FAULT_VALUES), check.values(), lane);
           target.failing();
         },
         () -> {});

@@ -48,9 +48,7 @@ public final class Status {
     return FAULT_VALUES
         + Statement.all(kernel.body()).stream()
             .mapToInt(statement ->
-                statement instanceof Statement.Check || statement instanceof Statement.CheckIndex
-                    ? statement.operands().size()
-                    : 0)
+                statement instanceof Statement.Fallible ? statement.operands().size() : 0)
             .max()
             .orElse(0);
   }

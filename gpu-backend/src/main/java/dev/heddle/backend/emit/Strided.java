@@ -6,6 +6,7 @@ import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
+import dev.heddle.language.pass.Lanes;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;

@@ -17,7 +17,7 @@ public interface Target {
   Value workItem();
 
   /** The same for the work-item that a check belongs to, if a lane runs several. */
-  default Value workItemOf(Statement check) {
+  default Value workItemOf(Statement.Fallible check) {
     return workItem();
   }
 

@@ -40,7 +40,7 @@ public final class PtxKernel {
 
   public PtxKernel(Kernel source) {
     optimized = !source.debugging().showsLocals();
-    kernel = optimized ? Pipeline.withHoistedChecks(source) : source;
+    kernel = Pipeline.GPU.run(source);
     prover = Prover.ofEverything(kernel);
     parameters = new Parameters(kernel);
     changed = kernel.changed();
@@ -110,10 +110,8 @@ public final class PtxKernel {
             kernel,
             buffer ->
                 buffer.space() == Buffer.Space.ARGUMENT && variant.apart() && !changes(buffer));
-    Kernel proved = variant.proof().withoutSafeChecks(kernel);
-    PtxEntry entry =
-        new PtxEntry(
-            shuffles ? proved : Pipeline.withoutCollectives(proved), kernel, parameters, variant);
+    Kernel proved = Pipeline.gpuVariant(variant.proof(), shuffles).run(kernel);
+    PtxEntry entry = new PtxEntry(proved, kernel, parameters, variant);
     String text = entry.module();
     return new Module(new Job(text, machine, optimized), entry.sharedBytes());
   }

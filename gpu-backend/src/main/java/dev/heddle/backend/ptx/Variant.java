@@ -12,9 +12,17 @@ import dev.heddle.language.range.Proof;
  * @param fromZero the range starts at 0, and fits one grid
  */
 public record Variant(
-    boolean apart,
-    boolean wide,
-    boolean aggregated,
-    boolean small,
-    boolean fromZero,
-    Proof proof) {}
+    boolean apart, boolean wide, boolean aggregated, boolean small, boolean fromZero, Proof proof) {
+  /** The GPU's part of the schedule that {@code --dump} writes. */
+  public String describe() {
+    return """
+    gpu
+      work-items per thread: %s
+      read-only loads: %b
+      accumulators copied per block: %b
+      32-bit thread numbers: %b
+      one grid from zero: %b
+    """
+        .formatted(wide ? Widening.LANES : 1, apart, aggregated, small, fromZero);
+  }
+}

@@ -1,6 +1,5 @@
 package dev.heddle.backend.ptx;
 
-import dev.heddle.backend.emit.Lanes;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.ir.Buffer;
@@ -9,6 +8,7 @@ import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.pass.Lanes;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.HashMap;

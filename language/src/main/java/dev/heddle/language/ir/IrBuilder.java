@@ -26,6 +26,11 @@ public final class IrBuilder {
     this.variables = firstVariable;
   }
 
+  /** For a pass, whose new variables must not clash with the kernel's. */
+  public IrBuilder(Kernel kernel) {
+    this(new Site(kernel.definition(), null, false), kernel.variableLimit());
+  }
+
   public Site site() {
     return site;
   }

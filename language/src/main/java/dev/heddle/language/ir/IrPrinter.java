@@ -24,6 +24,8 @@ public final class IrPrinter {
     out.append("kernel ").append(kernel.name()).append(" rank ").append(kernel.rank());
     out.append(kernel.group().isEmpty() ? "" : " group " + kernel.group());
     out.append(" words ").append(kernel.words()).append(kernel.fastMath() ? " fastmath" : "");
+    out.append(kernel.ofElements() ? " elements" : "");
+    out.append(kernel.lanes() > 0 ? " lanes " + kernel.lanes() : "");
     out.append(" debug ").append(word(kernel.debugging())).append('\n');
     for (Buffer array : kernel.arrays()) {
       out.append("  array ")
@@ -64,8 +66,7 @@ public final class IrPrinter {
 
   private String head(Statement statement) {
     return switch (statement) {
-      case Statement.Assign s ->
-          s.target() + ": " + s.target().type() + " = " + expression(s.value());
+      case Statement.Assign s -> declaration(s.target()) + " = " + expression(s.value());
       case Statement.Store s -> {
         Access access = s.buffer().access();
         yield s.buffer()
@@ -76,17 +77,8 @@ public final class IrPrinter {
             + "= "
             + s.value();
       }
-      case Statement.Check s ->
-          "check " + s.condition() + " else fault " + s.fault() + " " + s.values();
-      case Statement.CheckIndex s ->
-          "check 0 <= "
-              + s.index()
-              + " < "
-              + s.length()
-              + " else fault "
-              + s.fault()
-              + " "
-              + s.values();
+      case Statement.Check s -> "check " + s.condition() + failure(s);
+      case Statement.CheckIndex s -> "check 0 <= " + s.index() + " < " + s.length() + failure(s);
       case Statement.Print s -> "print " + s.format() + " " + s.values();
       case Statement.Barrier _ -> "barrier";
       case Statement.Mark _ -> "mark";
@@ -98,6 +90,24 @@ public final class IrPrinter {
       case Statement.Block s -> "block " + label(s.label());
       case Statement.Exit s -> "exit " + label(s.label());
     };
+  }
+
+  private static String declaration(Variable variable) {
+    String role =
+        switch (variable.role()) {
+          case TEMPORARY -> "";
+          case SLOT -> "var ";
+          case DISCRIMINANT -> "tag ";
+        };
+    return role + variable + ": " + variable.type();
+  }
+
+  private static String failure(Statement.Fallible check) {
+    return " else fault "
+        + check.fault()
+        + " "
+        + check.values()
+        + (check.row() == 0 ? "" : " in row " + check.row());
   }
 
   private static String expression(Expression expression) {

@@ -26,27 +26,41 @@ public sealed interface Statement {
     };
   }
 
-  /** Replaces what {@link #operands} lists. A simple statement is always a new object. */
-  default Statement map(UnaryOperator<Operand> f) {
+  /** The variables that the statement itself assigns. */
+  default List<Variable> defined() {
+    return this instanceof Assign s ? List.of(s.target) : List.of();
+  }
+
+  /** A new statement in which what {@link #operands} lists is replaced. */
+  default Statement map(UnaryOperator<Operand> reads) {
+    return map(reads, variable -> variable, site());
+  }
+
+  /** The same, but it also replaces what {@link #defined} lists, and the site. */
+  default Statement map(UnaryOperator<Operand> reads, UnaryOperator<Variable> writes, Site site) {
+    UnaryOperator<List<Operand>> all = operands -> operands.stream().map(reads).toList();
     return switch (this) {
-      case Assign s -> new Assign(s.target, s.value.map(f), s.site);
-      case Store s -> new Store(s.buffer, f.apply(s.offset), f.apply(s.value), s.site);
+      case Assign s -> new Assign(writes.apply(s.target), s.value.map(reads), site);
+      case Store s -> new Store(s.buffer, reads.apply(s.offset), reads.apply(s.value), site);
       case Check s ->
-          new Check(f.apply(s.condition), s.fault, s.values.stream().map(f).toList(), s.site);
+          new Check(reads.apply(s.condition), s.fault, all.apply(s.values), s.row, site);
       case CheckIndex s ->
           new CheckIndex(
-              f.apply(s.index),
-              f.apply(s.length),
+              reads.apply(s.index),
+              reads.apply(s.length),
               s.fault,
-              s.values.stream().map(f).toList(),
-              s.site);
-      case Print s -> new Print(s.format, s.values.stream().map(f).toList(), s.site);
-      case If s -> new If(f.apply(s.condition), s.then, s.otherwise, s.site);
-      case Show s -> new Show(s.place, s.content, s.values.stream().map(f).toList(), s.site);
-      case Barrier s -> new Barrier(s.site);
-      case Mark s -> new Mark(s.site);
-      case Count s -> new Count(s.counter, f.apply(s.when), s.site);
-      case Loop _, Block _, Exit _ -> this;
+              all.apply(s.values),
+              s.row,
+              site);
+      case Print s -> new Print(s.format, all.apply(s.values), site);
+      case Show s -> new Show(s.place, s.content, all.apply(s.values), site);
+      case Barrier _ -> new Barrier(site);
+      case Mark _ -> new Mark(site);
+      case Count s -> new Count(s.counter, reads.apply(s.when), site);
+      case If s -> new If(reads.apply(s.condition), s.then, s.otherwise, site);
+      case Loop s -> new Loop(s.body, s.counted, site);
+      case Block s -> new Block(s.label, s.body, site);
+      case Exit s -> new Exit(s.label, site);
     };
   }
 
@@ -97,9 +111,7 @@ public sealed interface Statement {
   static List<Variable> assigned(List<Statement> body) {
     List<Variable> targets = new ArrayList<>();
     for (Statement statement : all(body)) {
-      if (statement instanceof Assign assign) {
-        targets.add(assign.target);
-      }
+      targets.addAll(statement.defined());
     }
     return targets;
   }
@@ -140,13 +152,31 @@ public sealed interface Statement {
   /** Replaces the element, or combines with it if the buffer's access accumulates. */
   record Store(Buffer buffer, Operand offset, Operand value, Site site) implements Statement {}
 
-  /** Fails the launch unless the condition holds, reporting {@code fault} and the values. */
-  record Check(Operand condition, int fault, List<Operand> values, Site site)
-      implements Statement {}
+  /** A check. If it does not hold, the launch fails, and reports its fault number and values. */
+  sealed interface Fallible extends Statement {
+    int fault();
+
+    List<Operand> values();
+
+    /** Where a work-item stands for a block of rows, the row that the check belongs to. */
+    int row();
+  }
+
+  record Check(Operand condition, int fault, List<Operand> values, int row, Site site)
+      implements Fallible {
+    public Check(Operand condition, int fault, List<Operand> values, Site site) {
+      this(condition, fault, values, 0, site);
+    }
+  }
 
   /** A check of {@code 0 <= index < length}, kept apart so that targets can do it per vector. */
-  record CheckIndex(Operand index, Operand length, int fault, List<Operand> values, Site site)
-      implements Statement {}
+  record CheckIndex(
+      Operand index, Operand length, int fault, List<Operand> values, int row, Site site)
+      implements Fallible {
+    public CheckIndex(Operand index, Operand length, int fault, List<Operand> values, Site site) {
+      this(index, length, fault, values, 0, site);
+    }
+  }
 
   /** Records values for the host to format. */
   record Print(int format, List<Operand> values, Site site) implements Statement {

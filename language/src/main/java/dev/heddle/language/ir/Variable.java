@@ -35,6 +35,10 @@ public final class Variable implements Operand {
     return id;
   }
 
+  public String name() {
+    return name;
+  }
+
   @Override
   public ScalarType type() {
     return type;

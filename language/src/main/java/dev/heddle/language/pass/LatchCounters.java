@@ -7,7 +7,6 @@ import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Liveness;
 import dev.heddle.language.ir.Operand;
-import dev.heddle.language.ir.Site;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Op;
@@ -18,12 +17,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /**
- * Keeps the counter of a loop that work-items leave at different turns the same for all that are
- * still in it. Each takes its own count as it leaves, so the loop steps and tests one number, not a
- * vector.
+ * Keeps the counter of a loop that work-items leave in different iterations the same for all that
+ * are still in it. Each takes its own count as it leaves, so the loop steps and tests one number,
+ * not a vector.
  *
  * <pre>
  * k = 0; loop { if done { break }; k += 1 }; use(k)
@@ -33,16 +31,16 @@ import java.util.function.Predicate;
 final class LatchCounters {
   private final IrBuilder ir;
   private final Liveness liveness;
-  private final Predicate<Label> isDivergent;
+  private final Lanes lanes;
 
-  private LatchCounters(Kernel kernel, Predicate<Label> isDivergent) {
-    ir = new IrBuilder(new Site(kernel.definition(), null, false), kernel.variableLimit());
+  private LatchCounters(Kernel kernel) {
+    ir = new IrBuilder(kernel);
     liveness = Liveness.of(kernel);
-    this.isDivergent = isDivergent;
+    lanes = new Lanes(kernel, false);
   }
 
-  static Kernel run(Kernel kernel, Predicate<Label> isDivergent) {
-    return kernel.withBody(new LatchCounters(kernel, isDivergent).body(kernel.body()));
+  static Kernel run(Kernel kernel) {
+    return kernel.withBody(new LatchCounters(kernel).body(kernel.body()));
   }
 
   private List<Statement> body(List<Statement> body) {
@@ -51,7 +49,7 @@ final class LatchCounters {
     for (Statement statement : body) {
       Statement rewritten = statement.mapBodies(this::body);
       if (statement instanceof Statement.Block block
-          && isDivergent.test(block.label())
+          && lanes.isDivergent(block.label())
           && block.body().size() == 1
           && block.body().getFirst() instanceof Statement.Loop loop) {
         for (Variable counter : counters(loop)) {
@@ -61,7 +59,7 @@ final class LatchCounters {
             out.add(new Statement.Assign(shared, new Expression.Copy(start), block.site()));
             Set<Label> inside = Statement.labels(List.of(rewritten));
             inside.remove(block.label());
-            rewritten = rewritten.mapBodies(turn -> latch(turn, counter, shared, inside));
+            rewritten = rewritten.mapBodies(inner -> latch(inner, counter, shared, inside));
           }
         }
       }
@@ -76,7 +74,7 @@ final class LatchCounters {
     return out;
   }
 
-  /** The integers to which each turn adds a constant, and does nothing else. */
+  /** The integers to which each iteration adds a constant, and does nothing else. */
   private static List<Variable> counters(Statement.Loop loop) {
     List<Variable> assigned = Statement.assigned(loop.body());
     Map<Operand, Operand> origins = new HashMap<>();

@@ -32,7 +32,7 @@ final class LowerCollectives {
 
   private LowerCollectives(Kernel kernel) {
     this.kernel = kernel;
-    ir = new IrBuilder(kernel.body().getFirst().site(), kernel.variableLimit());
+    ir = new IrBuilder(kernel);
     values =
         new Buffer(
             -1, "values", ScalarType.I64, Buffer.Space.SHARED, kernel.groupItems(), Access.RW);

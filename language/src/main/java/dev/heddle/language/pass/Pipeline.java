@@ -2,75 +2,99 @@ package dev.heddle.language.pass;
 
 import dev.heddle.language.ir.IrVerifier;
 import dev.heddle.language.ir.Kernel;
-import dev.heddle.language.ir.Label;
-import dev.heddle.language.ir.Operand;
+import dev.heddle.language.range.Proof;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 
-/** The passes between the partial evaluator and the targets, in order. */
+/**
+ * Every pass between the partial evaluator and the emitter, in order.
+ *
+ * <pre>
+ * SHARED -+-> cpuVariant -> the target chooses a schedule -> cpuSchedule
+ *         +-> GPU -> the target proves what it can of a launch -> gpuVariant
+ * </pre>
+ */
 public final class Pipeline {
-  private record Pass(String name, UnaryOperator<Kernel> rewrite) {}
+  private static final Pass REMOVE_DEAD_CODE = new Pass("remove-dead-code", RemoveDeadCode::run);
+  private static final Pass SPLIT_VARIABLES = new Pass("split-variables", SplitVariables::run);
+  private static final Pass LOWER_COLLECTIVES =
+      new Pass("lower-collectives", LowerCollectives::run);
 
-  private static final Pass LOWER = new Pass("lower collectives", LowerCollectives::run);
-  private static final Pass PRUNE = new Pass("remove dead code", RemoveDeadCode::run);
-  private static final Pass FOLD =
-      new Pass("peel loops and propagate constants", PropagateConstants::run);
-  private static final Pass SPLIT = new Pass("split variables", SplitVariables::run);
+  /** From what the partial evaluator emits to what every backend takes. */
+  public static final Pipeline SHARED =
+      new Pipeline(
+          REMOVE_DEAD_CODE.unlessDebugged(),
+          new Pass("propagate-constants", PropagateConstants::run).unlessDebugged(),
+          REMOVE_DEAD_CODE,
+          SPLIT_VARIABLES.unlessDebugged());
 
-  private Pipeline() {}
+  /** For a GPU, whatever the launch. */
+  public static final Pipeline GPU =
+      new Pipeline(
+          new Pass("hoist-checks", HoistChecks::run).unlessDebugged(),
+          SPLIT_VARIABLES.unlessDebugged());
 
-  /** For a debugger, each statement stays in one copy, and computes what the source says. */
-  public static Kernel optimize(Kernel kernel) {
-    assert isValid(kernel, "partial evaluation");
-    return run(
-        kernel,
-        kernel.debugging().showsLocals() ? List.of(PRUNE) : List.of(PRUNE, FOLD, PRUNE, SPLIT));
+  private final List<Pass> passes;
+
+  private Pipeline(Pass... passes) {
+    this.passes = List.of(passes);
   }
 
-  /** For a target that has only barriers and shared memory. */
-  public static Kernel withoutCollectives(Kernel kernel) {
-    return kernel.hasCollectives() ? run(kernel, List.of(LOWER, PRUNE)) : kernel;
+  /** For the launches on a GPU that have this proof. Without shuffles it has only barriers. */
+  public static Pipeline gpuVariant(Proof proof, boolean shuffles) {
+    return new Pipeline(
+        removeProvedChecks(proof),
+        LOWER_COLLECTIVES.onlyIf(kernel -> !shuffles && kernel.hasCollectives()),
+        REMOVE_DEAD_CODE);
   }
 
-  /** The emitter keeps across a barrier only what is live, so it must not be given dead code. */
-  public static Kernel pruned(Kernel kernel) {
-    return run(kernel, List.of(PRUNE));
+  /** For the launches on a CPU that have this proof. */
+  public static Pipeline cpuVariant(Proof proof) {
+    return new Pipeline(
+        removeProvedChecks(proof),
+        LOWER_COLLECTIVES.onlyIf(Kernel::hasCollectives),
+        REMOVE_DEAD_CODE);
   }
 
-  /** For a target that runs one work-item at a time. */
-  public static Kernel withHoistedChecks(Kernel kernel) {
-    return run(kernel, List.of(new Pass("hoist checks", HoistChecks::run), SPLIT));
+  /** For code that runs {@code rows} vectors of {@code width} work-items at a time. */
+  public static Pipeline cpuSchedule(int width, int rows) {
+    Predicate<Kernel> mayDiverge = kernel -> width > 1 && kernel.hasLoops();
+    return new Pipeline(
+        new Pass("latch-counters", LatchCounters::run).onlyIf(mayDiverge),
+        // The emitter keeps across a barrier only what is live, so it must get no dead code.
+        REMOVE_DEAD_CODE.onlyIf(mayDiverge),
+        new Pass("block-rows", kernel -> RowBlock.run(kernel, rows)).onlyIf(_ -> rows > 1),
+        new Pass("place-polls", kernel -> PlacePolls.run(kernel, width))
+            .onlyIf(Kernel::hasLoops)
+            .unlessDebugged());
   }
 
-  /** For a target that runs work-items in the lanes of a vector. */
-  public static Kernel withLatchedCounters(Kernel kernel, Predicate<Label> isDivergent) {
-    return run(
-        kernel,
-        List.of(new Pass("latch counters", input -> LatchCounters.run(input, isDivergent)), PRUNE));
+  private static Pass removeProvedChecks(Proof proof) {
+    return new Pass("remove-proved-checks", kernel -> RemoveProvedChecks.run(kernel, proof));
   }
 
-  /** For a target that looks for a stop in each turn of a loop that is not counted. */
-  public static Kernel withPolls(Kernel kernel, Predicate<Operand> isUniform) {
-    return run(kernel, List.of(new Pass("place polls", input -> PlacePolls.run(input, isUniform))));
+  List<Pass> passes() {
+    return passes;
   }
 
-  /** With Java's assertions on, as in the tests, verifies the IR after every pass. */
-  private static Kernel run(Kernel input, List<Pass> passes) {
+  /** With Java's assertions on, as in the tests, verifies the IR before and after every pass. */
+  public Kernel run(Kernel input) {
+    assert isValid(input, "before " + passes.getFirst().name());
     Kernel kernel = input;
     for (Pass pass : passes) {
-      kernel = pass.rewrite().apply(kernel);
-      assert isValid(kernel, pass.name());
+      Kernel before = kernel;
+      kernel = pass.rewrite().apply(before);
+      assert kernel.equals(before) || isValid(kernel, "after " + pass.name());
     }
     return kernel;
   }
 
-  private static boolean isValid(Kernel kernel, String step) {
+  private static boolean isValid(Kernel kernel, String when) {
     try {
       IrVerifier.verify(kernel);
       return true;
     } catch (IllegalStateException e) {
-      throw new IllegalStateException("after the step: " + step, e);
+      throw new IllegalStateException("the IR is invalid " + when, e);
     }
   }
 }

@@ -10,7 +10,6 @@ import dev.heddle.language.ir.Site;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.scalar.Op;
 import java.util.List;
-import java.util.function.Predicate;
 
 /**
  * Bounds the work between two looks at a launch's stop flag, for a target that looks at the end of
@@ -29,15 +28,15 @@ public final class PlacePolls {
   public static final long LONG = 1 << 20;
 
   private final IrBuilder ir;
-  private final Predicate<Operand> isUniform;
+  private final Lanes lanes;
 
-  private PlacePolls(Kernel kernel, Predicate<Operand> isUniform) {
-    ir = new IrBuilder(new Site(kernel.definition(), null, false), kernel.variableLimit());
-    this.isUniform = isUniform;
+  private PlacePolls(Kernel kernel, int width) {
+    ir = new IrBuilder(kernel);
+    lanes = new Lanes(kernel, width == 1);
   }
 
-  static Kernel run(Kernel kernel, Predicate<Operand> isUniform) {
-    return kernel.withBody(new PlacePolls(kernel, isUniform).body(kernel.body()));
+  static Kernel run(Kernel kernel, int width) {
+    return kernel.withBody(new PlacePolls(kernel, width).body(kernel.body()));
   }
 
   /** How many statements the body runs at most, or {@link #LONG} if that is less. */
@@ -81,7 +80,7 @@ public final class PlacePolls {
     CountedLoop counted = CountedLoop.of(loop, Integer.MAX_VALUE, _ -> steps(loop.body()) < LONG);
     // Strips would part lanes that take different numbers of turns.
     List<Statement> turn =
-        counted != null && isUniform.test(counted.turns()) && isUniform.test(counted.counter())
+        counted != null && lanes.isUniform(counted.turns()) && lanes.isUniform(counted.counter())
             ? strip(counted)
             : body(loop.body());
     return new Statement.Loop(turn, false, loop.site());

@@ -6,16 +6,13 @@ import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Operand;
-import dev.heddle.language.ir.Site;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Op;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -33,13 +30,6 @@ public final class RowBlock {
   private final Set<Statement> repeated = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Set<Label> parting = new HashSet<>();
   private boolean changed;
-
-  /**
-   * A kernel whose work-item stands for its own and those in the rows below.
-   *
-   * @param rowOfCheck how far below each check belongs, unless all rows share it
-   */
-  public record Blocked(Kernel kernel, IdentityHashMap<Statement, Integer> rowOfCheck) {}
 
   /** For a kernel of rank 2 or more, without groups, private arrays, atomics or prints. */
   public RowBlock(Kernel kernel) {
@@ -62,15 +52,15 @@ public final class RowBlock {
           insideRepeated
               || isRow(statement)
               || statement.operands().stream().anyMatch(perRow::contains)
+              || statement.defined().stream().anyMatch(perRow::contains)
               || switch (statement) {
-                case Statement.Assign s -> perRow.contains(s.target());
                 case Statement.Block s -> parting.contains(s.label());
                 case Statement.Store _, Statement.Count _ -> true;
                 default -> false;
               };
       if (differs) {
         changed |= repeated.add(statement);
-        changed |= statement instanceof Statement.Assign s && perRow.add(s.target());
+        changed |= perRow.addAll(statement.defined());
         changed |= statement instanceof Statement.Exit s && parting.add(s.label());
       }
       statement.mapBodies(inner -> {
@@ -89,13 +79,12 @@ public final class RowBlock {
     return perRow.contains(variable);
   }
 
-  public Blocked of(int rows) {
-    IrBuilder ir =
-        new IrBuilder(new Site(kernel.definition(), null, false), kernel.variableLimit());
-    IdentityHashMap<Statement, Integer> rowOfCheck = new IdentityHashMap<>();
-    List<Row> copies =
-        IntStream.range(0, rows).mapToObj(row -> new Row(ir, row, rowOfCheck)).toList();
-    return new Blocked(kernel.withBody(together(kernel.body(), ir, copies)), rowOfCheck);
+  /** Gives a kernel whose work-item stands for its own and for those in the rows below. */
+  static Kernel run(Kernel kernel, int rows) {
+    RowBlock block = new RowBlock(kernel);
+    IrBuilder ir = new IrBuilder(kernel);
+    List<Row> copies = IntStream.range(0, rows).mapToObj(row -> block.new Row(ir, row)).toList();
+    return kernel.withBody(block.together(kernel.body(), ir, copies));
   }
 
   private List<Statement> together(List<Statement> body, IrBuilder ir, List<Row> rows) {
@@ -111,57 +100,30 @@ public final class RowBlock {
   }
 
   /** The copies of the statements for one row. */
-  private final class Row {
+  private final class Row extends Cloner {
     private final IrBuilder ir;
     private final int row;
-    private final IdentityHashMap<Statement, Integer> rowOfCheck;
-    private final Map<Variable, Variable> names = new HashMap<>();
-    private final Map<Label, Label> labels = new HashMap<>();
 
-    Row(IrBuilder ir, int row, IdentityHashMap<Statement, Integer> rowOfCheck) {
+    Row(IrBuilder ir, int row) {
+      super(ir, perRow);
       this.ir = ir;
       this.row = row;
-      this.rowOfCheck = rowOfCheck;
     }
 
-    private Variable own(Variable variable) {
-      return names.computeIfAbsent(
-          variable, _ -> ir.variable("", variable.type(), variable.role()));
-    }
-
-    private Operand name(Operand operand) {
-      return perRow.contains(operand) ? own((Variable) operand) : operand;
-    }
-
-    private Label label(Label shared) {
-      return labels.computeIfAbsent(shared, _ -> new Label(shared.kind()));
-    }
-
-    private List<Statement> copy(List<Statement> body) {
-      return ir.capture(() -> body.forEach(this::emit));
-    }
-
-    void emit(Statement statement) {
-      ir.moveTo(statement.site());
-      Statement copy =
-          switch (statement) {
-            case Statement.Assign s when isRow(s) ->
-                new Statement.Assign(
-                    own(s.target()),
-                    new Expression.Copy(
-                        ir.apply(Op.ADD, ir.temporary(s.value()), Constant.i64(row))),
-                    s.site());
-            case Statement.Assign s ->
-                new Statement.Assign(own(s.target()), s.value().map(this::name), s.site());
-            case Statement.Block s ->
-                new Statement.Block(label(s.label()), copy(s.body()), s.site());
-            case Statement.Exit s -> new Statement.Exit(label(s.label()), s.site());
-            default -> statement.map(this::name).mapBodies(this::copy);
-          };
-      if (copy instanceof Statement.Check || copy instanceof Statement.CheckIndex) {
-        rowOfCheck.put(copy, row);
+    @Override
+    void emit(Statement original) {
+      ir.moveTo(original.site());
+      switch (copyOf(original, original.site())) {
+        case Statement.Assign s when isRow(s) ->
+            ir.assign(s.target(), ir.apply(Op.ADD, ir.temporary(s.value()), Constant.i64(row)));
+        case Statement.Check s ->
+            ir.emit(new Statement.Check(s.condition(), s.fault(), s.values(), row, s.site()));
+        case Statement.CheckIndex s ->
+            ir.emit(
+                new Statement.CheckIndex(
+                    s.index(), s.length(), s.fault(), s.values(), row, s.site()));
+        case Statement s -> ir.emit(s);
       }
-      ir.emit(copy);
     }
   }
 }

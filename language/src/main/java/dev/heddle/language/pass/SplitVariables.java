@@ -3,6 +3,7 @@ package dev.heddle.language.pass;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Liveness;
+import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -125,16 +127,10 @@ final class SplitVariables {
   }
 
   private List<Statement> rename(List<Statement> body) {
-    List<Statement> out = new ArrayList<>();
-    for (Statement statement : body) {
-      Statement renamed =
-          statement.map(operand -> operand instanceof Variable v ? number(v) : operand);
-      out.add(
-          renamed instanceof Statement.Assign s
-              ? new Statement.Assign(number(s.target()), s.value(), s.site())
-              : renamed.mapBodies(this::rename));
-    }
-    return out;
+    UnaryOperator<Operand> reads = operand -> operand instanceof Variable v ? number(v) : operand;
+    return body.stream()
+        .map(s -> s.map(reads, this::number, s.site()).mapBodies(this::rename))
+        .toList();
   }
 
   private Variable number(Variable variable) {

@@ -2,13 +2,10 @@ package dev.heddle.language.range;
 
 import dev.heddle.language.array.Access;
 import dev.heddle.language.ir.Buffer;
-import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
-import dev.heddle.language.pass.Pipeline;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.BitSet;
-import java.util.List;
 
 /** What is certain about a launch, kept as the set of all that is still in doubt. */
 public record Proof(BitSet doubts) {
@@ -52,21 +49,7 @@ public record Proof(BitSet doubts) {
     return new Proof(both);
   }
 
-  /** Keeps the variables, whose ids the proof uses. */
-  public Kernel withoutSafeChecks(Kernel kernel) {
-    return Pipeline.pruned(kernel.withBody(withoutSafeChecks(kernel.body())));
-  }
-
-  /** A check that always fails stays, since it ends its path. */
-  private List<Statement> withoutSafeChecks(List<Statement> body) {
-    return body.stream()
-        .filter(statement ->
-            switch (statement) {
-              case Statement.Check s -> s.endsPath() || doubts.get(checkBit(s.fault()));
-              case Statement.CheckIndex s -> doubts.get(checkBit(s.fault()));
-              default -> true;
-            })
-        .map(statement -> statement.mapBodies(this::withoutSafeChecks))
-        .toList();
+  public boolean mayFail(Statement.Fallible check) {
+    return doubts.get(checkBit(check.fault()));
   }
 }

@@ -77,8 +77,7 @@ public final class Prover {
     for (Statement statement : all) {
       switch (statement) {
         case Statement.Assign s -> doubts.set(Proof.variableBit(s.target()));
-        case Statement.Check s -> doubts.set(Proof.checkBit(s.fault()));
-        case Statement.CheckIndex s -> doubts.set(Proof.checkBit(s.fault()));
+        case Statement.Fallible s -> doubts.set(Proof.checkBit(s.fault()));
         default -> {}
       }
     }

@@ -99,7 +99,7 @@ public final class PartialEvaluator {
   private static Residual residualOf(KernelValue kernel, Signature signature, LaunchValues values) {
     PartialEvaluator plain = evaluate(kernel, signature, values, Probes.NONE);
     GroupUniformity.check(plain.raw());
-    Kernel optimized = Pipeline.optimize(plain.raw());
+    Kernel optimized = Pipeline.SHARED.run(plain.raw());
     if (Statement.all(optimized.body()).size() > MAX_STATEMENTS) {
       throw plain.tooLarge("has more than " + MAX_STATEMENTS + " operations");
     }
@@ -110,7 +110,7 @@ public final class PartialEvaluator {
       return plain.residual(optimized, plain.scalars.widening());
     }
     PartialEvaluator probed = evaluate(kernel, signature, values, probes);
-    return probed.residual(Pipeline.optimize(probed.raw()), plain.scalars.widening());
+    return probed.residual(Pipeline.SHARED.run(probed.raw()), plain.scalars.widening());
   }
 
   private static PartialEvaluator evaluate(

@@ -1,4 +1,4 @@
-package dev.heddle.backend.emit;
+package dev.heddle.language.pass;
 
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Constant;
@@ -72,11 +72,11 @@ public final class Lanes {
   /**
    * Whether it is the last index itself, or its local id: those never wrap in a lane that is on.
    */
-  boolean isIndex(Operand operand) {
+  public boolean isIndex(Operand operand) {
     return stride(operand) == 1 && !computed.contains(operand);
   }
 
-  boolean blends(Statement.Assign assign) {
+  public boolean blends(Statement.Assign assign) {
     return blending.contains(assign);
   }
 
@@ -86,7 +86,7 @@ public final class Lanes {
   }
 
   /** The ids of the variables that any lane needs after the barrier. */
-  BitSet across(Statement.Barrier barrier) {
+  public BitSet across(Statement.Barrier barrier) {
     return Objects.requireNonNull(acrossBarrier.get(barrier));
   }
 
@@ -138,11 +138,11 @@ public final class Lanes {
     changed |= earlier == null ? merged != 0 : earlier != merged;
   }
 
-  boolean isVarying(Expression expression) {
+  public boolean isVarying(Expression expression) {
     return stride(expression) == VARYING;
   }
 
-  long stride(Expression expression) {
+  public long stride(Expression expression) {
     if (scalar) {
       return 0;
     }
