@@ -32,7 +32,7 @@
     <graalvm.version>25.0.1</graalvm.version>
     <llvm.version>20.1.7-1.5.12</llvm.version>
     <javacpp.version>1.5.12</javacpp.version>
-    <fastcsv.version>4.1.0</fastcsv.version>
+    <fastcsv.version>4.4.0</fastcsv.version>
     <pngj.version>2.1.0</pngj.version>
     <quiet.jvm>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</quiet.jvm>
   </properties>

@@ -8,6 +8,7 @@ import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Kinds;
 import dev.heddle.nodes.value.None;
+import dev.heddle.nodes.value.Scalars;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.file.AccessDeniedException;
@@ -29,10 +30,15 @@ public final class ArrayFiles {
 
   public static Object load(Arguments<Object> arguments) {
     String path = path(arguments);
+    Character separator = arguments.has(1) ? separator(arguments) : null;
+    Integer skip = arguments.has(2) ? skip(arguments) : null;
     HeddleContext context = HeddleContext.get(null);
     context.launcher().finish();
     try {
       Format format = format(path);
+      if (format != Format.CSV && (separator != null || skip != null)) {
+        throw new Refusal("`separator` and `skip` are for .csv files");
+      }
       TruffleFile file = context.env().getPublicTruffleFile(path);
       // Some formats are read twice, which a pipe would not allow.
       requireRegular(file);
@@ -44,7 +50,8 @@ public final class ArrayFiles {
             case NPY -> Npy.read(file);
             case CSV ->
                 CsvInput.read(
-                    file,
+                    new CsvFile(file, skip),
+                    separator,
                     (doubt, hint) -> context.warn(null, "in \"" + path + "\", " + doubt, hint));
             case PNG -> PngInput.read(file);
           });
@@ -96,6 +103,25 @@ public final class ArrayFiles {
       return path;
     }
     throw arguments.misfit(0, "a string", Kinds.of(arguments.get(0)));
+  }
+
+  private static char separator(Arguments<Object> arguments) {
+    Object given = arguments.get(1);
+    if (given instanceof String text && text.matches("[\\t\\x20-\\uffff&&[^\\p{Alnum}\"#.+-]]")) {
+      return text.charAt(0);
+    }
+    throw arguments.misfit(
+        1,
+        "one character that is no letter or digit, and none of \" # . + -",
+        given instanceof String text ? Refusal.quote(text) : Kinds.of(given));
+  }
+
+  private static int skip(Arguments<Object> arguments) {
+    long lines = Scalars.integer(arguments.get(2), "`skip` of `load`");
+    if (lines < 0) {
+      throw arguments.misfit(2, "0 or more", Long.toString(lines));
+    }
+    return Math.clamp(lines, 0, Integer.MAX_VALUE);
   }
 
   private static Format format(String path) throws Refusal {

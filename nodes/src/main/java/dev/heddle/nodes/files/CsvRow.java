@@ -1,46 +1,44 @@
 package dev.heddle.nodes.files;
 
+import dev.heddle.language.diagnostic.Wording;
 import java.util.Collections;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** One line of a table, or more if a quoted cell holds a line break. */
-record CsvRow(long line, List<String> cells, List<CsvCell> kinds, boolean isQuoted) {
+/**
+ * One line of a table, or more if a quoted cell holds a line break.
+ *
+ * @param isSpaced whether a plain space follows some text, outside quotes
+ */
+record CsvRow(long line, List<String> cells, boolean isQuoted, boolean isSpaced) {
+  /** Stands for a row that the file does not have. */
+  static final CsvRow NONE = new CsvRow(Long.MAX_VALUE, List.of(), false, false);
+
+  boolean exists() {
+    return line != NONE.line;
+  }
+
   /** A lone {@code ""} is how Python writes a missing value in a table of one column. */
   boolean isEmpty() {
     return end() == 0 && !(isQuoted && cells.size() == 1);
   }
 
-  /** The space tells it from a spreadsheet's {@code #N/A} or {@code #DIV/0!}. */
-  boolean isComment() {
-    return cells.getFirst().equals("#") || cells.getFirst().startsWith("# ");
-  }
-
-  boolean hasText() {
-    return kinds.contains(CsvCell.TEXT);
-  }
-
-  boolean hasNumber() {
-    return kinds.stream().anyMatch(CsvCell::isNumber);
+  List<CsvCell> kinds() {
+    return cells.stream().map(CsvCell::of).toList();
   }
 
   int filled() {
-    return kinds.size() - Collections.frequency(kinds, CsvCell.EMPTY);
+    return cells.size() - Collections.frequency(cells, "");
   }
 
   /** The first column that is not empty. */
   int start() {
-    int column = 0;
-    while (column < kinds.size() && kinds.get(column) == CsvCell.EMPTY) {
-      column++;
-    }
-    return column;
+    return (int) cells.stream().takeWhile(String::isEmpty).count();
   }
 
   /** The column after the last that is not empty. */
   int end() {
-    int column = kinds.size();
-    while (column > 0 && kinds.get(column - 1) == CsvCell.EMPTY) {
+    int column = cells.size();
+    while (column > 0 && cells.get(column - 1).isEmpty()) {
       column--;
     }
     return column;
@@ -51,7 +49,12 @@ record CsvRow(long line, List<String> cells, List<CsvCell> kinds, boolean isQuot
     return Refusal.quote(cells.get(column)) + " in line " + line + ", column " + (column + 1);
   }
 
-  Refusal notNumbers(@Nullable String hint) {
-    return new Refusal(describe(kinds.indexOf(CsvCell.TEXT)) + " is not a number", hint);
+  String describeText() {
+    return describe(kinds().indexOf(CsvCell.TEXT)) + " is not a number";
+  }
+
+  String describeWidth(CsvRow other) {
+    return "line %s has %s, but line %s has %s"
+        .formatted(line, Wording.count(cells.size(), "cell"), other.line, other.cells.size());
   }
 }

@@ -1,59 +1,77 @@
 package dev.heddle.nodes.files;
 
-import com.oracle.truffle.api.TruffleFile;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
-/** What stands between the cells of a file, and whether its first line says so. */
-record CsvSeparator(char mark, boolean isDeclared) {
-  /** In order of preference. Only a comma also occurs in numbers, so it comes last. */
-  private static final String MARKS = "\t;,";
+/** Finds what stands between the cells of a file, and refuses a file that has two readings. */
+final class CsvSeparator {
+  /** In order of preference: the last two also occur inside numbers. */
+  private static final char[] MARKS = {';', '\t', ',', ' '};
 
-  private static final int SAMPLE_ROWS = 10;
+  private CsvSeparator() {}
 
-  /** The one that cuts the first lines into the most rows of numbers. */
-  static CsvSeparator of(TruffleFile file) throws IOException {
-    char best = ',';
-    int bestScore = 0;
-    for (int k = 0; k < MARKS.length(); k++) {
-      char mark = MARKS.charAt(k);
-      int score = score(file, mark);
-      if (score == Integer.MAX_VALUE) {
-        return new CsvSeparator(mark, true);
-      }
-      if (score > bestScore) {
-        best = mark;
-        bestScore = score;
+  static CsvReading find(CsvFile file) throws IOException {
+    List<CsvReading> starts = new ArrayList<>();
+    for (char mark : MARKS) {
+      starts.add(new CsvReading(file, mark, 1));
+      if (starts.getLast().isDeclared) {
+        return new CsvReading(file, mark);
       }
     }
-    return new CsvSeparator(best, false);
+    // A separator that finds its first row later would take rows for headings.
+    long line = starts.stream().mapToLong(start -> start.first.line()).min().orElseThrow();
+    starts.removeIf(start -> start.first.line() > line || !start.fits());
+    CsvReading table = new CsvReading(file, starts.isEmpty() ? ',' : starts.getFirst().separator);
+    boolean isNamed = table.header().filled() > 1 && table.first.cells().size() > 1;
+    boolean isSettled = isNamed || table.separator == ';' || table.separator == ' ';
+    return isSettled || table.rows == 0 ? table : onlyReading(file, table);
   }
 
-  /** Excel's {@code sep=;}, cut at its own mark. */
-  static boolean isDeclaration(CsvRow row) {
-    return row.line() == 1 && row.cells().equals(List.of("sep=", ""));
-  }
-
-  private static int score(TruffleFile file, char mark) throws IOException {
-    int score = 0;
-    try (CsvRows rows = new CsvRows(file, mark)) {
-      int sampled = 0;
-      for (CsvRow row = rows.next(); row != null; row = rows.next()) {
-        if (isDeclaration(row)) {
-          return Integer.MAX_VALUE;
-        }
-        if (row.cells().size() > 1 && row.hasNumber()) {
-          // Rows with some text count too, so that their error names the right cell.
-          score += row.hasText() ? 1 : CsvHeadings.MOST_LINES;
-        }
-        sampled += row.hasNumber() && !row.hasText() ? 1 : 0;
-        if (sampled == SAMPLE_ROWS || row.line() > CsvHeadings.MOST_LINES) {
-          break;
-        }
+  /** Holds a reading by commas or tabs against the others that its spaces and commas allow. */
+  private static CsvReading onlyReading(CsvFile file, CsvReading table) throws IOException {
+    CsvRow header = table.header();
+    // Commas between plain numbers, with no heading, are what `save` writes: always columns.
+    boolean mayBeOneColumn =
+        table.separator == ','
+            && table.end > 1
+            && (header.cells().size() == 1 || table.spaced.exists())
+            && new CsvReading(file, ';').isTableFrom(table.first);
+    if (table.spaced.exists()) {
+      CsvReading words = new CsvReading(file, ' ');
+      if (table.fault != null && !mayBeOneColumn) {
+        return words.isTableFrom(table.first) ? words : table;
       }
-    } catch (Refusal e) {
-      // Quotes look stray beside the wrong separator. The right one meets a real fault again.
+      // A space in a column's first line may start a second column, which some rows leave empty.
+      if (words.isTableFrom(table.first)
+          || (table.end == 1 && (header.exists() ? header : table.first).isSpaced())) {
+        throw twoReadings(
+            table.spaced, table.separator, ' ', mayBeOneColumn ? ';' : table.separator);
+      }
     }
-    return score;
+    if (mayBeOneColumn) {
+      throw twoReadings(table.widest, ',', ',', ';');
+    }
+    // Tabs around one column may only pad lines such as 1,5.
+    if (table.separator == '\t'
+        && table.end - table.start == 1
+        && header.cells().size() < 2
+        && String.join("", table.widest.cells()).contains(",")) {
+      throw twoReadings(table.widest, '\t', ',', '\t');
+    }
+    return table;
+  }
+
+  private static Refusal twoReadings(CsvRow row, char separator, char cutting, char joining) {
+    String text = String.join(separator == ',' ? "," : "  ", row.cells()).strip();
+    return new Refusal(
+        "%s in line %s may be two cells, or one number with a %s in it: write separator=\"%s\" or \"%s\""
+            .formatted(
+                Refusal.quote(text),
+                row.line(),
+                cutting == ' ' ? "space" : "comma",
+                cutting,
+                joining)
+            .replace("\t", "\\t"));
   }
 }

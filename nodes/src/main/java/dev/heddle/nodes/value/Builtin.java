@@ -72,7 +72,10 @@ public enum Builtin implements HeddleValue {
   REDUCE(Topic.ARRAYS, "f, init, a", "`init` and the elements, combined by an associative `f`."),
   SCAN(Topic.ARRAYS, "f, a", "The inclusive running results of an associative `f`."),
 
-  LOAD(Topic.FILES, "path", "The array in a `.npy`, `.csv` or `.png` file."),
+  LOAD(
+      Topic.FILES,
+      "path, separator?, skip?",
+      "The array in a `.npy`, `.csv` or `.png` file. For [a table](files.md#csv), `separator` stands between cells, and `skip` lines are left out at the top."),
   SAVE(
       Topic.FILES,
       "path, a",
