@@ -11,6 +11,7 @@ import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ public final class GroupUniformity {
   private final Map<Label, Site> left = new LinkedHashMap<>();
 
   private final Map<Label, BitSet> atExits = new HashMap<>();
+  private final IdentityHashMap<Statement.Loop, Settled> settled = new IdentityHashMap<>();
 
   /** The variables that may differ within the group. */
   private BitSet differing = new BitSet();
@@ -36,6 +38,9 @@ public final class GroupUniformity {
 
   /** The buffers in which an element is the same whenever the work-items read it. */
   private final Predicate<Buffer> steady;
+
+  /** What held at the top of a loop. */
+  private record Settled(BitSet differing, Map<Label, Site> left) {}
 
   private GroupUniformity(Predicate<Buffer> steady) {
     this.steady = steady;
@@ -111,13 +116,20 @@ public final class GroupUniformity {
     }
   }
 
+  /** Goes on from where the last visit settled, or each level of a nest would double the work. */
   private void loop(Statement.Loop loop, @Nullable Site under) {
+    Settled earlier = settled.get(loop);
+    if (earlier != null) {
+      differing.or(earlier.differing);
+      earlier.left.forEach(left::putIfAbsent);
+    }
     while (true) {
       BitSet top = (BitSet) differing.clone();
       int exits = left.size();
       body(loop.body(), under);
       differing.or(top);
       if (differing.equals(top) && left.size() == exits) {
+        settled.put(loop, new Settled(top, new LinkedHashMap<>(left)));
         return;
       }
     }

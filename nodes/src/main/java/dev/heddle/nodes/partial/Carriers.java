@@ -7,6 +7,7 @@ import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Site;
 import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.partial.Partial.View;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,6 +32,11 @@ final class Carriers {
   private final Map<Buffer, Set<Buffer>> movesTo = new HashMap<>();
   private final List<Alias> aliases = new ArrayList<>();
 
+  /**
+   * The arrays that one carrier takes: those of a type and size in a variable, or a part of one.
+   */
+  private record Carried(String path, ScalarType type, int size) {}
+
   private record Move(String variable, Buffer from, Buffer to, Operand when) {}
 
   private record Alias(Move first, Move second, Site site) {}
@@ -47,7 +53,7 @@ final class Carriers {
   /** The carriers of one loop. */
   final class Loop {
     private final int firstInside = memory.nextId();
-    private final Map<List<Object>, Buffer> carriers = new HashMap<>();
+    private final Map<Carried, Buffer> carriers = new HashMap<>();
 
     /** Emits the moves at the end of a turn. */
     void carry(Activation frame) {
@@ -68,6 +74,20 @@ final class Carriers {
         }
       }
       staged.forEach(Carriers.this::copy);
+    }
+
+    /** This loop's carrier for one of an earlier visit to it; any other buffer itself. */
+    Buffer counterpart(Loop earlier, Buffer buffer) {
+      return earlier.carriers.entrySet().stream()
+          .filter(entry -> entry.getValue().equals(buffer))
+          .findFirst()
+          .map(entry -> carrier(entry.getKey()))
+          .orElse(buffer);
+    }
+
+    private Buffer carrier(Carried carried) {
+      return carriers.computeIfAbsent(
+          carried, _ -> memory.allocate(carried.type, Buffer.Space.PRIVATE, carried.size));
     }
 
     private boolean holdsInside(Partial value) {
@@ -105,10 +125,7 @@ final class Carriers {
       for (Buffer from : view.buffers()) {
         Buffer to = from;
         if (isInside(from)) {
-          to =
-              carriers.computeIfAbsent(
-                  List.of(path, from.type(), from.size()),
-                  _ -> memory.allocate(from.type(), Buffer.Space.PRIVATE, from.size()));
+          to = carrier(new Carried(path, from.type(), from.size()));
           Operand when =
               view.buffers().size() == 1
                   ? Constant.TRUE

@@ -9,6 +9,7 @@ import dev.heddle.language.ir.Local;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.scalar.Op;
+import dev.heddle.nodes.tree.StatementNode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,6 +32,10 @@ final class Flow {
   private final PartialEvaluator pe;
   private final IrBuilder ir;
   private final Deque<Target> open = new ArrayDeque<>();
+  private final SettledLoops settled = new SettledLoops();
+
+  /** How many loops are open. */
+  private int loops;
 
   /**
    * Operations that fit none of their operands' types. A loop's earlier rounds take theirs back.
@@ -266,24 +271,38 @@ final class Flow {
   /**
    * Repeats {@code turn} until it breaks. The turn is evaluated again, and the earlier result
    * thrown away, until what is known at its top also holds at its end.
+   *
+   * @param sequence what a {@code for} runs over; null for a {@code while}
    */
-  void loop(boolean counted, Runnable turn) {
+  void loop(StatementNode node, @Nullable Partial sequence, Runnable turn) {
     block(
         Label.Kind.BREAK,
         () -> {
-          ir.emit(new Statement.Loop(fixedPoint(turn), counted, ir.site()));
+          List<Statement> body =
+              fixedPoint(
+                  new SettledLoops.Place(node, ir.site()),
+                  sequence == null ? Partial.Static.NONE : pe.debug().undisturbed(sequence),
+                  turn);
+          ir.emit(new Statement.Loop(body, sequence != null, ir.site()));
           throw new Ended();
         });
   }
 
-  private List<Statement> fixedPoint(Runnable turn) {
+  private List<Statement> fixedPoint(SettledLoops.Place place, Partial sequence, Runnable turn) {
     Activation frame = pe.frame();
     Carriers.Loop carriers = pe.carriers().enterLoop();
+    SettledLoops.Entry entry = new SettledLoops.Entry(sequence, List.of(frame.save()));
+    for (Partial[] reached : settled.reached(place, entry, carriers)) {
+      Partial[] soFar = frame.save();
+      frame.restore(reached);
+      frame.restore(frame.joinedWith(soFar));
+    }
     Map<Target, @Nullable Arrivals> outer = new HashMap<>();
     open.forEach(target -> outer.put(target, target.arrivals));
     int earlierMisfits = misfits.size();
     Partial[] top = frame.save();
-    while (true) {
+    loops++;
+    for (boolean grew = false; ; grew = true) {
       Arm body =
           arm(() -> {
             turn.run();
@@ -292,6 +311,11 @@ final class Flow {
           });
       Partial[] next = body.value == null ? top : frame.joinedWith(top);
       if (Arrays.equals(next, top)) {
+        if (--loops == 0) {
+          settled.clear();
+        } else if (grew) {
+          settled.add(place, entry, List.of(top), carriers);
+        }
         return body.statements;
       }
       top = next;

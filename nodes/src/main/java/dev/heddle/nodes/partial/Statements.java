@@ -85,7 +85,8 @@ final class Statements {
       case WhileNode node ->
           pe.flow()
               .loop(
-                  false,
+                  node,
+                  null,
                   () -> {
                     expressions.choose(
                         node.condition(), () -> Partial.Static.NONE, this::leaveLoop);
@@ -212,6 +213,7 @@ final class Statements {
               range.get(1));
       count(
           node,
+          sequence,
           turns,
           turn ->
               new Partial.Dynamic(
@@ -219,6 +221,7 @@ final class Statements {
     } else if (sequence instanceof View view) {
       count(
           node,
+          sequence,
           view.shape().getFirst(),
           turn -> pe.views().valueOf(pe.views().select(view, 0, turn)));
     } else {
@@ -234,11 +237,13 @@ final class Statements {
     }
   }
 
-  private void count(ForNode node, Operand turns, Function<Operand, Partial> item) {
+  private void count(
+      ForNode node, Partial sequence, Operand turns, Function<Operand, Partial> item) {
     Variable counter = ir.slot(Constant.i64(0));
     pe.flow()
         .loop(
-            true,
+            node,
+            sequence,
             () -> {
               pe.at(
                   node.sequence(),
