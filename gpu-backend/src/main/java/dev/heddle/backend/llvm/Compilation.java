@@ -92,6 +92,7 @@ public final class Compilation implements AutoCloseable {
   private final LLVMTargetMachineRef machine;
   private final boolean optimized;
   private final boolean unrolls;
+  private final boolean isPtx;
 
   /** Parses and verifies {@code text}, since LLVM ends the process on IR that is not valid. */
   public Compilation(String text, Machine target, boolean wantsSpeed) {
@@ -101,6 +102,7 @@ public final class Compilation implements AutoCloseable {
                 || text.lines().filter(line -> line.endsWith(":")).count()
                     <= MOST_OPTIMIZED_BLOCKS);
     unrolls = text.lines().filter(line -> line.startsWith("loop.")).count() <= MOST_UNROLLED_LOOPS;
+    isPtx = target.triple().startsWith("nvptx");
     LLVMContextSetDiagnosticHandler(context, Diagnostics.HANDLER, null);
     byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
     BytePointer message = new BytePointer();
@@ -166,9 +168,10 @@ public final class Compilation implements AutoCloseable {
     return new ObjectCode(object(), Diagnostics.takeLargeFrame()).packed();
   }
 
-  /** For NVPTX, this is the PTX. */
+  /** For NVPTX, this is the PTX, with its guards. */
   public byte[] assembly() {
-    return generate(LLVMAssemblyFile);
+    byte[] text = generate(LLVMAssemblyFile);
+    return isPtx ? PtxGuards.apply(text) : text;
   }
 
   /** Works on a copy, because code generation changes the module. */
