@@ -37,9 +37,11 @@ def kind_of(type_):
     return {"(": "tuple", "{": "record", "<": "fn"}.get(name[0], "array")
 
 
-def float_text(number, size):
+def float_text(number, type_name):
     """The shortest digits that identify the number in its own type."""
-    if size == 4 and math.isfinite(number):
+    if type_name not in ("f32", "f64"):
+        raise gdb.GdbError(f"cannot print a float of type {type_name}")
+    if type_name == "f32" and math.isfinite(number):
         bits = struct.pack("f", number)
         for digits in range(1, 10):
             short = float(f"{number:.{digits}g}")
@@ -121,7 +123,7 @@ def text_of(value):
     kind = kind_of(type_)
     if kind is None:
         if type_.code == gdb.TYPE_CODE_FLT:
-            return float_text(float(value), type_.sizeof)
+            return float_text(float(value), type_.name)
         return str(bool(value)).lower() if type_.code == gdb.TYPE_CODE_BOOL else str(int(value))
     if kind in ("tuple", "record"):
         parts = [(field.name, text_of(value[field])) for field in type_.fields()]
@@ -150,7 +152,7 @@ def find_printer(value):
     type_ = value.type
     if kind_of(type_) == "array":
         return Array(value)
-    is_number = type_.name in ("f32", "f64", "i8", "u8") and is_heddle(type_)
+    is_number = (type_.code == gdb.TYPE_CODE_FLT or type_.name in ("i8", "u8")) and is_heddle(type_)
     return Printer(value) if is_number or kind_of(type_) else None
 
 

@@ -45,9 +45,12 @@ final class Types {
 
   private Type scalar(ScalarType type) {
     String encoding =
-        type == ScalarType.BOOL
-            ? "boolean"
-            : type.isFloat() ? "float" : type.isSigned() ? "signed" : "unsigned";
+        switch (type) {
+          case BOOL -> "boolean";
+          case I8, I16, I32, I64 -> "signed";
+          case U8, U16, U32, U64 -> "unsigned";
+          case F32, F64 -> "float";
+        };
     return basic(type.toString(), type.bytes(), encoding);
   }
 

@@ -193,7 +193,7 @@ public final class Arithmetic {
     }
     if (from.isFloat()) {
       return to.isFloat()
-          ? code.cast(to == ScalarType.F64 ? "fpext" : "fptrunc", value, to)
+          ? code.cast(to.format().holds(from.format()) ? "fpext" : "fptrunc", value, to)
           : saturate(value, to);
     }
     if (to.isFloat()) {
@@ -215,7 +215,7 @@ public final class Arithmetic {
             "oge",
             value,
             value.like(from.encode(Math.scalb(1.0, to.bits() - (to.isSigned() ? 1 : 0)))));
-    Value low = value.like(from.encode((double) to.min()));
+    Value low = value.like(from.encode(Math.max((double) to.min(), -from.format().max())));
     Value inside = code.binary("and", code.compare("oge", value, low), code.not(high));
     Value whole =
         code.cast(
@@ -229,18 +229,16 @@ public final class Arithmetic {
   /** A scalar in the 64-bit form that the host reads. */
   public Value toWord(Value value) {
     return convert(
-        value.type().isFloat() ? code.cast("bitcast", value, bitsOf(value.type())) : value,
+        value.type().isFloat()
+            ? code.cast("bitcast", value, ScalarType.unsigned(value.type().bytes()))
+            : value,
         ScalarType.I64);
   }
 
   public Value fromWord(Value word, ScalarType type) {
     return type.isFloat()
-        ? code.cast("bitcast", convert(word, bitsOf(type)), type)
+        ? code.cast("bitcast", convert(word, ScalarType.unsigned(type.bytes())), type)
         : convert(word, type);
-  }
-
-  private static ScalarType bitsOf(ScalarType floatType) {
-    return floatType == ScalarType.F32 ? ScalarType.U32 : ScalarType.U64;
   }
 
   private static String word(Op op) {

@@ -25,8 +25,11 @@ public final class AtomicUpdate {
 
   /** A GPU's own float addition keeps subnormals, except for {@code f32} in global memory. */
   private static boolean addsExactly(ScalarType type, String pointer) {
-    return pointer.contains("addrspace(3)")
-        || (type == ScalarType.F64 && pointer.contains("addrspace(1)"));
+    boolean isShared = pointer.contains("addrspace(3)");
+    return switch (type.format()) {
+      case BINARY32 -> isShared;
+      case BINARY64 -> isShared || pointer.contains("addrspace(1)");
+    };
   }
 
   /** What the element becomes. */

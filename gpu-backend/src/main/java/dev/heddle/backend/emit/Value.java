@@ -44,11 +44,12 @@ public record Value(String text, ScalarType type, int lanes, @Nullable Long know
 
   public static String llvmType(ScalarType type, int lanes) {
     String scalar =
-        type == ScalarType.BOOL
-            ? "i1"
-            : type == ScalarType.F32
-                ? "float"
-                : type == ScalarType.F64 ? "double" : "i" + type.bits();
+        switch (type) {
+          case BOOL -> "i1";
+          case I8, I16, I32, I64, U8, U16, U32, U64 -> "i" + type.bits();
+          case F32 -> "float";
+          case F64 -> "double";
+        };
     return lanes == 1 ? scalar : "<" + lanes + " x " + scalar + ">";
   }
 

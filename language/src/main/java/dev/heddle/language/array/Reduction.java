@@ -34,8 +34,12 @@ public enum Reduction {
   /** The type that elements are converted to before they are combined. */
   public ScalarType working(ScalarType element) {
     return switch (this) {
-      case SUM, PROD -> element.isFloat() || element == ScalarType.U64 ? element : ScalarType.I64;
-      case MEAN -> element.isFloat() ? element : ScalarType.F64;
+      case SUM, PROD ->
+          switch (element) {
+            case BOOL, I8, I16, I32, I64, U8, U16, U32 -> ScalarType.I64;
+            case U64, F32, F64 -> element;
+          };
+      case MEAN -> element.isFloat() ? SUM.working(element) : ScalarType.F64;
       case MIN, MAX, ARGMIN, ARGMAX -> element == ScalarType.BOOL ? ScalarType.U8 : element;
       case ANY, ALL -> ScalarType.BOOL;
     };

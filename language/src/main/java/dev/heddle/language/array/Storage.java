@@ -3,7 +3,6 @@ package dev.heddle.language.array;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -231,13 +230,7 @@ public sealed class Storage permits Gathered, Loan {
     }
     claim(index * type.bytes(), (index + 1) * type.bytes(), false);
     try {
-      return type.wrap(
-          switch (type.bytes()) {
-            case 1 -> segment.get(ValueLayout.JAVA_BYTE, index);
-            case 2 -> segment.getAtIndex(ValueLayout.JAVA_SHORT_UNALIGNED, index);
-            case 4 -> segment.getAtIndex(ValueLayout.JAVA_INT_UNALIGNED, index);
-            default -> segment.getAtIndex(ValueLayout.JAVA_LONG_UNALIGNED, index);
-          });
+      return ElementBytes.get(segment, type, index * type.bytes());
     } finally {
       Reference.reachabilityFence(this);
     }
@@ -249,12 +242,7 @@ public sealed class Storage permits Gathered, Loan {
     }
     claim(index * type.bytes(), (index + 1) * type.bytes(), true);
     try {
-      switch (type.bytes()) {
-        case 1 -> segment.set(ValueLayout.JAVA_BYTE, index, (byte) bits);
-        case 2 -> segment.setAtIndex(ValueLayout.JAVA_SHORT_UNALIGNED, index, (short) bits);
-        case 4 -> segment.setAtIndex(ValueLayout.JAVA_INT_UNALIGNED, index, (int) bits);
-        default -> segment.setAtIndex(ValueLayout.JAVA_LONG_UNALIGNED, index, bits);
-      }
+      ElementBytes.set(segment, type, index * type.bytes(), bits);
     } finally {
       Reference.reachabilityFence(this);
     }

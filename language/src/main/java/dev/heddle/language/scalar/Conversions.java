@@ -23,11 +23,9 @@ public final class Conversions {
     if (from == ScalarType.U64 && bits < 0) {
       // The lowest bit survives the halving, so that the result is rounded only once.
       long half = (bits >>> 1) | (bits & 1);
-      return to == ScalarType.F32
-          ? ScalarType.encodeFloat(2 * (float) half)
-          : to.encode(2 * (double) half);
+      return to.encode(2 * to.format().roundInteger(half));
     }
-    return to == ScalarType.F32 ? ScalarType.encodeFloat((float) bits) : to.encode((double) bits);
+    return to.encode(to.format().roundInteger(bits));
   }
 
   private static long fromFloat(double value, ScalarType to) {

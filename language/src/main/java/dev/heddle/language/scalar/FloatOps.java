@@ -1,7 +1,7 @@
 package dev.heddle.language.scalar;
 
 /**
- * Evaluates operations on floats. An {@code f32} is computed in {@code f64} and rounded: with more
+ * Evaluates operations on floats. A narrower one is computed in {@code f64} and rounded: with more
  * than twice the digits, that is exact for {@code + - * /} and the square root.
  */
 final class FloatOps {
@@ -19,8 +19,8 @@ final class FloatOps {
       case NEG -> first ^ signBit;
       case ABS -> first & ~signBit;
       case COPYSIGN -> (first & ~signBit) | (second & signBit);
-      case POWER -> type.encode(power(type, a, second, operation.second().isSigned()));
-      default -> type.encode(compute(operation.op(), type, a, b, type.decode(third)));
+      case POWER -> type.encode(power(type.format(), a, second, operation.second().isSigned()));
+      default -> type.encode(compute(operation.op(), type.format(), a, b, type.decode(third)));
     };
   }
 
@@ -38,13 +38,13 @@ final class FloatOps {
     };
   }
 
-  private static double compute(Op op, ScalarType type, double a, double b, double c) {
+  private static double compute(Op op, FloatFormat format, double a, double b, double c) {
     return switch (op) {
       case ADD -> a + b;
       case SUB -> a - b;
       case MUL -> a * b;
       case DIV -> a / b;
-      case FLOOR_DIV -> floorDivide(type, a, b);
+      case FLOOR_DIV -> floorDivide(format, a, b);
       case MOD -> modulo(a, b);
       case SIGN -> a == 0 ? 0 : Math.signum(a);
       case MIN -> Math.min(a, b);
@@ -55,14 +55,9 @@ final class FloatOps {
       case TRUNC -> a < 0 ? Math.ceil(a) : Math.floor(a);
       case ROUND -> Math.rint(a);
       case SQRT -> Math.sqrt(a);
-      case FMA ->
-          type == ScalarType.F32 ? Math.fma((float) a, (float) b, (float) c) : Math.fma(a, b, c);
+      case FMA -> format.fma(a, b, c);
       default -> throw new IllegalStateException("not a primitive float operation");
     };
-  }
-
-  private static double round(ScalarType type, double value) {
-    return type == ScalarType.F32 ? (float) value : value;
   }
 
   private static double modulo(double a, double b) {
@@ -71,31 +66,31 @@ final class FloatOps {
   }
 
   /** Goes through the exact remainder, since {@code floor(a / b)} is one too many for 1 // 0.1. */
-  private static double floorDivide(ScalarType type, double a, double b) {
+  private static double floorDivide(FloatFormat format, double a, double b) {
     if (b == 0) {
       return a / b;
     }
     double rest = a % b;
-    double quotient = round(type, round(type, a - rest) / b);
+    double quotient = format.round(format.round(a - rest) / b);
     if (rest != 0 && (rest < 0) != (b < 0)) {
-      quotient = round(type, quotient - 1);
+      quotient = format.round(quotient - 1);
     }
     if (quotient == 0) {
       return Math.copySign(0, a / b);
     }
     double whole = Math.floor(quotient);
-    return round(type, quotient - whole) > 0.5 ? whole + 1 : whole;
+    return format.round(quotient - whole) > 0.5 ? whole + 1 : whole;
   }
 
-  private static double power(ScalarType type, double base, long exponent, boolean signed) {
+  private static double power(FloatFormat format, double base, long exponent, boolean signed) {
     boolean reciprocal = signed && exponent < 0;
     double result = 1;
     double square = base;
     for (long rest = reciprocal ? -exponent : exponent; rest != 0; rest >>>= 1) {
       if ((rest & 1) != 0) {
-        result = round(type, result * square);
+        result = format.round(result * square);
       }
-      square = round(type, square * square);
+      square = format.round(square * square);
     }
     return reciprocal ? 1 / result : result;
   }

@@ -55,12 +55,9 @@ public sealed interface Literal extends OperandType {
       if (!fits(type)) {
         throw misfit(type);
       }
-      if (type.isFloat()) {
-        return type == ScalarType.F32
-            ? ScalarType.encodeFloat(value.floatValue())
-            : type.encode(value.doubleValue());
-      }
-      return value.longValue();
+      return type.isFloat() && value.bitLength() >= Long.SIZE
+          ? type.encode(type.format().parse(value.toString()))
+          : Conversions.convert(ScalarType.I64, type, value.longValue());
     }
 
     /** The error for a type that it does not fit. */

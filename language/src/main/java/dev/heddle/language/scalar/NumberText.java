@@ -23,7 +23,7 @@ public final class NumberText {
     if (!Double.isFinite(value)) {
       return special(value);
     }
-    BigDecimal digits = shortest(type, Math.abs(value));
+    BigDecimal digits = shortest(type.format(), Math.abs(value));
     int exponent = digits.precision() - digits.scale() - 1;
     if (exponent < -4 || exponent >= 16) {
       return sign(value) + scientific(digits, digits.precision() - 1);
@@ -63,19 +63,15 @@ public final class NumberText {
     if (type.isFloat()
         && number.matches("[+-]?(([0-9]+(\\.[0-9]*)?|\\.[0-9]+)(e[+-]?[0-9]+)?|inf|nan)")) {
       String java = number.replace("inf", "Infinity").replace("nan", "NaN");
-      return type.encode(
-          type == ScalarType.F32 ? Float.parseFloat(java) : Double.parseDouble(java));
+      return type.encode(type.format().parse(java));
     }
     throw HeddleError.value("cannot read \"" + text + "\" as " + type);
   }
 
-  private static BigDecimal shortest(ScalarType type, double value) {
-    boolean single = type == ScalarType.F32;
-    BigDecimal digits =
-        new BigDecimal(single ? Float.toString((float) value) : Double.toString(value));
+  private static BigDecimal shortest(FloatFormat format, double value) {
     // Java gives two digits even where one would do, as in 4.9E-324.
     BigDecimal one = new BigDecimal(value).round(new MathContext(1, RoundingMode.HALF_EVEN));
-    return ((single ? one.floatValue() : one.doubleValue()) == value ? one : digits)
+    return (format.parse(one.toString()) == value ? one : new BigDecimal(format.digits(value)))
         .stripTrailingZeros();
   }
 

@@ -1,38 +1,73 @@
 package dev.heddle.language.scalar;
 
 import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** The eleven scalar types. Graal compiles this class into guest code, so keep it simple. */
+/**
+ * The table of scalar types. Other code derives what it can from these columns, and else switches
+ * over the types or their {@link FloatFormat}s with no default, so that the compiler lists what a
+ * new one needs. Graal compiles this class into guest code, so keep it simple.
+ */
 public enum ScalarType implements OperandType {
-  BOOL(1, 'b'),
-  I8(1, 'i'),
-  I16(2, 'i'),
-  I32(4, 'i'),
-  I64(8, 'i'),
-  U8(1, 'u'),
-  U16(2, 'u'),
-  U32(4, 'u'),
-  U64(8, 'u'),
-  F32(4, 'f'),
-  F64(8, 'f');
+  BOOL(1, Family.BOOLEAN),
+  I8(1, Family.SIGNED),
+  I16(2, Family.SIGNED),
+  I32(4, Family.SIGNED),
+  I64(8, Family.SIGNED),
+  U8(1, Family.UNSIGNED),
+  U16(2, Family.UNSIGNED),
+  U32(4, Family.UNSIGNED),
+  U64(8, Family.UNSIGNED),
+  F32(4, FloatFormat.BINARY32),
+  F64(8, FloatFormat.BINARY64);
+
+  private enum Family {
+    BOOLEAN,
+    SIGNED,
+    UNSIGNED,
+    FLOAT
+  }
 
   private final int bytes;
-  private final char family;
+  private final Family family;
+  private final @Nullable FloatFormat format;
 
-  ScalarType(int bytes, char family) {
+  ScalarType(int bytes, Family family) {
     this.bytes = bytes;
     this.family = family;
+    format = null;
+  }
+
+  ScalarType(int bytes, FloatFormat format) {
+    this.bytes = bytes;
+    family = Family.FLOAT;
+    this.format = format;
   }
 
   public static ScalarType signed(int bytes) {
-    return bytes == 1 ? I8 : bytes == 2 ? I16 : bytes == 4 ? I32 : I64;
+    return find(Family.SIGNED, bytes);
+  }
+
+  public static ScalarType unsigned(int bytes) {
+    return find(Family.UNSIGNED, bytes);
+  }
+
+  private static ScalarType find(Family family, int bytes) {
+    for (ScalarType type : values()) {
+      if (type.family == family && type.bytes == bytes) {
+        return type;
+      }
+    }
+    throw new IllegalArgumentException("no integer type takes " + bytes + " bytes");
   }
 
   public String doc() {
-    return switch (family) {
-      case 'b' -> "`true` or `false`. `bool(x)` is `x != 0`.";
-      case 'f' -> "An IEEE 754 float of " + bits() + " bits.";
-      default -> "An integer from " + min() + " to " + Long.toUnsignedString(max()) + ".";
+    return switch (this) {
+      case BOOL -> "`true` or `false`. `bool(x)` is `x != 0`.";
+      case I8, I16, I32, I64, U8, U16, U32, U64 ->
+          "An integer from " + min() + " to " + Long.toUnsignedString(max()) + ".";
+      case F32, F64 -> "An IEEE 754 float of " + bits() + " bits.";
     };
   }
 
@@ -46,15 +81,15 @@ public enum ScalarType implements OperandType {
 
   @Override
   public boolean isFloat() {
-    return family == 'f';
+    return family == Family.FLOAT;
   }
 
   public boolean isSigned() {
-    return family == 'i';
+    return family == Family.SIGNED;
   }
 
   public boolean isUnsigned() {
-    return family == 'u';
+    return family == Family.UNSIGNED;
   }
 
   public boolean isInteger() {
@@ -77,14 +112,19 @@ public enum ScalarType implements OperandType {
     return isSigned() ? value << spare >> spare : value << spare >>> spare;
   }
 
-  /** The value of a float of this type; exact for both. */
+  /** Only a float type has one. */
+  public FloatFormat format() {
+    return Objects.requireNonNull(format);
+  }
+
+  /** The exact value of a float of this type. */
   public double decode(long bits) {
-    return this == F32 ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
+    return format().decode(bits);
   }
 
   /** Rounds to this float type. */
   public long encode(double value) {
-    return this == F32 ? encodeFloat((float) value) : Double.doubleToRawLongBits(value);
+    return format().encode(value);
   }
 
   public static long encodeFloat(float value) {

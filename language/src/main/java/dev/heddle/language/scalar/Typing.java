@@ -6,7 +6,9 @@ import static dev.heddle.language.scalar.ScalarType.I64;
 import static dev.heddle.language.scalar.ScalarType.U64;
 
 import dev.heddle.language.diagnostic.HeddleError;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The type rules: which typed operation an operator or scalar function is for given operands. */
@@ -68,7 +70,21 @@ public final class Typing {
   }
 
   private static ScalarType commonFloat(List<? extends OperandType> operands) {
-    return operands.contains(ScalarType.F32) && !operands.contains(F64) ? ScalarType.F32 : F64;
+    ScalarType result = null;
+    for (OperandType operand : operands) {
+      if (operand instanceof ScalarType type && type.isFloat()) {
+        result = result == null || result == type ? type : promoteFloats(result, type);
+      }
+    }
+    return result != null ? result : F64;
+  }
+
+  /** The smallest float type that holds both. */
+  private static ScalarType promoteFloats(ScalarType a, ScalarType b) {
+    return Stream.of(ScalarType.values())
+        .filter(t -> t.isFloat() && t.format().holds(a.format()) && t.format().holds(b.format()))
+        .min(Comparator.comparingInt(ScalarType::bytes))
+        .orElseThrow();
   }
 
   private static ScalarType promote(ScalarType a, ScalarType b) {

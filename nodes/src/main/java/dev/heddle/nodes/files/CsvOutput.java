@@ -45,10 +45,10 @@ final class CsvOutput {
       return NumberText.format(type, bits);
     }
     double value = type.decode(bits);
-    if (type == ScalarType.F32) {
-      String digits = Float.toString((float) value);
+    if (type != ScalarType.F64) {
+      String digits = type.format().digits(value);
       // It loads as f64, and rounding twice takes 7.038531E-26 to a neighbour.
-      if ((float) Double.parseDouble(digits) == value) {
+      if (type.format().round(Double.parseDouble(digits)) == value) {
         return digits;
       }
     }

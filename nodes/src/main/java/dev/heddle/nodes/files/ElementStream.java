@@ -2,12 +2,12 @@ package dev.heddle.nodes.files;
 
 import com.oracle.truffle.api.TruffleSafepoint;
 import dev.heddle.language.array.Cursor;
+import dev.heddle.language.array.ElementBytes;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.scalar.ScalarType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.util.Objects;
 
 /** Reads or writes the elements of any view in row-major order, singly or in bulk. */
@@ -82,11 +82,11 @@ final class ElementStream {
   }
 
   long read() {
-    return type.wrap(get(memory, take(1)));
+    return ElementBytes.get(memory, type, take(1));
   }
 
   void write(long bits) {
-    set(memory, take(1), bits);
+    ElementBytes.set(memory, type, take(1), bits);
   }
 
   /** Fills the buffer with the next elements. */
@@ -142,25 +142,8 @@ final class ElementStream {
       return;
     }
     for (long k = 0; k < count; k++) {
-      set(target, to + k * toStep, get(source, from + k * fromStep));
-    }
-  }
-
-  private long get(MemorySegment segment, long position) {
-    return switch (width) {
-      case 1 -> segment.get(ValueLayout.JAVA_BYTE, position);
-      case 2 -> segment.get(ValueLayout.JAVA_SHORT_UNALIGNED, position);
-      case 4 -> segment.get(ValueLayout.JAVA_INT_UNALIGNED, position);
-      default -> segment.get(ValueLayout.JAVA_LONG_UNALIGNED, position);
-    };
-  }
-
-  private void set(MemorySegment segment, long position, long bits) {
-    switch (width) {
-      case 1 -> segment.set(ValueLayout.JAVA_BYTE, position, (byte) bits);
-      case 2 -> segment.set(ValueLayout.JAVA_SHORT_UNALIGNED, position, (short) bits);
-      case 4 -> segment.set(ValueLayout.JAVA_INT_UNALIGNED, position, (int) bits);
-      default -> segment.set(ValueLayout.JAVA_LONG_UNALIGNED, position, bits);
+      ElementBytes.set(
+          target, type, to + k * toStep, ElementBytes.get(source, type, from + k * fromStep));
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.heddle.nodes.files;
 
 import com.oracle.truffle.api.TruffleFile;
+import dev.heddle.language.array.ElementBytes;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.scalar.ScalarType;
@@ -80,7 +81,7 @@ final class Npy {
         if (header.type() == ScalarType.BOOL) {
           normalizeBools(part);
         } else if (header.bigEndian()) {
-          swapBytes(part, header.type().bytes());
+          swapBytes(part, header.type());
         }
         elements.write(part);
       }
@@ -95,16 +96,16 @@ final class Npy {
     }
   }
 
-  private static void swapBytes(MemorySegment part, int width) {
-    ValueLayout layout =
-        switch (width) {
-          case 1 -> ValueLayout.JAVA_BYTE;
-          case 2 -> ValueLayout.JAVA_SHORT;
-          case 4 -> ValueLayout.JAVA_INT;
-          default -> ValueLayout.JAVA_LONG;
-        };
+  private static void swapBytes(MemorySegment part, ScalarType type) {
+    ValueLayout layout = ElementBytes.layout(type);
     MemorySegment.copy(
-        part, layout.withOrder(ByteOrder.BIG_ENDIAN), 0, part, layout, 0, part.byteSize() / width);
+        part,
+        layout.withOrder(ByteOrder.BIG_ENDIAN),
+        0,
+        part,
+        layout,
+        0,
+        part.byteSize() / type.bytes());
   }
 
   private static void fill(ByteBuffer buffer, ReadableByteChannel channel) throws IOException {

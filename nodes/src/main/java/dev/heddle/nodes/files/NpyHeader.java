@@ -100,7 +100,12 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
   }
 
   private static String code(ScalarType type) {
-    return type.toString().substring(0, 1) + type.bytes();
+    return switch (type) {
+      case BOOL -> "b1";
+      case I8, I16, I32, I64 -> "i" + type.bytes();
+      case U8, U16, U32, U64 -> "u" + type.bytes();
+      case F32, F64 -> "f" + type.bytes();
+    };
   }
 
   private static long[] shape(String lengths) throws Refusal {

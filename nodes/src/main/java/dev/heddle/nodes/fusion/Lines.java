@@ -114,7 +114,7 @@ final class Lines {
     }
 
     private double add(double a, double b) {
-      return type == ScalarType.F32 ? (float) (a + b) : a + b;
+      return type.format().round(a + b);
     }
   }
 

@@ -5,6 +5,7 @@ import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.dsl.NeverDefault;
 import com.oracle.truffle.api.nodes.Node;
 import com.oracle.truffle.api.profiles.BranchProfile;
+import dev.heddle.language.array.ElementBytes;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Storage;
 import dev.heddle.language.scalar.ScalarType;
@@ -36,13 +37,7 @@ public final class Elements extends Node {
     int at = (int) offset * type.bytes();
     ByteBuffer memory = CompilerDirectives.castExact(plain, DIRECT);
     try {
-      if (type.bytes() == Long.BYTES) {
-        return memory.getLong(at);
-      }
-      if (type.bytes() == Integer.BYTES) {
-        return type.wrap(memory.getInt(at));
-      }
-      return type.wrap(type.bytes() == Short.BYTES ? memory.getShort(at) : memory.get(at));
+      return ElementBytes.get(memory, type, at);
     } finally {
       Reference.reachabilityFence(storage);
     }
@@ -60,15 +55,7 @@ public final class Elements extends Node {
     int at = (int) offset * type.bytes();
     ByteBuffer memory = CompilerDirectives.castExact(plain, DIRECT);
     try {
-      if (type.bytes() == Long.BYTES) {
-        memory.putLong(at, bits);
-      } else if (type.bytes() == Integer.BYTES) {
-        memory.putInt(at, (int) bits);
-      } else if (type.bytes() == Short.BYTES) {
-        memory.putShort(at, (short) bits);
-      } else {
-        memory.put(at, (byte) bits);
-      }
+      ElementBytes.set(memory, type, at, bits);
     } finally {
       Reference.reachabilityFence(storage);
     }

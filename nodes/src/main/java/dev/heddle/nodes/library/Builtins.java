@@ -81,7 +81,7 @@ public final class Builtins {
   @TruffleBoundary
   public static Object call(Object written, Object[] given, CallNode site, Trail trail) {
     if (written instanceof Intrinsic intrinsic) {
-      return intrinsic == Intrinsic.ONE_TYPE ? given[0] : None.VALUE;
+      return intrinsic.apply(given[0]);
     }
     List<String> names = site.names();
     if (Foreign.is(written)) {

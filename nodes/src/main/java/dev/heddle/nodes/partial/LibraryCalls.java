@@ -89,11 +89,16 @@ final class LibraryCalls {
   }
 
   Partial intrinsic(Intrinsic intrinsic, List<Partial> arguments) {
-    if (intrinsic == Intrinsic.ONE_TYPE) {
-      return oneType(arguments.getFirst(), arguments.getLast());
-    }
-    pe.useLanes((int) pe.scalars().staticInteger(arguments.getFirst(), "the number of lanes"));
-    return Static.NONE;
+    Partial first = arguments.getFirst();
+    return switch (intrinsic) {
+      case ONE_TYPE -> oneType(first, arguments.getLast());
+      case USE_LANES -> {
+        pe.useLanes((int) pe.scalars().staticInteger(first, "the number of lanes"));
+        yield Static.NONE;
+      }
+      case IS_FLOAT, PRECISION, SIGNED_LIKE ->
+          new Static(intrinsic.apply(((Static) first).value()));
+    };
   }
 
   private Partial oneType(Partial value, Partial wanted) {

@@ -30,7 +30,12 @@ public final class Prelude {
           case ERF, ERFC -> "erf.hed";
           default -> throw new IllegalArgumentException(operation.op() + " is a primitive");
         };
-    return function(file, operation.op().spelling() + "_" + operation.first());
+    String suffix =
+        switch (operation.first().format()) {
+          case BINARY32 -> "_f32";
+          case BINARY64 -> "_f64";
+        };
+    return function(file, operation.op().spelling() + suffix);
   }
 
   /** A primitive that takes a loop or several instructions in compiled code. */

@@ -43,7 +43,8 @@ public final class Scalars {
       case F32 -> value instanceof Float;
       case I32 -> value instanceof Integer;
       case BOOL -> value instanceof Boolean;
-      default -> value instanceof OtherInteger other && other.type() == type;
+      case I8, I16, U8, U16, U32, U64 ->
+          value instanceof OtherInteger other && other.type() == type;
     };
   }
 
@@ -54,7 +55,7 @@ public final class Scalars {
       case F32 -> ScalarType.encodeFloat((Float) value);
       case I32 -> (Integer) value;
       case BOOL -> (Boolean) value ? 1 : 0;
-      default -> ((OtherInteger) value).bits();
+      case I8, I16, U8, U16, U32, U64 -> ((OtherInteger) value).bits();
     };
   }
 
@@ -65,7 +66,7 @@ public final class Scalars {
       case F32 -> Float.valueOf(Float.intBitsToFloat((int) bits));
       case I32 -> Integer.valueOf((int) bits);
       case BOOL -> Boolean.valueOf(bits != 0);
-      default -> new OtherInteger(type, bits);
+      case I8, I16, U8, U16, U32, U64 -> new OtherInteger(type, bits);
     };
   }
 
