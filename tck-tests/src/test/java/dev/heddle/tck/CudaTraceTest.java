@@ -150,6 +150,20 @@ class CudaTraceTest {
             .matches("(?s).*cuda    (device|not available: NVIDIA's driver library).*"));
   }
 
+  /** ptxas refuses an instruction that is newer than the stated version. */
+  @Test
+  void checkGpuAsksNoNewerDriverForNvccsKernelsThanForHeddles() throws Exception {
+    Path peers = GpuReport.peersPtx(folder);
+    assertEquals(header(folder.resolve("k.1.ptx")), header(peers));
+    Tools.run("ptxas", "-arch=sm_90", peers.toString(), "-o", folder + "/peers.cubin");
+  }
+
+  private static List<String> header(Path ptx) throws IOException {
+    return Files.readAllLines(ptx).stream()
+        .filter(line -> line.startsWith(".version") || line.startsWith(".target"))
+        .toList();
+  }
+
   @Test
   void anIllegalAccessIsAnErrorAndNoCrash() throws Exception {
     Run run =

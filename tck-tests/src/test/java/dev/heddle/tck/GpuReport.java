@@ -24,6 +24,9 @@ public final class GpuReport {
           "saxpy", "stencil", "mandelbrot", "blackscholes", "nbody", "matmul", "histogram", "spmv");
   private static final Path BENCHMARKS = Run.ROOT.resolve("examples/benchmarks");
 
+  /** The one that {@code peers_cuda.cpp} opens. */
+  private static final String PEERS_DEVICE = "--device=0";
+
   private final PrintStream report;
   private final Path work;
   private final boolean small;
@@ -131,18 +134,8 @@ public final class GpuReport {
   }
 
   private void benchmarks() throws IOException, InterruptedException {
-    String ptx = work.resolve("peers.ptx").toString();
+    String ptx = peersPtx(work).toString();
     String peer = work.resolve("peers_cuda").toString();
-    String architecture = Run.heddle("devices").out().replaceAll("(?s).*?(sm_\\d+).*", "$1");
-    Tools.run(
-        "nvcc",
-        "-O3",
-        "--fmad=false",
-        "-arch=" + architecture,
-        "-ptx",
-        BENCHMARKS + "/peers/peers.cu",
-        "-o",
-        ptx);
     String libraries =
         Objects.requireNonNullElse(System.getenv("LD_LIBRARY_PATH"), "").replaceAll(":+", ",");
     Tools.run(
@@ -164,6 +157,7 @@ public final class GpuReport {
               Tools.run(
                   Run.ROOT + "/heddle",
                   "--backend=cuda",
+                  PEERS_DEVICE,
                   BENCHMARKS + "/heddle/" + workload + ".hed",
                   size));
       double[] theirs =
@@ -184,6 +178,30 @@ public final class GpuReport {
             Locale.ROOT,
             "\nThe checksums agree. The geometric mean of the ratios is %.2f.",
             Math.exp(logarithms / WORKLOADS.size())));
+  }
+
+  /**
+   * The kernels in CUDA C, for the target and the version of PTX that Heddle's own have. nvcc
+   * states its newest version, which an older driver refuses, though these kernels use nothing new.
+   */
+  static Path peersPtx(Path folder) throws IOException, InterruptedException {
+    assertEquals(
+        new Run(0, "", ""),
+        Run.heddle(
+            "--backend=cuda", PEERS_DEVICE, "--dump=" + folder, "-e", "kernel k[i]() { }; k[1]()"));
+    String ours = Files.readString(folder.resolve("k.1.ptx"));
+    Path ptx = folder.resolve("peers.ptx");
+    Tools.run(
+        "nvcc",
+        "-O3",
+        "--fmad=false",
+        "-arch=" + ours.replaceFirst("(?s).*?\\.target (sm_\\d+).*", "$1"),
+        "-ptx",
+        BENCHMARKS + "/peers/peers.cu",
+        "-o",
+        ptx.toString());
+    String version = ours.replaceFirst("(?s).*?(\\.version \\S+).*", "$1");
+    return Files.writeString(ptx, Files.readString(ptx).replaceFirst("\\.version \\S+", version));
   }
 
   private static double[] figures(String line) {
