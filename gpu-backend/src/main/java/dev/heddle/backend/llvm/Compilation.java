@@ -170,8 +170,11 @@ public final class Compilation implements AutoCloseable {
 
   /** For NVPTX, this is the PTX, with its guards. */
   public byte[] assembly() {
-    byte[] text = generate(LLVMAssemblyFile);
-    return isPtx ? PtxGuards.apply(text) : text;
+    if (!isPtx) {
+      return generate(LLVMAssemblyFile);
+    }
+    PtxGuards.dropExactShifts(module);
+    return PtxGuards.apply(generate(LLVMAssemblyFile));
   }
 
   /** Works on a copy, because code generation changes the module. */

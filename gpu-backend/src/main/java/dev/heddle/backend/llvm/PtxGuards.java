@@ -1,23 +1,34 @@
 package dev.heddle.backend.llvm;
 
+import static org.bytedeco.llvm.global.LLVM.LLVMAShr;
+import static org.bytedeco.llvm.global.LLVM.LLVMGetFirstBasicBlock;
+import static org.bytedeco.llvm.global.LLVM.LLVMGetFirstFunction;
+import static org.bytedeco.llvm.global.LLVM.LLVMGetFirstInstruction;
+import static org.bytedeco.llvm.global.LLVM.LLVMGetInstructionOpcode;
+import static org.bytedeco.llvm.global.LLVM.LLVMSetExact;
+
 import java.nio.charset.StandardCharsets;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.bytedeco.llvm.LLVM.LLVMModuleRef;
+import org.bytedeco.llvm.global.LLVM;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rewrites the integer instructions that PTX leaves undefined, or that ptxas optimizes wrongly.
- * {@code docs/ptx.md} gives the reason for each.
+ * Rewrites the integer instructions that PTX leaves undefined, or that LLVM or ptxas compile
+ * wrongly. {@code docs/ptx.md} gives the reason for each.
  *
- * <p>This works on the finished PTX, because LLVM makes such instructions itself. Each guard mixes
- * in a zero from constant memory. The host could change that, so ptxas must treat it as unknown,
- * whereas it sees through {@code 0 - x} and {@code x * -1}.
+ * <p>The guards for ptxas work on the finished PTX, because LLVM makes such instructions itself.
+ * Each mixes in a zero from constant memory. The host could change that, so ptxas must treat it as
+ * unknown, whereas it sees through {@code 0 - x} and {@code x * -1}.
  */
-final class PtxGuards {
+public final class PtxGuards {
   private static final Pattern INSTRUCTION =
       Pattern.compile(
           "^\t(?<opcode>[a-z.]+\\.[sub])(?<bits>16|32|64)\\s+"
@@ -45,7 +56,20 @@ final class PtxGuards {
             .collect(Collectors.toSet());
   }
 
-  static byte[] apply(byte[] bytes) {
+  /** LLVM 20 loses the sign in an {@code ashr exact} of a masked value, but not in a plain one. */
+  static void dropExactShifts(LLVMModuleRef module) {
+    list(LLVMGetFirstFunction(module), LLVM::LLVMGetNextFunction)
+        .flatMap(function -> list(LLVMGetFirstBasicBlock(function), LLVM::LLVMGetNextBasicBlock))
+        .flatMap(block -> list(LLVMGetFirstInstruction(block), LLVM::LLVMGetNextInstruction))
+        .filter(instruction -> LLVMGetInstructionOpcode(instruction) == LLVMAShr)
+        .forEach(shift -> LLVMSetExact(shift, 0));
+  }
+
+  private static <T> Stream<T> list(T first, UnaryOperator<T> next) {
+    return Stream.iterate(first, Objects::nonNull, next);
+  }
+
+  public static byte[] apply(byte[] bytes) {
     String ptx = new String(bytes, StandardCharsets.ISO_8859_1);
     return INSTRUCTION
         .matcher(ptx)
