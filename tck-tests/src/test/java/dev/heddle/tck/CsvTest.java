@@ -27,6 +27,8 @@ class CsvTest extends InFolder {
             "2024 results,\n1.5,-2\n1234.25,4\n",
             "Exported,2024-05-01\n\nSensor 1,Sensor 2\n1.5,-2\n1234.25,4\n",
             "Samples,,2\n\nx,y\n1.5,-2\n1234.25,4\n",
+            "x,y\n-,-\n1.5,-2\n1234.25,4\n",
+            "Report, final\n2024-05-01\n1.5,-2\n1234.25,4\n",
             "true,predicted\n1.5,-2\n1234.25,4\n",
             "#,y\n1.5,-2\n1234.25,4\n",
             "# {\"a\": 1, \"b\": 2}\n1.5,-2\n# an open quote, \"\n1234.25,4\n",
@@ -195,8 +197,6 @@ class CsvTest extends InFolder {
     refused("x y\noak 2\nall trees\n3 4\n", "\"oak\" in line 2, column 1");
     refused("x,seen\noak,True\n1,False\n", "\"oak\" in line 2, column 1");
     refused("x,y\n1 kg,\n3,4\n", "\"1 kg\" in line 2, column 1");
-    refused("x,y\n-,-\n3,4\n", "\"-\" in line 2, column 1");
-    refused("depth\n-\n1.5\n", "\"-\" in line 2, column 1");
     refused("a,\"b\"c\n1,2\n3,4\n", "line 1 has a stray quote");
   }
 

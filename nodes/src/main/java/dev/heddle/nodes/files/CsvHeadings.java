@@ -7,9 +7,9 @@ import java.util.regex.Pattern;
 final class CsvHeadings {
   private static final int MOST_LINES = 1000;
 
-  /** Such as {@code 12 kg}, {@code $5}, {@code (3)}, {@code #DIV/0!} or a dash for "missing". */
+  /** Such as {@code 12 kg}, {@code $5}, {@code (3)} or {@code #DIV/0!}. */
   private static final Pattern LIKE_A_VALUE =
-      Pattern.compile("(?s)[-+(<>~.,\\p{Sc}\\h]*+\\p{Nd}.*|#\\S*[!?]|##+|--|[.*\\p{Pd}]");
+      Pattern.compile("(?s)[-+(<>~.,\\p{Sc}\\h]*+\\p{Nd}.*|#\\S*[!?]|##+");
 
   private static final Pattern ANY_NUMBER = Pattern.compile("(?<![\\p{L}\\p{Nd}_])\\p{Nd}");
   private static final Pattern FRACTION = Pattern.compile("\\d[.,]\\d");
@@ -69,7 +69,7 @@ final class CsvHeadings {
       Pattern value = filledAbove > 0 ? ANY_NUMBER : FRACTION;
       return isLikeValues || value.matcher(last.cells().get(last.start())).find();
     }
-    return (isLikeValues && (last.filled() > 1 || filledAbove > 1))
+    return (isLikeValues && (last.filled() > 1 || (filledAbove > 1 && last.cells().size() > 1)))
         || (isAttached && last.kinds().stream().anyMatch(CsvCell::isNumber));
   }
 }

@@ -69,7 +69,9 @@ final class CsvReading {
       spaced = row;
     }
     if (kinds.contains(CsvCell.TEXT)) {
-      throw new Refusal(row.describeText(), "if that line is a note, start it with \"# \"");
+      throw new Refusal(
+          row.describeText(),
+          "if that line is a note, start it with \"# \"; `skip` leaves out lines at the top");
     }
     for (int column = 0; column < kinds.size(); column++) {
       if (!examples.containsKey(kinds.get(column))) {
