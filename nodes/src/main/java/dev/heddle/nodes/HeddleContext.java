@@ -1,210 +1,161 @@
 package dev.heddle.nodes;
 
-import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
-import com.oracle.truffle.api.TruffleContext;
 import com.oracle.truffle.api.TruffleLanguage;
-import com.oracle.truffle.api.TruffleSafepoint;
 import com.oracle.truffle.api.nodes.Node;
-import dev.heddle.language.array.Holdings;
 import dev.heddle.language.diagnostic.HeddleError;
-import dev.heddle.language.diagnostic.Reports;
-import dev.heddle.language.diagnostic.Span;
-import dev.heddle.language.stack.DeepStack;
-import dev.heddle.nodes.coverage.Coverage;
-import dev.heddle.nodes.fusion.Library;
-import dev.heddle.nodes.interop.Boundary;
-import dev.heddle.nodes.launch.Launcher;
-import dev.heddle.nodes.launch.WorkItem;
-import dev.heddle.nodes.library.Builtins;
-import dev.heddle.nodes.runtime.Exhaustion;
+import dev.heddle.nodes.boundary.host.HostBoundary;
+import dev.heddle.nodes.boundary.host.Imports;
+import dev.heddle.nodes.boundary.tools.Inspection;
+import dev.heddle.nodes.boundary.tools.LauncherServices;
+import dev.heddle.nodes.execution.debugger.DebuggerSupport;
+import dev.heddle.nodes.execution.launch.LaunchEnvironment;
+import dev.heddle.nodes.execution.launch.Launcher;
+import dev.heddle.nodes.execution.placement.BackendChoice;
+import dev.heddle.nodes.execution.placement.Backends;
+import dev.heddle.nodes.execution.placement.Dumps;
+import dev.heddle.nodes.interop.Foreign;
+import dev.heddle.nodes.library.builtin.Builtins;
+import dev.heddle.nodes.library.files.ArrayFiles;
+import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.library.fusion.PreludeKernels;
+import dev.heddle.nodes.partial.Specializer;
+import dev.heddle.nodes.runtime.Console;
+import dev.heddle.nodes.runtime.ContextState;
 import dev.heddle.nodes.runtime.Globals;
-import dev.heddle.nodes.runtime.Imports;
+import dev.heddle.nodes.runtime.Launches;
 import dev.heddle.nodes.runtime.Prelude;
-import dev.heddle.nodes.tools.DebuggerSupport;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
-import java.util.List;
+import dev.heddle.nodes.runtime.Sources;
+import dev.heddle.nodes.tree.base.NodeContext;
+import dev.heddle.nodes.tree.build.TreeFactory;
+import dev.heddle.nodes.tree.coverage.Coverage;
 import java.util.Map;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
-/**
- * What one polyglot context holds: globals, imported files, output, and the way to the backends.
- */
-public final class HeddleContext {
-  private static final TruffleLanguage.ContextReference<HeddleContext> REFERENCE =
-      TruffleLanguage.ContextReference.create(HeddleLanguage.class);
-
+/** Makes the parts of one polyglot context, and wires them together. No part knows this class. */
+final class HeddleContext implements NodeContext {
   private final HeddleLanguage language;
   private final TruffleLanguage.Env env;
-  private final Map<String, Object> builtins;
+  private final Sources sources = new Sources();
+  private final ContextState state;
   private final Globals globals;
   private final Coverage coverage;
+  private final HostBoundary boundary;
   private final Imports imports;
-  private final Prelude prelude;
+  private final Backends backends;
+  private final BackendChoice choice;
+  private final Dumps dumps;
   private final Launcher launcher;
-  private final Library library;
-  private final Holdings holdings;
-  private final DebuggerSupport debugging;
-  private final Boundary boundary;
-  private @Nullable WorkItem workItem;
-  private boolean isClosed;
+  private final Foreign foreign;
+  private final Fusion fusion;
+  private final Builtins builtins;
+  private final Inspection inspection;
 
+  @SuppressWarnings("NullAway") // The parts only keep `this` while they are constructed.
   HeddleContext(HeddleLanguage language, TruffleLanguage.Env env) {
     this.language = language;
     this.env = env;
-    builtins = Builtins.all(env.getApplicationArguments());
-    globals = new Globals(builtins);
+    state = new ContextState(env);
+    Console console = new Console(env, state, () -> launches().finish());
+
+    Map<String, Object> predefined = Builtins.all(env.getApplicationArguments());
+    globals = new Globals(predefined);
     coverage = new Coverage(env);
-    imports = new Imports(language, env, builtins);
-    prelude = new Prelude(imports);
-    launcher = new Launcher(this);
-    library = new Library(this);
-    holdings = new Holdings(env.getOptions().get(HeddleOptions.MAX_MEMORY));
-    debugging = new DebuggerSupport(this);
-    boundary = new Boundary(this);
+    TreeFactory trees = new TreeFactory(this, coverage);
+    boundary = new HostBoundary(this, trees, globals);
+    imports = new Imports(trees, boundary, env, predefined);
+    Prelude prelude = new Prelude(imports::loadPrelude);
+
+    backends = new Backends(env, console);
+    choice = new BackendChoice(env.getOptions(), backends, console);
+    dumps = new Dumps(env, backends, choice);
+    DebuggerSupport debugger = new DebuggerSupport(env, console, choice);
+    launcher =
+        new Launcher(
+            new LaunchEnvironment(env, state, console, debugger, backends),
+            choice,
+            dumps,
+            prelude,
+            () -> new Specializer(env.getOptions(), state, fusion(), builtins()));
+
+    foreign = new Foreign(env, state, launcher);
+    fusion = new Fusion(new PreludeKernels(env.getOptions(), state, launcher, prelude), prelude);
+    builtins =
+        new Builtins(state, console, fusion, foreign, new ArrayFiles(env, launcher, console));
+    inspection = new Inspection(this, debugger, trees, globals);
   }
 
-  public static HeddleContext get(@Nullable Node node) {
-    return REFERENCE.get(node);
+  void initialize() {
+    choice.check();
+    coverage.open();
+    if (env.isPolyglotBindingsAccessAllowed()) {
+      env.exportSymbol(Sources.LANGUAGE_ID, new LauncherServices(backends, choice, dumps, globals));
+    }
   }
 
+  /** Writes the reports that the options ask for. */
+  void report() {
+    coverage.close();
+    launcher.report();
+  }
+
+  void close() {
+    try {
+      state.close(backends::close);
+    } catch (HeddleError error) {
+      // The context can throw no more, and a launch has reported what broke the device.
+      env.getLogger("backends").fine(error.sentence());
+    }
+  }
+
+  HostBoundary boundary() {
+    return boundary;
+  }
+
+  Globals globals() {
+    return globals;
+  }
+
+  @Override
   public HeddleLanguage language() {
     return language;
   }
 
-  public TruffleLanguage.Env env() {
-    return env;
+  @Override
+  public Sources sources() {
+    return sources;
   }
 
-  public Globals globals() {
-    return globals;
+  @Override
+  public ContextState state() {
+    return state;
   }
 
-  public Coverage coverage() {
-    return coverage;
-  }
-
-  public Imports imports() {
-    return imports;
-  }
-
-  public Prelude prelude() {
-    return prelude;
-  }
-
-  public Launcher launcher() {
+  @Override
+  public Launches launches() {
     return launcher;
   }
 
-  /** Does work under the context's cap on memory. The arrays that it makes are the context's. */
-  @TruffleBoundary
-  public <T> T capped(Supplier<T> work) {
-    try {
-      return holdings.during(work);
-    } catch (StackOverflowError | OutOfMemoryError e) {
-      throw Exhaustion.explain(e);
-    }
+  @Override
+  public Foreign foreign() {
+    return foreign;
   }
 
-  /** Does work that can start over, on another thread if it finds this one's stack too small. */
-  public <T> T withEnoughStack(Supplier<T> work) {
-    try {
-      return work.get();
-    } catch (DeepStack.Needed _) {
-      return onDeepStack(work);
-    }
+  @Override
+  public Fusion fusion() {
+    return fusion;
   }
 
-  /** The context passes to a thread with a large stack, and this one waits outside it. */
-  public <T> T onDeepStack(Supplier<T> work) {
-    return env.getContext()
-        .leaveAndEnter(
-            null,
-            TruffleSafepoint.Interrupter.THREAD_INTERRUPT,
-            (Supplier<T> moved) -> DeepStack.call(moved),
-            () -> inside(work));
+  @Override
+  public Builtins builtins() {
+    return builtins;
   }
 
-  private <T> T inside(Supplier<T> work) {
-    TruffleContext truffle = env.getContext();
-    Object previous = truffle.enter(null);
-    try {
-      return holdings.during(work);
-    } finally {
-      truffle.leave(null, previous);
-    }
+  @Override
+  public Globals importFile(String path, Node site) {
+    return imports.load(path, site);
   }
 
-  /** Must follow any code of the host's, which Truffle lets close the context that called it. */
-  public void checkOpen() {
-    if (isClosed) {
-      throw HeddleError.value("this context has been closed");
-    }
-  }
-
-  /** Stops the backends, and only then frees the memory that they may have been using. */
-  void close() {
-    isClosed = true;
-    try {
-      launcher.backends().close();
-    } catch (HeddleError error) {
-      // The context can throw no more, and a launch has reported what broke the device.
-      env.getLogger("backends").fine(error.sentence());
-    } finally {
-      holdings.close();
-    }
-  }
-
-  public Boundary boundary() {
-    return boundary;
-  }
-
-  public Library library() {
-    return library;
-  }
-
-  public DebuggerSupport debugging() {
-    return debugging;
-  }
-
-  /** The work-item that the interpreter is running; null in ordinary code. */
-  public @Nullable WorkItem workItem() {
-    return workItem;
-  }
-
-  public void setWorkItem(@Nullable WorkItem item) {
-    workItem = item;
-  }
-
-  public void print(String text) {
-    write(env.out(), text);
-  }
-
-  public void warn(@Nullable Span span, String sentence, @Nullable String hint) {
-    write(env.err(), Reports.render("warning", span, sentence, List.of(), hint));
-  }
-
-  /** Says that something runs otherwise than the options ask. */
-  public void note(String sentence, @Nullable String hint) {
-    write(env.err(), Reports.render("note", null, sentence, List.of(), hint));
-  }
-
-  /** For a report that is neither an error nor a warning. */
-  public void inform(String text) {
-    write(env.err(), text);
-  }
-
-  /** Nothing may show of what follows a launch that fails. */
-  private void write(OutputStream stream, String text) {
-    launcher.finish();
-    try {
-      stream.write(text.getBytes(StandardCharsets.UTF_8));
-      stream.flush();
-    } catch (IOException e) {
-      throw HeddleError.value("cannot write the output: " + e.getMessage());
-    }
-    checkOpen();
+  @Override
+  public Inspection toolView() {
+    return inspection;
   }
 }

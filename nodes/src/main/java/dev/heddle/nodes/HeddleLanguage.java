@@ -1,50 +1,31 @@
 package dev.heddle.nodes;
 
 import com.oracle.truffle.api.CallTarget;
-import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.TruffleLanguage;
 import com.oracle.truffle.api.instrumentation.ProvidedTags;
 import com.oracle.truffle.api.instrumentation.StandardTags;
 import com.oracle.truffle.api.nodes.ExecutableNode;
-import com.oracle.truffle.api.nodes.NodeUtil;
-import com.oracle.truffle.api.nodes.RootNode;
 import com.oracle.truffle.api.source.Source;
-import com.oracle.truffle.api.source.SourceSection;
 import dev.heddle.language.diagnostic.HeddleError;
-import dev.heddle.language.diagnostic.SourceText;
-import dev.heddle.language.diagnostic.Span;
-import dev.heddle.language.syntax.Parser;
-import dev.heddle.nodes.build.NodeBuilder;
-import dev.heddle.nodes.build.SnippetBuilder;
-import dev.heddle.nodes.call.ClosureNode;
-import dev.heddle.nodes.interop.Bindings;
-import dev.heddle.nodes.runtime.Exhaustion;
-import dev.heddle.nodes.runtime.Globals;
-import dev.heddle.nodes.runtime.HeddleException;
-import dev.heddle.nodes.tools.BreakpointCondition;
-import dev.heddle.nodes.tools.DebuggerExpression;
-import dev.heddle.nodes.tools.DebuggerScope;
-import dev.heddle.nodes.tools.LauncherServices;
-import dev.heddle.nodes.tree.EvaluationNode;
-import dev.heddle.nodes.tree.ExpressionNode;
-import dev.heddle.nodes.tree.HeddleRootNode;
+import dev.heddle.nodes.boundary.host.Bindings;
+import dev.heddle.nodes.boundary.tools.BreakpointCondition;
+import dev.heddle.nodes.boundary.tools.DebuggerExpression;
+import dev.heddle.nodes.runtime.HeddleOptions;
+import dev.heddle.nodes.runtime.Sources;
+import dev.heddle.nodes.value.CurrentHost;
+import dev.heddle.nodes.value.HeddleException;
 import dev.heddle.nodes.value.LanguageView;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.WeakHashMap;
-import java.util.function.Function;
 import org.graalvm.options.OptionDescriptors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Heddle's entry point. A source is parsed into a syntax tree, and {@link NodeBuilder} makes nodes
+ * Heddle's entry point. A source is parsed into a syntax tree, and {@link TreeFactory} makes nodes
  * of it. Ordinary code runs on those; {@link Launcher} takes over when a kernel is called.
  *
  * <p>Nodes hold their context's globals directly, so each context has its own language instance.
  */
 @TruffleLanguage.Registration(
-    id = HeddleLanguage.ID,
+    id = Sources.LANGUAGE_ID,
     name = "Heddle",
     defaultMimeType = HeddleLanguage.MIME_TYPE,
     characterMimeTypes = HeddleLanguage.MIME_TYPE,
@@ -57,12 +38,14 @@ import org.jspecify.annotations.Nullable;
   StandardTags.CallTag.class
 })
 public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
-  public static final String ID = "heddle";
   static final String MIME_TYPE = "application/x-heddle";
 
-  private final Map<SourceText, Origin> origins = new WeakHashMap<>();
+  private static final ContextReference<HeddleContext> CURRENT =
+      ContextReference.create(HeddleLanguage.class);
 
-  private record Origin(Source source, Globals globals) {}
+  static {
+    CurrentHost.register(HeddleLanguage.class, () -> CURRENT.get(null), HeddleContext::boundary);
+  }
 
   @Override
   protected HeddleContext createContext(Env env) {
@@ -71,10 +54,12 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
 
   @Override
   protected CallTarget parse(ParsingRequest request) {
+    HeddleContext context = CURRENT.get(null);
     Source source = request.getSource();
-    return BreakpointCondition.isOne(source)
-        ? new BreakpointCondition(this, source).getCallTarget()
-        : parse(source, HeddleContext.get(null).globals());
+    if (BreakpointCondition.isOne(source)) {
+      return new BreakpointCondition(context.toolView(), source).getCallTarget();
+    }
+    return context.boundary().parse(source, context.globals());
   }
 
   @Override
@@ -82,88 +67,13 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
     Source source = request.getSource();
     return BreakpointCondition.isOne(source)
         ? null
-        : new DebuggerExpression(this, source, request.getLocation());
-  }
-
-  /** The program in {@code source}, with {@code globals} as its globals. */
-  public CallTarget parse(Source source, Globals globals) {
-    return build(
-        source,
-        new Origin(source, globals),
-        text -> {
-          RootNode program = NodeBuilder.program(this, text, Parser.parse(text), globals);
-          if (source.isInternal()) {
-            return program.getCallTarget();
-          }
-          loadFunctions(program);
-          return new EvaluationNode(this, program.getCallTarget()).getCallTarget();
-        });
-  }
-
-  /** Code that a debugger runs in a frame of {@code paused}. It is not listed as a script. */
-  public HeddleRootNode snippet(Source source, HeddleRootNode paused) {
-    return build(
-        source,
-        new Origin(Source.newBuilder(source).internal(true).build(), paused.globals()),
-        text -> SnippetBuilder.snippet(this, text, Parser.parse(text), paused));
-  }
-
-  /** A root that has no source. Reports give {@code name} as its position. */
-  public CallTarget internal(String name, Function<Span, ExpressionNode> body) {
-    Source source = Source.newBuilder(ID, "", name).internal(true).build();
-    return build(
-        source,
-        new Origin(source, HeddleContext.get(null).globals()),
-        text ->
-            new HeddleRootNode(this, name, List.of(), Map.of(), body.apply(new Span(text, 0, 0)))
-                .getCallTarget());
-  }
-
-  private <T> T build(Source source, Origin origin, Function<SourceText, T> builder) {
-    SourceText text =
-        new SourceText(
-            source.getName(),
-            Objects.requireNonNullElse(source.getPath(), source.getName()),
-            source.getCharacters().toString(),
-            source.isInternal());
-    origins.put(text, origin);
-    try {
-      return HeddleContext.get(null).withEnoughStack(() -> builder.apply(text));
-    } catch (HeddleError error) {
-      throw new HeddleException(error, null);
-    } catch (StackOverflowError e) {
-      throw new HeddleException(
-          HeddleError.syntax(
-              new Span(text, 0, 0), "the program is nested too deep for this thread's stack"),
-          null);
-    } catch (OutOfMemoryError e) {
-      throw new HeddleException(Exhaustion.explain(e).at(new Span(text, 0, 0)), null);
-    }
-  }
-
-  /** A breakpoint finds only statements that have a call target, and a native kernel needs none. */
-  private static void loadFunctions(RootNode root) {
-    for (ClosureNode function : NodeUtil.findAllNodeInstances(root, ClosureNode.class)) {
-      loadFunctions(function.code().target().getRootNode());
-    }
-  }
-
-  @TruffleBoundary
-  public SourceSection sectionOf(Span span) {
-    return Objects.requireNonNull(origins.get(span.source()))
-        .source()
-        .createSection(span.start(), span.end() - span.start());
-  }
-
-  public Globals globalsOf(SourceText text) {
-    return Objects.requireNonNull(origins.get(text)).globals();
+        : new DebuggerExpression(CURRENT.get(null).toolView(), source, request.getLocation());
   }
 
   @Override
   protected Object getScope(HeddleContext context) {
-    DebuggerScope paused =
-        context.debugging().isAttached() ? DebuggerScope.ofProgram(context) : null;
-    return paused == null ? new Bindings(context.globals()) : paused;
+    Object paused = context.toolView().pausedGlobals();
+    return paused == null ? new Bindings(context.boundary(), context.globals()) : paused;
   }
 
   @Override
@@ -173,22 +83,17 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
 
   @Override
   protected OptionDescriptors getOptionDescriptors() {
-    return new HeddleOptionsOptionDescriptors();
+    return HeddleOptions.descriptors();
   }
 
   @Override
   protected void initializeContext(HeddleContext context) {
-    raising(context.launcher().backends()::checkChoice);
-    raising(context.coverage()::open);
-    if (context.env().isPolyglotBindingsAccessAllowed()) {
-      context.env().exportSymbol(ID, new LauncherServices(context));
-    }
+    raising(context::initialize);
   }
 
   @Override
   protected void finalizeContext(HeddleContext context) {
-    raising(context.coverage()::close);
-    raising(context.launcher()::report);
+    raising(context::report);
   }
 
   private static void raising(Runnable action) {

@@ -7,6 +7,7 @@ import dev.heddle.backend.llvm.Job;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.backend.ptx.PtxKernel;
 import dev.heddle.language.backend.Backend;
+import dev.heddle.language.backend.BackendKind;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Obstacle;
 import dev.heddle.language.diagnostic.Wording;
@@ -25,8 +26,8 @@ public final class CpuBackend implements Backend {
   /** Found by the service loader. */
   public static final class Provider implements Backend.Provider {
     @Override
-    public String name() {
-      return "cpu";
+    public BackendKind kind() {
+      return BackendKind.CPU;
     }
 
     @Override

@@ -88,6 +88,9 @@ final class CpuKernel implements Backend.Executable {
   }
 
   @Override
+  public void close() {}
+
+  @Override
   public long bytesAway(Launch launch) {
     long bytes = 0;
     for (NdArray array : launch.arrays()) {

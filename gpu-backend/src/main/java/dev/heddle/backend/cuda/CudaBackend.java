@@ -8,6 +8,7 @@ import dev.heddle.backend.llvm.Machine;
 import dev.heddle.backend.ptx.PtxKernel;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Backend;
+import dev.heddle.language.backend.BackendKind;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Obstacle;
 import dev.heddle.language.diagnostic.HeddleError;
@@ -39,8 +40,8 @@ public final class CudaBackend implements Backend {
   /** Found by the service loader. */
   public static final class Provider implements Backend.Provider {
     @Override
-    public String name() {
-      return "cuda";
+    public BackendKind kind() {
+      return BackendKind.CUDA;
     }
 
     @Override

@@ -123,6 +123,9 @@ final class CudaKernel implements Backend.Executable {
   }
 
   @Override
+  public void close() {}
+
+  @Override
   public long bytesAway(Launch launch) {
     long bytes = 0;
     for (NdArray array : arrays(launch)) {

@@ -1,5 +1,6 @@
 package dev.heddle.language.array;
 
+import dev.heddle.language.scalar.GroupScan;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.Arrays;
@@ -34,9 +35,7 @@ public enum Access {
 
   /** The update that changes no element; for a float sum that is -0.0. */
   public long identity(ScalarType type) {
-    return this == INC
-        ? (type.isFloat() ? type.encode(-0.0) : 0)
-        : (this == MIN ? Reduction.MIN : Reduction.MAX).identity(type);
+    return GroupScan.identity(combiner(), type);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.heddle.language.array;
 
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.Conversions;
+import dev.heddle.language.scalar.GroupScan;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.Locale;
@@ -70,8 +71,8 @@ public enum Reduction {
     return switch (this) {
       case SUM, MEAN, ANY -> 0;
       case PROD, ALL -> Conversions.convert(ScalarType.I64, type, 1);
-      case MIN, ARGMIN -> type.isFloat() ? type.encode(Double.POSITIVE_INFINITY) : type.max();
-      case MAX, ARGMAX -> type.isFloat() ? type.encode(Double.NEGATIVE_INFINITY) : type.min();
+      case MIN, ARGMIN -> GroupScan.identity(Op.MIN, type);
+      case MAX, ARGMAX -> GroupScan.identity(Op.MAX, type);
     };
   }
 

@@ -15,10 +15,9 @@ import org.jspecify.annotations.Nullable;
  * {@link Executable#prepare} may be called from a second thread.
  */
 public interface Backend extends AutoCloseable {
-  /** Opens backends. It must load nothing heavy until it is asked more than its name. */
+  /** Opens backends. It must load nothing heavy until it is asked more than its kind. */
   interface Provider {
-    /** The name that {@code --backend} selects. */
-    String name();
+    BackendKind kind();
 
     /** Null if it can run on this machine. Finding out loads its native libraries. */
     @Nullable Obstacle obstacle();
@@ -39,10 +38,16 @@ public interface Backend extends AutoCloseable {
    *
    * @param device the GPU's number; negative for the largest
    * @param cache a folder that only this user can write; null for no disk cache
+   * @param warnings may be called on any thread
    */
-  record Settings(int threads, int device, @Nullable Path cache, Supervisor supervisor) {}
+  record Settings(
+      int threads,
+      int device,
+      @Nullable Path cache,
+      Supervisor supervisor,
+      Consumer<Warning> warnings) {}
 
-  /** A kernel ready to run. Its code is unloaded once it is unreachable. */
+  /** A kernel ready to run. Its code is unloaded once it is closed or unreachable. */
   interface Executable {
     /** Compiles whatever else a launch like this one needs. */
     default void prepare(Launch launch) {}
@@ -68,6 +73,9 @@ public interface Backend extends AutoCloseable {
     default boolean enqueue(Launch launch, Function<Outcome.Message, HeddleError> onFault) {
       return false;
     }
+
+    /** No launch follows, but those that were enqueued still run. */
+    void close();
   }
 
   /** Takes a kernel that has been through the pipeline. */

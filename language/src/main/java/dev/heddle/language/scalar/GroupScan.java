@@ -1,7 +1,5 @@
 package dev.heddle.language.scalar;
 
-import dev.heddle.language.array.Access;
-
 /**
  * The order in which every backend combines the values of a group, chosen so that a GPU can do it
  * with warp shuffles. Within each run of 32 work-items it is Sklansky's tree: for a span of 1, 2, 4
@@ -15,7 +13,12 @@ public final class GroupScan {
 
   /** The value that changes no other; for a float sum that is -0.0. */
   public static long identity(Op op, ScalarType type) {
-    return (op == Op.ADD ? Access.INC : op == Op.MIN ? Access.MIN : Access.MAX).identity(type);
+    return switch (op) {
+      case ADD -> type.isFloat() ? type.encode(-0.0) : 0;
+      case MIN -> type.isFloat() ? type.encode(Double.POSITIVE_INFINITY) : type.max();
+      case MAX -> type.isFloat() ? type.encode(Double.NEGATIVE_INFINITY) : type.min();
+      default -> throw new IllegalArgumentException(op + " combines no values");
+    };
   }
 
   /** Replaces each value by the combination of all up to it. */

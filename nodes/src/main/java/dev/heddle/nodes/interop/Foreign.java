@@ -1,6 +1,7 @@
 package dev.heddle.nodes.interop;
 
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.TruffleLanguage;
 import com.oracle.truffle.api.interop.ArityException;
 import com.oracle.truffle.api.interop.InteropException;
 import com.oracle.truffle.api.interop.InteropLibrary;
@@ -11,23 +12,21 @@ import dev.heddle.language.array.Loans;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.stack.DeepStack;
-import dev.heddle.nodes.HeddleContext;
-import dev.heddle.nodes.fusion.Deferred;
-import dev.heddle.nodes.index.SubscriptsNode;
+import dev.heddle.nodes.runtime.ContextState;
+import dev.heddle.nodes.runtime.Launches;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.BoundMethod;
 import dev.heddle.nodes.value.Display;
 import dev.heddle.nodes.value.HeddleValue;
-import dev.heddle.nodes.value.Kinds;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
+import dev.heddle.nodes.value.ValueKinds;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Calls, indexes and reads the objects of Java and of other languages. */
 public final class Foreign {
@@ -39,20 +38,58 @@ public final class Foreign {
     Object run() throws InteropException;
   }
 
-  private Foreign() {}
+  private final TruffleLanguage.Env env;
+  private final ContextState state;
+  private final Launches launches;
+  private final Loans loans = new Loans();
+  private final JavaMemory memory;
+  private final IncomingValues incoming;
+
+  public Foreign(TruffleLanguage.Env env, ContextState state, Launches launches) {
+    this.env = env;
+    this.state = state;
+    this.launches = launches;
+    memory = new JavaMemory(env, loans);
+    incoming = new IncomingValues(env, memory);
+  }
+
+  public JavaMemory memory() {
+    return memory;
+  }
+
+  public IncomingValues incoming() {
+    return incoming;
+  }
+
+  /**
+   * Must come whenever control passes to or from the host. It waits for the launches, and gives
+   * Java its memory back even if one has failed.
+   */
+  @TruffleBoundary
+  public void synchronize() {
+    if (state.workItem() != null) {
+      // A debugger has paused a launch, which will go on with its memory.
+      return;
+    }
+    try {
+      launches.finish();
+    } finally {
+      loans.settle();
+    }
+  }
 
   public static boolean is(Object value) {
     return value instanceof TruffleObject && !(value instanceof HeddleValue);
   }
 
   /** Its kind, for an error, with the reason if it looks as if it should be an array. */
-  public static String describe(Object value) {
-    Object host = is(value) ? JavaMemory.hostObject(value) : null;
+  public String describe(Object value) {
+    Object host = is(value) ? memory.hostObject(value) : null;
     if (host == null) {
       return hasItems(value) ? "another language's array, which needs `asarray`" : FOUND;
     }
     String name = "a Java " + host.getClass().getSimpleName();
-    String missing = JavaMemory.missingAccess(host);
+    String missing = memory.missingAccess(host);
     if (missing != null) {
       return "Java's memory, which is out of reach without host " + missing + " access";
     } else if (host instanceof Record) {
@@ -65,9 +102,9 @@ public final class Foreign {
         : FOUND;
   }
 
-  private static Object exchange(String participle, Object target, Exchange exchange) {
-    HeddleContext context = HeddleContext.get(null);
-    if (context.workItem() != null) {
+  private Object exchange(String participle, Object target, Exchange exchange) {
+
+    if (state.workItem() != null) {
       throw notInKernel();
     }
     if (DeepStack.isCurrent()) {
@@ -76,11 +113,11 @@ public final class Foreign {
               "calls are nested too deep to use a foreign object on this thread's stack")
           .withHint("call Heddle on a thread with a larger stack");
     }
-    context.boundary().cross();
+    synchronize();
     try {
       Object result = exchange.run();
-      context.checkOpen();
-      return Arrivals.of(result);
+      state.checkOpen();
+      return incoming.of(result);
     } catch (ArityException e) {
       int fewest = e.getExpectedMinArity();
       int most = e.getExpectedMaxArity();
@@ -94,11 +131,11 @@ public final class Foreign {
       throw HeddleError.type(
               "the foreign object does not take "
                   + Arrays.stream(e.getSuppliedValues())
-                      .map(Kinds::of)
+                      .map(ValueKinds::of)
                       .collect(Collectors.joining(", ", "(", ")")))
           .withHint(e.getMessage());
     } catch (InteropException e) {
-      throw Kinds.cannotBe(describe(target), participle);
+      throw ValueKinds.cannotBe(describe(target), participle);
     }
   }
 
@@ -108,11 +145,11 @@ public final class Foreign {
   }
 
   @TruffleBoundary
-  public static Object call(Object callee, Object[] given, List<String> names) {
+  public Object call(Object callee, Object[] given, List<String> names) {
     if (!names.isEmpty()) {
       throw HeddleError.type("a foreign function takes no named arguments");
     }
-    Object[] arguments = Arrays.stream(given).map(Foreign::departing).toArray();
+    Object[] arguments = Arrays.stream(given).map(this::departing).toArray();
     return exchange(
         "called",
         callee,
@@ -125,15 +162,13 @@ public final class Foreign {
   /**
    * A Java array goes back as itself, since interop would give a method a copy of Heddle's view.
    */
-  private static Object departing(Object value) {
+  private Object departing(Object value) {
     Object original = value instanceof ArrayValue array ? Loans.original(array.data()) : null;
-    return original == null
-        ? Scalars.settle(value)
-        : HeddleContext.get(null).env().asGuestValue(original);
+    return original == null ? Scalars.settle(value) : env.asGuestValue(original);
   }
 
   @TruffleBoundary
-  public static Object member(Object target, String name) {
+  public Object member(Object target, String name) {
     return exchange(
         "read",
         target,
@@ -142,28 +177,27 @@ public final class Foreign {
             return new BoundMethod(target, name);
           }
           if (!INTEROP.isMemberReadable(target, name)) {
-            throw Kinds.noMember(describe(target), name, List.of())
+            throw ValueKinds.noMember(describe(target), name, List.of())
                 .withHint(Wording.didYouMean(name, members(target)));
           }
           return INTEROP.readMember(target, name);
         });
   }
 
-  private static List<String> members(Object target) throws InteropException {
+  private List<String> members(Object target) throws InteropException {
     return INTEROP.hasMembers(target)
         ? Arrays.stream(items(INTEROP.getMembers(target)).elements()).map(Display::text).toList()
         : List.of();
   }
 
   @TruffleBoundary
-  public static Object read(Object target, SubscriptsNode subscripts, @Nullable Object[] values) {
-    Object key = key(subscripts, values);
+  public Object read(Object target, Object key, boolean countsFromEnd) {
     return exchange(
         "indexed",
         target,
         () -> {
           if (!INTEROP.hasHashEntries(target)) {
-            return INTEROP.readArrayElement(target, position(target, subscripts, key));
+            return INTEROP.readArrayElement(target, position(target, key, countsFromEnd));
           }
           Object known = knownKey(target, key);
           if (!INTEROP.isHashEntryReadable(target, known)) {
@@ -174,10 +208,8 @@ public final class Foreign {
   }
 
   @TruffleBoundary
-  public static void write(
-      Object target, SubscriptsNode subscripts, @Nullable Object[] values, Object value) {
-    Object key = key(subscripts, values);
-    Object stored = departing(Deferred.force(value));
+  public void write(Object target, Object key, boolean countsFromEnd, Object value) {
+    Object stored = departing(value);
     exchange(
         "changed",
         target,
@@ -185,7 +217,7 @@ public final class Foreign {
           if (INTEROP.hasHashEntries(target)) {
             INTEROP.writeHashEntry(target, knownKey(target, key), stored);
           } else {
-            INTEROP.writeArrayElement(target, position(target, subscripts, key), stored);
+            INTEROP.writeArrayElement(target, position(target, key, countsFromEnd), stored);
           }
           return None.VALUE;
         });
@@ -200,19 +232,11 @@ public final class Foreign {
         : key;
   }
 
-  private static Object key(SubscriptsNode subscripts, @Nullable Object[] values) {
-    if (subscripts.count() != 1 || subscripts.isSlice(0)) {
-      throw HeddleError.type("a foreign object takes one index, and no slice")
-          .withHint("`asarray` makes an array of it");
-    }
-    return Objects.requireNonNull(values[0]);
-  }
-
-  private static long position(Object target, SubscriptsNode subscripts, Object key)
+  private static long position(Object target, Object key, boolean countsFromEnd)
       throws InteropException {
     long size = INTEROP.getArraySize(target);
     long index = Scalars.integer(key, "an index");
-    long position = index < 0 && subscripts.countsFromEnd(0) ? index + size : index;
+    long position = index < 0 && countsFromEnd ? index + size : index;
     if (position < 0 || position >= size) {
       throw HeddleError.value(
           "index "
@@ -228,13 +252,13 @@ public final class Foreign {
     return is(value) && INTEROP.hasArrayElements(value);
   }
 
-  public static long length(Object target) {
+  public long length(Object target) {
     return (Long) exchange("measured", target, () -> INTEROP.getArraySize(target));
   }
 
   /** The elements that it has now. */
   @TruffleBoundary
-  public static TupleValue items(Object target) {
+  public TupleValue items(Object target) {
     return (TupleValue)
         exchange(
             "read",
@@ -247,7 +271,7 @@ public final class Foreign {
               }
               Object[] items = new Object[(int) size];
               for (int i = 0; i < items.length; i++) {
-                items[i] = Arrivals.of(INTEROP.readArrayElement(target, i));
+                items[i] = incoming.of(INTEROP.readArrayElement(target, i));
               }
               return new TupleValue(items);
             });

@@ -6,7 +6,6 @@ import dev.heddle.language.array.Loans;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.HeddleContext;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -20,24 +19,30 @@ import java.nio.ShortBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Views Java's arrays, buffers and segments, as far as the context's permissions allow. */
-final class JavaMemory {
+public final class JavaMemory {
   private static final InteropLibrary INTEROP = InteropLibrary.getUncached();
   private static final ByteBuffer ANY_BUFFER = ByteBuffer.allocate(0);
   private static final byte[] ANY_ARRAY = {};
 
   private record Elements(ScalarType type, ByteOrder order) {}
 
-  private JavaMemory() {}
+  private final TruffleLanguage.Env env;
+  private final Loans loans;
+
+  JavaMemory(TruffleLanguage.Env env, Loans loans) {
+    this.env = env;
+    this.loans = loans;
+  }
 
   /** Truffle gives it whatever the permissions, so callers must check those. */
-  static @Nullable Object hostObject(Object value) {
-    TruffleLanguage.Env env = HeddleContext.get(null).env();
+  public @Nullable Object hostObject(Object value) {
+
     return env.isHostObject(value) ? env.asHostObject(value) : null;
   }
 
   /** The access that the context lacks for this object; null if none, or if it is not memory. */
-  static @Nullable String missingAccess(Object host) {
-    TruffleLanguage.Env env = HeddleContext.get(null).env();
+  @Nullable String missingAccess(Object host) {
+
     // Truffle tells a permission only by what interop makes of an object that needs it.
     if (host.getClass().isArray()) {
       return INTEROP.hasArrayElements(env.asGuestValue(ANY_ARRAY)) ? null : "array";
@@ -49,12 +54,12 @@ final class JavaMemory {
   }
 
   /** Null unless it is a rectangular primitive array or a typed buffer, and within reach. */
-  static @Nullable NdArray typed(Object host) {
+  @Nullable NdArray typed(Object host) {
     if (missingAccess(host) != null) {
       return null;
     }
     if (host.getClass().isArray()) {
-      return loans().ofArray(host);
+      return loans.ofArray(host);
     }
     Elements elements =
         switch (host) {
@@ -70,18 +75,18 @@ final class JavaMemory {
   }
 
   /** Null unless it is a {@code ByteBuffer} or a segment, and within reach. */
-  static @Nullable NdArray untyped(Object host, ScalarType type) {
+  public @Nullable NdArray untyped(Object host, ScalarType type) {
     if (missingAccess(host) != null) {
       return null;
     }
     return switch (host) {
       case ByteBuffer buffer -> view(buffer, new Elements(type, buffer.order()));
-      case MemorySegment segment -> loans().ofSegment(segment, segment, type);
+      case MemorySegment segment -> loans.ofSegment(segment, segment, type);
       default -> null;
     };
   }
 
-  private static NdArray view(Buffer buffer, Elements elements) {
+  private NdArray view(Buffer buffer, Elements elements) {
     if (elements.type.bytes() > 1 && !elements.order.equals(ByteOrder.nativeOrder())) {
       throw HeddleError.value(
               "this buffer's byte order is "
@@ -96,10 +101,6 @@ final class JavaMemory {
     } catch (IllegalArgumentException | UnsupportedOperationException e) {
       throw HeddleError.value("this buffer wraps a string, and has no memory to view");
     }
-    return loans().ofSegment(memory, buffer, elements.type);
-  }
-
-  private static Loans loans() {
-    return HeddleContext.get(null).boundary().loans();
+    return loans.ofSegment(memory, buffer, elements.type);
   }
 }

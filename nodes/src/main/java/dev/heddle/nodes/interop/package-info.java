@@ -1,4 +1,7 @@
-/** Where Heddle meets Java and other languages: calls, values and memory, in both directions. */
+/**
+ * Heddle's use of Java and other languages: their objects, values and memory. It uses values and
+ * the runtime.
+ */
 @NullMarked
 package dev.heddle.nodes.interop;
 

@@ -5,8 +5,9 @@ import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Local;
 import dev.heddle.language.ir.Site;
 import dev.heddle.language.ir.Statement;
-import dev.heddle.nodes.call.FunctionCode;
-import dev.heddle.nodes.tree.HeddleNode;
+import dev.heddle.nodes.tree.base.HeddleNode;
+import dev.heddle.nodes.tree.call.BodyNode;
+import dev.heddle.nodes.value.FunctionCode;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,11 +36,11 @@ final class Activation {
     this.debug = debug;
     this.code = code;
     Site call = ir.site();
-    boolean internal = code.body().span().source().isInternal();
+    boolean internal = code.span().source().isInternal();
     within =
         caller == null
             ? null
-            : new Site.Inlined(code.name(), code.body().span(), call, debug.nextNumber());
+            : new Site.Inlined(code.name(), code.span(), call, debug.nextNumber());
     preludeSite = internal ? new Site(call.span(), call.within(), true) : null;
     depth = caller == null ? 0 : caller.depth + (internal && caller.preludeSite == null ? 0 : 1);
     homes =
@@ -55,7 +56,7 @@ final class Activation {
   private @Nullable Local local(int slot) {
     String name = code.locals().get(slot);
     return isDebugged() && !name.isEmpty()
-        ? new Local(within, slot, name, slot < code.body().parameters().size())
+        ? new Local(within, slot, name, slot < BodyNode.of(code).parameters().size())
         : null;
   }
 
@@ -79,7 +80,7 @@ final class Activation {
 
   /** The closing brace. */
   Span end() {
-    Span span = code.body().span();
+    Span span = code.span();
     return new Span(span.source(), span.end() - 1, span.end());
   }
 

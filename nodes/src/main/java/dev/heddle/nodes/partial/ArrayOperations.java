@@ -18,7 +18,7 @@ import dev.heddle.language.scalar.Typing;
 import dev.heddle.nodes.partial.Partial.ArrayLike;
 import dev.heddle.nodes.partial.Partial.Lazy;
 import dev.heddle.nodes.partial.Partial.View;
-import dev.heddle.nodes.value.Kinds;
+import dev.heddle.nodes.value.ValueKinds;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -246,7 +246,7 @@ final class ArrayOperations {
     } else if (array != null && target.rank() > 0) {
       element = safeSource(array, target);
     } else {
-      throw Kinds.cannotStore(value.describe(), to);
+      throw ValueKinds.cannotStore(value.describe(), to);
     }
     pe.memory()
         .forEach(

@@ -10,7 +10,7 @@ import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
-import dev.heddle.nodes.library.Products;
+import dev.heddle.nodes.library.array.Products;
 import dev.heddle.nodes.partial.Partial.ArrayLike;
 import dev.heddle.nodes.partial.Partial.Lazy;
 import java.util.ArrayList;

@@ -8,22 +8,23 @@ import dev.heddle.language.ir.Operand;
 import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.call.Annotation;
-import dev.heddle.nodes.call.CallNode;
-import dev.heddle.nodes.call.FunctionCode;
-import dev.heddle.nodes.call.ParameterNode;
-import dev.heddle.nodes.index.IndexNode;
 import dev.heddle.nodes.partial.Partial.Compound;
 import dev.heddle.nodes.partial.Partial.Static;
 import dev.heddle.nodes.partial.Partial.View;
-import dev.heddle.nodes.tree.ExpressionNode;
-import dev.heddle.nodes.tree.HeddleNode;
+import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.HeddleNode;
+import dev.heddle.nodes.tree.call.Annotation;
+import dev.heddle.nodes.tree.call.BodyNode;
+import dev.heddle.nodes.tree.call.CallNode;
+import dev.heddle.nodes.tree.call.ParameterNode;
+import dev.heddle.nodes.tree.index.IndexNode;
+import dev.heddle.nodes.tree.variable.WriteLocalNode;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.AtomicFunction;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.Closure;
-import dev.heddle.nodes.value.Kinds;
-import dev.heddle.nodes.variable.WriteLocalNode;
+import dev.heddle.nodes.value.FunctionCode;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -77,7 +78,7 @@ final class Calls {
                       inline(code, captured, code.parameters().bind(settled(arguments), names));
                   case Static(Object builtin) ->
                       new KernelBuiltins(pe, ir).call(builtin, arguments, names);
-                  default -> throw Kinds.cannotBe(callee.describe(), "called");
+                  default -> throw ValueKinds.cannotBe(callee.describe(), "called");
                 });
   }
 
@@ -102,7 +103,7 @@ final class Calls {
   private Partial inline(FunctionCode code, List<Partial> captured, Arguments<Partial> arguments) {
     pe.noteCall(code);
     Activation callee = new Activation(ir, pe.debug(), code, pe.frame(), pe.flow().placeholder());
-    if (callee.depth() > MAX_DEPTH && !code.body().span().source().isInternal()) {
+    if (callee.depth() > MAX_DEPTH && !code.span().source().isInternal()) {
       throw HeddleError.rule(
               "the recursion of `"
                   + code.name()
@@ -120,7 +121,7 @@ final class Calls {
                   .block(
                       Label.Kind.RETURN,
                       () -> {
-                        pe.statements().run(code.body().block());
+                        pe.statements().run(BodyNode.of(code).block());
                         callee.markEnd();
                       });
             });
@@ -135,10 +136,10 @@ final class Calls {
     for (int i = 0; i < captured.size(); i++) {
       frame.set(code.captures().get(i).slot(), captured.get(i));
     }
-    if (code.body().selfSlot() >= 0) {
-      frame.set(code.body().selfSlot(), new Compound(code, captured));
+    if (BodyNode.of(code).selfSlot() >= 0) {
+      frame.set(BodyNode.of(code).selfSlot(), new Compound(code, captured));
     }
-    List<ParameterNode> parameters = code.body().parameters();
+    List<ParameterNode> parameters = BodyNode.of(code).parameters();
     for (ParameterNode parameter : parameters) {
       int slot = parameter.slot();
       Partial value =

@@ -13,14 +13,14 @@ import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.call.FunctionCode;
 import dev.heddle.nodes.partial.Partial.Compound;
 import dev.heddle.nodes.partial.Partial.Dynamic;
 import dev.heddle.nodes.partial.Partial.Static;
 import dev.heddle.nodes.value.Display;
-import dev.heddle.nodes.value.Kinds;
+import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.TypeValue;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import java.util.Objects;
 import java.util.SortedMap;
@@ -128,7 +128,7 @@ final class DebugLocals {
       case String _ -> "string";
       case None _ -> "none";
       case TypeValue _ -> "type";
-      default -> Kinds.isFunction(value) ? "builtin" : "object";
+      default -> ValueKinds.isFunction(value) ? "builtin" : "object";
     };
   }
 

@@ -8,8 +8,8 @@ import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.element.ElementSet;
-import dev.heddle.nodes.element.Schedule;
+import dev.heddle.nodes.library.element.ElementSchedule;
+import dev.heddle.nodes.library.element.ElementSet;
 import dev.heddle.nodes.partial.Partial.View;
 import dev.heddle.nodes.value.ElementArgument.Route;
 import java.util.ArrayList;
@@ -46,7 +46,7 @@ final class ElementInputs {
   ElementInputs(PartialEvaluator pe, IrBuilder ir, Signature signature) {
     this.pe = pe;
     this.ir = ir;
-    pe.inputs().skipWords(Schedule.Word.values().length);
+    pe.inputs().skipWords(ElementSchedule.Word.values().length);
     loop =
         new ElementLoop(
             ir,

@@ -7,7 +7,7 @@ import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.element.Schedule.Word;
+import dev.heddle.nodes.library.element.ElementSchedule.Word;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

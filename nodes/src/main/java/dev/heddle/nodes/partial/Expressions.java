@@ -5,32 +5,32 @@ import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.call.CallNode;
-import dev.heddle.nodes.call.ClosureNode;
-import dev.heddle.nodes.call.KernelNode;
-import dev.heddle.nodes.coverage.BranchNode;
-import dev.heddle.nodes.expression.ArrayLiteralNode;
-import dev.heddle.nodes.expression.ConditionalNode;
-import dev.heddle.nodes.expression.ConstantNode;
-import dev.heddle.nodes.expression.FormatNode;
-import dev.heddle.nodes.expression.LogicalNode;
-import dev.heddle.nodes.expression.MatrixProductNode;
-import dev.heddle.nodes.expression.MemberNode;
-import dev.heddle.nodes.expression.NotNode;
-import dev.heddle.nodes.expression.RecordNode;
-import dev.heddle.nodes.expression.SettleNode;
-import dev.heddle.nodes.expression.TupleNode;
-import dev.heddle.nodes.index.IndexNode;
-import dev.heddle.nodes.operator.ChainNode;
-import dev.heddle.nodes.operator.OperatorNode;
 import dev.heddle.nodes.partial.Partial.Compound;
 import dev.heddle.nodes.partial.Partial.Static;
-import dev.heddle.nodes.tree.ExpressionNode;
-import dev.heddle.nodes.tree.HeddleNode;
-import dev.heddle.nodes.value.Kinds;
+import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.HeddleNode;
+import dev.heddle.nodes.tree.call.CallNode;
+import dev.heddle.nodes.tree.call.ClosureNode;
+import dev.heddle.nodes.tree.call.KernelNode;
+import dev.heddle.nodes.tree.coverage.BranchNode;
+import dev.heddle.nodes.tree.expression.ArrayLiteralNode;
+import dev.heddle.nodes.tree.expression.ConditionalNode;
+import dev.heddle.nodes.tree.expression.ConstantNode;
+import dev.heddle.nodes.tree.expression.DefaultTypeNode;
+import dev.heddle.nodes.tree.expression.FormatNode;
+import dev.heddle.nodes.tree.expression.LogicalNode;
+import dev.heddle.nodes.tree.expression.MatrixProductNode;
+import dev.heddle.nodes.tree.expression.MemberNode;
+import dev.heddle.nodes.tree.expression.NotNode;
+import dev.heddle.nodes.tree.expression.RecordNode;
+import dev.heddle.nodes.tree.expression.TupleNode;
+import dev.heddle.nodes.tree.index.IndexNode;
+import dev.heddle.nodes.tree.operator.ChainNode;
+import dev.heddle.nodes.tree.operator.OperatorNode;
+import dev.heddle.nodes.tree.variable.ReadGlobalNode;
+import dev.heddle.nodes.tree.variable.ReadLocalNode;
 import dev.heddle.nodes.value.TypeValue;
-import dev.heddle.nodes.variable.ReadGlobalNode;
-import dev.heddle.nodes.variable.ReadLocalNode;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import java.util.Objects;
 import java.util.SortedMap;
@@ -68,7 +68,7 @@ final class Expressions {
                 value,
                 each -> {
                   if (each.operandType() != ScalarType.BOOL) {
-                    throw Kinds.notCondition(each.describe());
+                    throw ValueKinds.notCondition(each.describe());
                   }
                   return each;
                 });
@@ -78,7 +78,7 @@ final class Expressions {
   private Partial evaluate(ExpressionNode wrapped) {
     return switch (HeddleNode.unwrap(wrapped)) {
       case ConstantNode node -> new Static(node.value());
-      case SettleNode node -> evaluate(node.operand()).settled();
+      case DefaultTypeNode node -> evaluate(node.operand()).settled();
       case ReadLocalNode node -> local(node.slot());
       case ReadGlobalNode node -> pe.inputs().global(node);
       case OperatorNode node -> pe.scalars().operate(node.op(), operands(node.operands()));
@@ -129,13 +129,15 @@ final class Expressions {
     String name = pe.frame().code().locals().get(slot);
     Partial value = Flow.usable(pe.frame().get(slot), "`" + name + "`");
     if (value instanceof Partial.Unset) {
-      throw Kinds.unassigned(name);
+      throw ValueKinds.unassigned(name);
     }
     if (value instanceof Partial.Choice(Operand tag, SortedMap<Integer, Partial> cases)
         && cases.containsKey(Home.UNSET)) {
       pe.messages()
           .check(
-              ir.apply(Op.NE, tag, Home.tag(Home.UNSET)), List.of(), _ -> Kinds.unassigned(name));
+              ir.apply(Op.NE, tag, Home.tag(Home.UNSET)),
+              List.of(),
+              _ -> ValueKinds.unassigned(name));
       SortedMap<Integer, Partial> set = cases.tailMap(Home.UNSET + 1);
       return set.size() == 1 ? set.firstEntry().getValue() : new Partial.Choice(tag, set);
     }
@@ -172,12 +174,12 @@ final class Expressions {
   private Partial member(Partial target, String name) {
     if (target instanceof Compound(Partial.Fields(List<String> names), List<Partial> values)) {
       if (!names.contains(name)) {
-        throw Kinds.noMember("a record", name, names);
+        throw ValueKinds.noMember("a record", name, names);
       }
       return values.get(names.indexOf(name));
     }
     if (!(target instanceof Partial.View view)) {
-      throw Kinds.noMember(target.describe(), name, List.of());
+      throw ValueKinds.noMember(target.describe(), name, List.of());
     }
     return switch (name) {
       case "shape" -> Partial.tuple(view.shape().stream().map(Partial::of).toList());
@@ -185,7 +187,7 @@ final class Expressions {
       case "size" -> Partial.of(pe.arrays().size(view));
       case "dtype" -> new Static(new TypeValue(view.type()));
       case "T" -> view.with(view.offset(), view.shape().reversed(), view.strides().reversed());
-      default -> throw Kinds.noMember(view.describe(), name, MemberNode.ARRAY_MEMBERS);
+      default -> throw ValueKinds.noMember(view.describe(), name, MemberNode.ARRAY_MEMBERS);
     };
   }
 }

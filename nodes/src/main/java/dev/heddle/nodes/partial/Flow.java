@@ -9,7 +9,7 @@ import dev.heddle.language.ir.Local;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.scalar.Op;
-import dev.heddle.nodes.tree.StatementNode;
+import dev.heddle.nodes.tree.base.StatementNode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;

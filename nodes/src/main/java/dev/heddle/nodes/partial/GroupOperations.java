@@ -17,7 +17,7 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.Builtin;
-import dev.heddle.nodes.value.Kinds;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -179,7 +179,7 @@ final class GroupOperations {
     for (int i = 1; i <= op.arity(); i++) {
       Operand value = arguments.get(i).scalar();
       if (value == null) {
-        throw Kinds.cannotStore(arguments.get(i).describe(), element.type());
+        throw ValueKinds.cannotStore(arguments.get(i).describe(), element.type());
       }
       Conversions.checkStore(value.type(), element.type());
       operands.add(ir.convert(value, element.type()));

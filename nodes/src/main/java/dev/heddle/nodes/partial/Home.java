@@ -14,9 +14,9 @@ import dev.heddle.nodes.partial.Partial.Compound;
 import dev.heddle.nodes.partial.Partial.Conflict;
 import dev.heddle.nodes.partial.Partial.Static;
 import dev.heddle.nodes.partial.Partial.View;
-import dev.heddle.nodes.value.Kinds;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.TypeValue;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -256,7 +256,7 @@ final class Home {
       case Compound(Partial.Fields fields, var _) ->
           "a record with " + String.join(", ", fields.names());
       case Compound(Object kind, List<Partial> parts) when kind == Partial.Plain.TUPLE ->
-          Kinds.tuple(parts.size());
+          ValueKinds.tuple(parts.size());
       default -> value.describe();
     };
   }

@@ -8,21 +8,23 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
-import dev.heddle.nodes.fusion.Formula;
-import dev.heddle.nodes.fusion.Intrinsic;
-import dev.heddle.nodes.library.Builtins;
-import dev.heddle.nodes.library.Signatures;
+import dev.heddle.nodes.library.array.ArrayArguments;
+import dev.heddle.nodes.library.builtin.Builtins;
+import dev.heddle.nodes.library.builtin.Signatures;
+import dev.heddle.nodes.library.fusion.Formula;
+import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.partial.Partial.ArrayLike;
 import dev.heddle.nodes.partial.Partial.Static;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.AtomicFunction;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.KernelValue;
-import dev.heddle.nodes.value.Kinds;
 import dev.heddle.nodes.value.Parameters;
+import dev.heddle.nodes.value.RangeValue;
 import dev.heddle.nodes.value.ReductionFunction;
 import dev.heddle.nodes.value.ScalarFunction;
 import dev.heddle.nodes.value.TypeValue;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -51,7 +53,9 @@ final class KernelBuiltins {
     Object callee = Signatures.meaning(written, given.size(), names);
     Parameters parameters = Signatures.of(callee);
     if (parameters == null) {
-      throw callee instanceof KernelValue ? noLaunch() : Kinds.cannotBe(Kinds.of(callee), "called");
+      throw callee instanceof KernelValue
+          ? noLaunch()
+          : ValueKinds.cannotBe(ValueKinds.of(callee), "called");
     }
     if (callee instanceof ScalarFunction(Op op)) {
       return Signatures.applyScalar(
@@ -140,17 +144,17 @@ final class KernelBuiltins {
   private static Partial type(Partial value) {
     Operand scalar = value.scalar();
     if (scalar == null && !value.equals(Static.NONE)) {
-      throw Kinds.noScalarType(value.describe());
+      throw ValueKinds.noScalarType(value.describe());
     }
     return scalar == null ? value : new Static(new TypeValue(scalar.type()));
   }
 
-  private static Partial length(Partial value) {
+  private Partial length(Partial value) {
     return switch (value) {
       case ArrayLike array -> Partial.of(array.shape().getFirst());
       case Partial.Compound(Object kind, List<Partial> parts) when kind == Partial.Plain.TUPLE ->
           new Static((long) parts.size());
-      case Static(Object known) -> new Static(Builtins.length(known));
+      case Static(Object known) -> new Static(pe.builtins().length(known));
       default -> throw Builtins.noLength(value.describe());
     };
   }
@@ -158,9 +162,9 @@ final class KernelBuiltins {
   private Partial range(Arguments<Partial> arguments) {
     Operand start =
         arguments.has(1)
-            ? pe.scalars().integer(arguments.get(0), Signatures.RANGE_BOUND)
+            ? pe.scalars().integer(arguments.get(0), RangeValue.BOUND)
             : Constant.i64(0);
-    Operand stop = pe.scalars().integer(arguments.get(1, arguments.get(0)), Signatures.RANGE_BOUND);
+    Operand stop = pe.scalars().integer(arguments.get(1, arguments.get(0)), RangeValue.BOUND);
     Operand step = pe.views().step(arguments.values().get(2));
     return new Partial.Compound(
         Partial.Plain.RANGE,
@@ -201,6 +205,6 @@ final class KernelBuiltins {
         instanceof Static(TypeValue type)) {
       return type.type();
     }
-    throw Signatures.notType(arguments, index, arguments.get(index).describe());
+    throw ArrayArguments.notType(arguments, index, arguments.get(index).describe());
   }
 }

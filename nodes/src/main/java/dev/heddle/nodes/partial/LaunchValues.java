@@ -4,22 +4,22 @@ import dev.heddle.language.array.Access;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.call.FunctionCode;
-import dev.heddle.nodes.element.Binding;
-import dev.heddle.nodes.element.ElementSet;
-import dev.heddle.nodes.element.Schedule;
 import dev.heddle.nodes.interop.Foreign;
-import dev.heddle.nodes.launch.KernelCode;
+import dev.heddle.nodes.library.element.ElementBinding;
+import dev.heddle.nodes.library.element.ElementSchedule;
+import dev.heddle.nodes.library.element.ElementSet;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.ElementArgument;
+import dev.heddle.nodes.value.FunctionCode;
+import dev.heddle.nodes.value.KernelCode;
 import dev.heddle.nodes.value.KernelValue;
-import dev.heddle.nodes.value.Kinds;
 import dev.heddle.nodes.value.RangeValue;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -55,17 +55,20 @@ public final class LaunchValues {
     return signature(kernel, forms, List.of());
   }
 
-  /** The same for an element kernel, after room for a {@link Schedule}'s values, and the maps. */
+  /**
+   * The same for an element kernel, after room for a {@link ElementSchedule}'s values, and the
+   * maps.
+   */
   public Signature describe(KernelValue kernel, Object[] values, ElementSet set) {
-    for (int i = 0; i < Schedule.Word.values().length; i++) {
+    for (int i = 0; i < ElementSchedule.Word.values().length; i++) {
       add(0);
     }
-    Binding[] bindings = new Binding[values.length];
+    ElementBinding[] bindings = new ElementBinding[values.length];
     boolean[] isRowLength = new boolean[values.length];
     int parameters = kernel.binder().code().parameters().names().size();
-    for (Binding binding : set.bindings()) {
+    for (ElementBinding binding : set.bindings()) {
       bindings[binding.position()] = binding;
-      arrays.addAll(Collections.nCopies(Schedule.tableCount(binding), NO_TABLE));
+      arrays.addAll(Collections.nCopies(ElementSchedule.tableCount(binding), NO_TABLE));
       for (int source : kernel.code().arguments().get(binding.position()).lengths()) {
         if (source >= parameters && binding.route() != ElementArgument.Route.WHOLE) {
           isRowLength[source] = true;
@@ -97,7 +100,7 @@ public final class LaunchValues {
     if ((arrays.size() == before || code.isElementKernel())
         && argument.access() != null
         && argument.access() != Access.READ) {
-      throw Kinds.expected(
+      throw ValueKinds.expected(
           "the `"
               + argument.access()
               + "` argument `"
@@ -106,12 +109,12 @@ public final class LaunchValues {
               + code.name()
               + "`",
           "an array",
-          Kinds.of(value));
+          ValueKinds.of(value));
     }
     return form;
   }
 
-  private Form element(Binding binding, List<Integer> annotated) {
+  private Form element(ElementBinding binding, List<Integer> annotated) {
     NdArray array = binding.array();
     if (binding.route() != ElementArgument.Route.WHOLE) {
       return byRows(array, binding.route(), binding.map(), binding.isOrdered());

@@ -7,15 +7,14 @@ import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.HeddleContext;
-import dev.heddle.nodes.call.FunctionCode;
-import dev.heddle.nodes.fusion.Caller;
-import dev.heddle.nodes.fusion.Formula;
-import dev.heddle.nodes.fusion.Intrinsic;
-import dev.heddle.nodes.library.Functions;
+import dev.heddle.nodes.library.array.HigherOrderCall;
+import dev.heddle.nodes.library.array.MapFunctions;
+import dev.heddle.nodes.library.fusion.Formula;
+import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.partial.Partial.Static;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.Builtin;
+import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.TypeValue;
 import java.util.ArrayList;
 import java.util.List;
@@ -132,7 +131,7 @@ final class LibraryCalls {
       case CUMSUM -> {
         Partial.View source = array(arguments, 0);
         yield inline(
-            Caller.FILE,
+            HigherOrderCall.FILE,
             "private_cumsum",
             source,
             arguments.has(1)
@@ -145,17 +144,19 @@ final class LibraryCalls {
       }
       case TABULATE ->
           inline(
-              Caller.FILE,
+              HigherOrderCall.FILE,
               "private_tabulate",
               pe.debug().undisturbed(arguments.get(0)),
               function(arguments, 1));
-      case SCAN -> inline(Caller.FILE, "private_scan", function(arguments, 0), array(arguments, 1));
+      case SCAN ->
+          inline(HigherOrderCall.FILE, "private_scan", function(arguments, 0), array(arguments, 1));
       case REDUCE -> {
         Partial f = function(arguments, 0);
         if (arguments.get(1).scalar() == null) {
           throw arguments.misfit(1, "a number or bool", arguments.get(1).describe());
         }
-        yield inline(Caller.FILE, "private_reduce", f, arguments.get(1), array(arguments, 2));
+        yield inline(
+            HigherOrderCall.FILE, "private_reduce", f, arguments.get(1), array(arguments, 2));
       }
       default -> map(arguments);
     };
@@ -163,30 +164,30 @@ final class LibraryCalls {
 
   private Partial map(Arguments<Partial> arguments) {
     List<Partial> given = arguments.given();
-    Functions.checkMapCount(given.size());
+    MapFunctions.checkMapCount(given.size());
     Partial f = function(arguments, 0);
     List<Partial> arrays = new ArrayList<>();
     for (Partial argument : given.subList(1, given.size())) {
       if (!(argument instanceof Partial.ArrayLike)) {
-        throw Functions.notMappable(argument.describe());
+        throw MapFunctions.notMappable(argument.describe());
       }
       arrays.add(pe.arrays().stored(argument));
     }
-    return inline(Caller.FILE, "private_map", f, Partial.tuple(arrays));
+    return inline(HigherOrderCall.FILE, "private_map", f, Partial.tuple(arrays));
   }
 
   private Partial inline(String file, String name, Partial... arguments) {
-    FunctionCode code = HeddleContext.get(null).prelude().function(file, name).code();
+    FunctionCode code = pe.fusion().prelude().function(file, name).code();
     return pe.calls().invoke(new Partial.Compound(code, List.of()), List.of(arguments), List.of());
   }
 
   private static Partial function(Arguments<Partial> arguments, int index) {
     Partial f = arguments.get(index);
     if (f instanceof Partial.Compound(FunctionCode _, var _)
-        || (f instanceof Static(Object known) && Functions.isCallable(known))) {
+        || (f instanceof Static(Object known) && MapFunctions.isCallable(known))) {
       return f;
     }
-    throw Functions.notFunction(arguments, f.describe());
+    throw MapFunctions.notFunction(arguments, f.describe());
   }
 
   private Partial.View array(Arguments<Partial> arguments, int index) {

@@ -9,14 +9,14 @@ import dev.heddle.language.ir.Site;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.call.FunctionCode;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.Display;
-import dev.heddle.nodes.value.Kinds;
+import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.RangeValue;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -152,7 +152,8 @@ final class Messages {
               Constant.FALSE,
               values,
               recorded ->
-                  Kinds.failedAssertion(text == null ? null : Display.text(text.apply(recorded))));
+                  ValueKinds.failedAssertion(
+                      text == null ? null : Display.text(text.apply(recorded))));
         });
     return Partial.Static.NONE;
   }

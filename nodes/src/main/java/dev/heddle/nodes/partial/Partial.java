@@ -7,9 +7,9 @@ import dev.heddle.language.ir.Statement;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.OperandType;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.value.Kinds;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Function;
@@ -148,16 +148,16 @@ sealed interface Partial {
     return this instanceof Static(Literal literal) ? new Static(Scalars.settle(literal)) : this;
   }
 
-  /** As {@link Kinds#of} names the value at run time. */
+  /** As {@link ValueKinds#of} names the value at run time. */
   default String describe() {
     return switch (this) {
-      case Static(Object value) -> Kinds.of(value);
+      case Static(Object value) -> ValueKinds.of(value);
       case Dynamic(Operand operand) -> operand.type().toString();
       case Compound(Plain plain, var _) -> plain == Plain.TUPLE ? "a tuple" : "a range";
       case Compound(Fields _, var _) -> "a record";
       case Compound(Text _, var _) -> "a string";
       case Compound _ -> "a function";
-      case ArrayLike array -> Kinds.array(array.type());
+      case ArrayLike array -> ValueKinds.array(array.type());
       case Choice choice ->
           choice.cases().values().stream()
               .map(Partial::describe)

@@ -15,10 +15,12 @@ import dev.heddle.language.pass.Pipeline;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.stack.DeepStack;
 import dev.heddle.language.stack.Headroom;
-import dev.heddle.nodes.HeddleContext;
-import dev.heddle.nodes.call.FunctionCode;
-import dev.heddle.nodes.launch.KernelCode;
-import dev.heddle.nodes.tree.HeddleNode;
+import dev.heddle.nodes.library.builtin.Builtins;
+import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.tree.base.HeddleNode;
+import dev.heddle.nodes.tree.call.BodyNode;
+import dev.heddle.nodes.value.FunctionCode;
+import dev.heddle.nodes.value.KernelCode;
 import dev.heddle.nodes.value.KernelValue;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -32,10 +34,11 @@ import org.jspecify.annotations.Nullable;
  * Evaluates one kernel for one signature. It holds the state of that work, and the parts that do
  * it, which reach each other through here.
  */
-public final class PartialEvaluator {
+final class PartialEvaluator {
   private static final int MAX_STEPS = 2_000_000;
   private static final int MAX_STATEMENTS = 50_000;
 
+  private final Specializer context;
   private final KernelCode code;
   private final IrBuilder ir;
   private final Probes probes;
@@ -68,10 +71,12 @@ public final class PartialEvaluator {
   private int roomyDepth;
 
   @SuppressWarnings("NullAway") // The parts only keep `this` while they are constructed.
-  private PartialEvaluator(KernelValue kernel, LaunchValues values, Probes probes) {
+  private PartialEvaluator(
+      Specializer context, KernelValue kernel, LaunchValues values, Probes probes) {
+    this.context = context;
     code = kernel.code();
     this.probes = probes;
-    definition = Objects.requireNonNullElse(code.call(), kernel.body().code().body().span());
+    definition = Objects.requireNonNullElse(code.call(), kernel.body().code().span());
     ir = new IrBuilder(new Site(definition, null, false), 0);
     ir.redirect(body);
     debug = new DebugLocals(this, ir, probes.debugging().showsLocals());
@@ -91,13 +96,9 @@ public final class PartialEvaluator {
     frame = new Activation(ir, debug, kernel.body().code(), null, flow.placeholder());
   }
 
-  /** Throws a {@link HeddleError} for a kernel that no backend may run. */
-  public static Residual specialize(KernelValue kernel, Signature signature, LaunchValues values) {
-    return HeddleContext.get(null).withEnoughStack(() -> residualOf(kernel, signature, values));
-  }
-
-  private static Residual residualOf(KernelValue kernel, Signature signature, LaunchValues values) {
-    PartialEvaluator plain = evaluate(kernel, signature, values, Probes.NONE);
+  static Residual residualOf(
+      Specializer context, KernelValue kernel, Signature signature, LaunchValues values) {
+    PartialEvaluator plain = evaluate(context, kernel, signature, values, Probes.NONE);
     GroupUniformity.check(plain.raw());
     Kernel optimized = Pipeline.SHARED.run(plain.raw());
     if (Statement.all(optimized.body()).size() > MAX_STATEMENTS) {
@@ -105,18 +106,22 @@ public final class PartialEvaluator {
     }
     // The plain evaluation alone decides what is accepted and warned of; tools only add
     // code.
-    Probes probes = Probes.of(HeddleContext.get(null).env().getOptions());
+    Probes probes = Probes.of(context.options());
     if (probes.equals(Probes.NONE) || plain.definition.source().isInternal()) {
       return plain.residual(optimized, plain.scalars.widening());
     }
-    PartialEvaluator probed = evaluate(kernel, signature, values, probes);
+    PartialEvaluator probed = evaluate(context, kernel, signature, values, probes);
     return probed.residual(Pipeline.SHARED.run(probed.raw()), plain.scalars.widening());
   }
 
   private static PartialEvaluator evaluate(
-      KernelValue kernel, Signature signature, LaunchValues values, Probes probes) {
+      Specializer context,
+      KernelValue kernel,
+      Signature signature,
+      LaunchValues values,
+      Probes probes) {
     values.keepOnlyArguments();
-    PartialEvaluator pe = new PartialEvaluator(kernel, values, probes);
+    PartialEvaluator pe = new PartialEvaluator(context, kernel, values, probes);
     pe.evaluate(signature);
     return pe;
   }
@@ -130,7 +135,7 @@ public final class PartialEvaluator {
     // brace.
     Site end = new Site(frame.end(), null, true);
     try {
-      flow.block(Label.Kind.FINISH, () -> statements.run(frame.code().body().block()));
+      flow.block(Label.Kind.FINISH, () -> statements.run(BodyNode.of(frame.code()).block()));
       frame.markEnd();
       if (loop != null) {
         ir.moveTo(end);
@@ -225,7 +230,7 @@ public final class PartialEvaluator {
   }
 
   void noteCall(FunctionCode function) {
-    if (!function.body().span().source().isInternal()) {
+    if (!function.span().source().isInternal()) {
       functions.add(function);
     }
   }
@@ -241,6 +246,14 @@ public final class PartialEvaluator {
 
   void noteResult(ScalarType type) {
     resultType = type;
+  }
+
+  Fusion fusion() {
+    return context.fusion();
+  }
+
+  Builtins builtins() {
+    return context.builtins();
   }
 
   KernelCode code() {

@@ -10,8 +10,7 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.OperandType;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
-import dev.heddle.nodes.library.Builtins;
-import dev.heddle.nodes.library.Constructors;
+import dev.heddle.nodes.library.array.Constructors;
 import dev.heddle.nodes.partial.Partial.ArrayLike;
 import dev.heddle.nodes.partial.Partial.Static;
 import dev.heddle.nodes.partial.Partial.View;
@@ -174,10 +173,11 @@ final class PrivateArrays {
     }
     NdArray data =
         ((ArrayValue)
-                Builtins.call(
-                    builtin,
-                    new Arguments<Object>(arguments.parameters(), known),
-                    ir.site().span()))
+                pe.builtins()
+                    .call(
+                        builtin,
+                        new Arguments<Object>(arguments.parameters(), known),
+                        ir.site().span()))
             .data();
     View result = pe.memory().allocatePrivate(data.type(), data.shape());
     for (long k = 0; k < data.size(); k++) {

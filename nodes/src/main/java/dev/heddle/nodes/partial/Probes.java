@@ -1,7 +1,7 @@
 package dev.heddle.nodes.partial;
 
 import dev.heddle.language.ir.Debugging;
-import dev.heddle.nodes.HeddleOptions;
+import dev.heddle.nodes.runtime.HeddleOptions;
 import org.graalvm.options.OptionValues;
 
 /** What tools add to a kernel's code: places for a debugger, and counters for coverage. */

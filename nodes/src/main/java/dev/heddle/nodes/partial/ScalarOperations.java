@@ -13,13 +13,12 @@ import dev.heddle.language.scalar.OperandType;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
-import dev.heddle.nodes.HeddleContext;
-import dev.heddle.nodes.operator.Operators;
+import dev.heddle.nodes.library.array.Operators;
 import dev.heddle.nodes.partial.Partial.ArrayLike;
 import dev.heddle.nodes.partial.Partial.Compound;
 import dev.heddle.nodes.partial.Partial.Static;
 import dev.heddle.nodes.runtime.Prelude;
-import dev.heddle.nodes.value.Kinds;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -76,7 +75,9 @@ final class ScalarOperations {
     Partial folded =
         new Static(
             Operators.apply(
-                op, known.stream().map(operand -> ((Static) operand).value()).toList()));
+                pe.fusion(),
+                op,
+                known.stream().map(operand -> ((Static) operand).value()).toList()));
     return known.equals(operands) ? folded : pe.debug().foresee(atRunTime(op, operands), folded);
   }
 
@@ -125,7 +126,7 @@ final class ScalarOperations {
 
   /** Emits an operation whose operands have its types. Targets get only what hardware has. */
   Operand emit(Operation operation, List<Operand> operands) {
-    Prelude prelude = HeddleContext.get(null).prelude();
+    Prelude prelude = pe.fusion().prelude();
     Op op = operation.op();
     if (op.isMathFunction()) {
       return pe.calls().prelude(prelude.math(operation), operands);
@@ -227,7 +228,7 @@ final class ScalarOperations {
                           new Partial.Dynamic(ir.convert(operand, to));
                       case ArrayLike array ->
                           pe.arrays().map(array, Operation.convert(array.type(), to));
-                      default -> throw Kinds.cannotConvert(each.describe(), to);
+                      default -> throw ValueKinds.cannotConvert(each.describe(), to);
                     });
     meantWide.add(result);
     return result;
@@ -242,7 +243,7 @@ final class ScalarOperations {
                 each -> {
                   Operand scalar = each.scalar();
                   if (scalar == null || !scalar.type().isInteger()) {
-                    throw Kinds.notInteger(what, each.describe());
+                    throw ValueKinds.notInteger(what, each.describe());
                   }
                   boolean huge = scalar.type() == ScalarType.U64;
                   return Partial.of(

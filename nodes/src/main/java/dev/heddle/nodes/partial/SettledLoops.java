@@ -8,7 +8,7 @@ import dev.heddle.language.ir.Site;
 import dev.heddle.nodes.partial.Partial.Choice;
 import dev.heddle.nodes.partial.Partial.Compound;
 import dev.heddle.nodes.partial.Partial.View;
-import dev.heddle.nodes.tree.StatementNode;
+import dev.heddle.nodes.tree.base.StatementNode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

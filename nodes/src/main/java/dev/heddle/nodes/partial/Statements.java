@@ -9,31 +9,31 @@ import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Op;
-import dev.heddle.nodes.call.CallNode;
-import dev.heddle.nodes.coverage.CountedNode;
-import dev.heddle.nodes.coverage.FileCounts;
-import dev.heddle.nodes.index.IndexNode;
-import dev.heddle.nodes.index.WriteIndexNode;
 import dev.heddle.nodes.partial.Partial.Compound;
 import dev.heddle.nodes.partial.Partial.View;
-import dev.heddle.nodes.statement.AssignNode;
-import dev.heddle.nodes.statement.BlockNode;
-import dev.heddle.nodes.statement.EvaluateNode;
-import dev.heddle.nodes.statement.ExtremumNode;
-import dev.heddle.nodes.statement.ForNode;
-import dev.heddle.nodes.statement.IfNode;
-import dev.heddle.nodes.statement.JumpNode;
-import dev.heddle.nodes.statement.ReturnNode;
-import dev.heddle.nodes.statement.UpdateNode;
-import dev.heddle.nodes.statement.WhileNode;
-import dev.heddle.nodes.tree.ExpressionNode;
-import dev.heddle.nodes.tree.HeddleNode;
-import dev.heddle.nodes.tree.StatementNode;
-import dev.heddle.nodes.tree.TargetNode;
-import dev.heddle.nodes.value.Kinds;
+import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.HeddleNode;
+import dev.heddle.nodes.tree.base.StatementNode;
+import dev.heddle.nodes.tree.base.TargetNode;
+import dev.heddle.nodes.tree.call.CallNode;
+import dev.heddle.nodes.tree.coverage.CountedNode;
+import dev.heddle.nodes.tree.coverage.FileCounts;
+import dev.heddle.nodes.tree.index.IndexNode;
+import dev.heddle.nodes.tree.index.WriteIndexNode;
+import dev.heddle.nodes.tree.statement.AssignNode;
+import dev.heddle.nodes.tree.statement.BlockNode;
+import dev.heddle.nodes.tree.statement.EvaluateNode;
+import dev.heddle.nodes.tree.statement.ExtremumNode;
+import dev.heddle.nodes.tree.statement.ForNode;
+import dev.heddle.nodes.tree.statement.IfNode;
+import dev.heddle.nodes.tree.statement.JumpNode;
+import dev.heddle.nodes.tree.statement.ReturnNode;
+import dev.heddle.nodes.tree.statement.UpdateNode;
+import dev.heddle.nodes.tree.statement.WhileNode;
+import dev.heddle.nodes.tree.variable.UnpackNode;
+import dev.heddle.nodes.tree.variable.WriteLocalNode;
 import dev.heddle.nodes.value.ScalarFunction;
-import dev.heddle.nodes.variable.UnpackNode;
-import dev.heddle.nodes.variable.WriteLocalNode;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -134,13 +134,13 @@ final class Statements {
     if (value instanceof Compound(Object kind, List<Partial> parts)
         && kind == Partial.Plain.TUPLE) {
       if (parts.size() != targets.size()) {
-        throw Kinds.cannotUnpack(Kinds.tuple(parts.size()), targets.size());
+        throw ValueKinds.cannotUnpack(ValueKinds.tuple(parts.size()), targets.size());
       }
       for (int i = 0; i < parts.size(); i++) {
         assign(targets.get(i), parts.get(i));
       }
     } else {
-      throw Kinds.cannotUnpack(value.describe(), targets.size());
+      throw ValueKinds.cannotUnpack(value.describe(), targets.size());
     }
   }
 

@@ -9,13 +9,13 @@ import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.NumberText;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.index.IndexNode;
-import dev.heddle.nodes.index.SubscriptsNode;
 import dev.heddle.nodes.partial.Partial.Compound;
 import dev.heddle.nodes.partial.Partial.View;
-import dev.heddle.nodes.tree.ExpressionNode;
+import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.index.IndexNode;
+import dev.heddle.nodes.tree.index.SubscriptsNode;
 import dev.heddle.nodes.value.KernelValue;
-import dev.heddle.nodes.value.Kinds;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -52,7 +52,7 @@ final class Views {
                   case Compound(Object kind, List<Partial> elements)
                       when kind == Partial.Plain.TUPLE ->
                       ofTuple(elements, node.subscripts(), parts);
-                  default -> throw Kinds.cannotBe(each.describe(), "indexed");
+                  default -> throw ValueKinds.cannotBe(each.describe(), "indexed");
                 });
   }
 
@@ -154,7 +154,7 @@ final class Views {
                   if (written == null || !written.type().isInteger()) {
                     throw each instanceof Partial.ArrayLike
                         ? SubscriptsNode.strayArray()
-                        : Kinds.notInteger("an index", each.describe());
+                        : ValueKinds.notInteger("an index", each.describe());
                   }
                   ScalarType type = written.type();
                   Operand wide = ir.convert(written, ScalarType.I64);
@@ -319,7 +319,7 @@ final class Views {
         .check(
             length == 0 ? Constant.FALSE : inside,
             List.of(index),
-            values -> Kinds.outsideTuple(values.value(), length));
+            values -> ValueKinds.outsideTuple(values.value(), length));
     if (length == 0) {
       throw new Flow.Ended();
     }

@@ -1,19 +1,25 @@
 package dev.heddle.nodes.runtime;
 
+import com.oracle.truffle.api.CompilerDirectives;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
+import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.Scalars;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The functions written in Heddle that every backend shares. A file loads when it is first used.
  */
 public final class Prelude {
-  private final Imports imports;
+  private final Function<String, Globals> files;
 
-  public Prelude(Imports imports) {
-    this.imports = imports;
+  /** {@code files} gives the globals of one of the prelude's files. */
+  public Prelude(Function<String, Globals> files) {
+    this.files = files;
   }
 
   /** A math function for one float type, such as {@code exp_f32}. */
@@ -49,6 +55,23 @@ public final class Prelude {
 
   /** A global of one of the prelude's files. */
   public Object value(String file, String name) {
-    return Objects.requireNonNull(imports.loadPrelude(file).cell(name).get(), name);
+    return Objects.requireNonNull(files.apply(file).cell(name).get(), name);
+  }
+
+  /**
+   * One operation on 64-bit values; {@code math} is what {@link #math} gives for it, if it has one.
+   */
+  public static long evaluate(Operation operation, @Nullable Closure math, long a, long b, long c) {
+    if (math != null) {
+      ScalarType type = operation.first();
+      Object x = Scalars.box(type, a);
+      return Scalars.bits(
+          operation.op().arity() == 1 ? math.call(x) : math.call(x, Scalars.box(type, b)), type);
+    }
+    if (operation.fails(b)) {
+      CompilerDirectives.transferToInterpreter();
+      throw operation.failure(b);
+    }
+    return operation.apply(a, b, c);
   }
 }

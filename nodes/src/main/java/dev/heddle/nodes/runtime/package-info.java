@@ -1,6 +1,6 @@
 /**
- * What running code shares beyond its frames: globals, imported files, the prelude, and the
- * exception that carries an error.
+ * What running code shares beyond its frames: options, globals, output and the prelude, and the
+ * interface by which it launches kernels. It uses only values.
  */
 @NullMarked
 package dev.heddle.nodes.runtime;

@@ -30,7 +30,7 @@ public record Arguments<T>(Parameters parameters, List<@Nullable T> values) {
 
   /** The error for an argument of the wrong kind. */
   public HeddleError misfit(int index, String wanted, String found) {
-    return Kinds.expected(
+    return ValueKinds.expected(
         "`" + parameters.names().get(index) + "` of `" + parameters.function() + "`",
         wanted,
         found);

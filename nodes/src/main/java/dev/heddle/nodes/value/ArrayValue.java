@@ -10,8 +10,6 @@ import com.oracle.truffle.api.library.ExportMessage;
 import com.oracle.truffle.api.utilities.TriState;
 import dev.heddle.language.array.Access;
 import dev.heddle.language.array.NdArray;
-import dev.heddle.nodes.interop.ArrayAccess;
-import dev.heddle.nodes.interop.Boundary;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
@@ -73,12 +71,12 @@ public record ArrayValue(NdArray data, @Nullable Access accumulation) implements
 
   @ExportMessage
   Object getMetaObject() {
-    return Kind.known(this);
+    return MetaType.known(this);
   }
 
   @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
-    return Boundary.display(this);
+    return CurrentHost.display(this);
   }
 
   @ExportMessage

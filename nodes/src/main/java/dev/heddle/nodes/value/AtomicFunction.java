@@ -4,7 +4,6 @@ import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.scalar.AtomicOp;
-import dev.heddle.nodes.interop.Boundary;
 
 /** An atomic operation as a value. Its first argument is an element's place, not its value. */
 @ExportLibrary(InteropLibrary.class)
@@ -16,11 +15,11 @@ public record AtomicFunction(AtomicOp op) implements HeddleValue {
 
   @ExportMessage
   Object execute(Object[] arguments) {
-    return Boundary.execute(this, arguments);
+    return CurrentHost.call(this, arguments);
   }
 
   @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
-    return Boundary.display(this);
+    return CurrentHost.display(this);
   }
 }

@@ -5,9 +5,6 @@ import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
 import com.oracle.truffle.api.nodes.Node;
 import com.oracle.truffle.api.utilities.TriState;
-import dev.heddle.nodes.call.FunctionCode;
-import dev.heddle.nodes.call.Trail;
-import dev.heddle.nodes.interop.Boundary;
 import org.jspecify.annotations.Nullable;
 
 /** A function, with its copies of the enclosing function's locals; null where one had no value. */
@@ -42,7 +39,7 @@ public final class Closure implements HeddleValue {
   private Object[] frame(Object[] arguments) {
     Object[] frame = new Object[FunctionCode.FIRST_PARAMETER + arguments.length];
     frame[FunctionCode.CALLEE] = this;
-    frame[FunctionCode.TRAIL] = Trail.EMPTY;
+    frame[FunctionCode.CALL_STACK] = CallStack.EMPTY;
     System.arraycopy(arguments, 0, frame, FunctionCode.FIRST_PARAMETER, arguments.length);
     return frame;
   }
@@ -54,7 +51,7 @@ public final class Closure implements HeddleValue {
 
   @ExportMessage
   Object execute(Object[] arguments) {
-    return Boundary.execute(this, arguments);
+    return CurrentHost.call(this, arguments);
   }
 
   @ExportMessage
@@ -74,11 +71,11 @@ public final class Closure implements HeddleValue {
 
   @ExportMessage
   Object getMetaObject() {
-    return Kind.known(this);
+    return MetaType.known(this);
   }
 
   @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
-    return Boundary.display(this);
+    return CurrentHost.display(this);
   }
 }

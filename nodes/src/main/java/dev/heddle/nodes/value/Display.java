@@ -6,7 +6,6 @@ import dev.heddle.language.array.ArrayText;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.NumberText;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.runtime.HeddleException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -30,14 +29,14 @@ public final class Display {
     }
     ScalarType type = Scalars.typeOf(value);
     if (type == null || type == ScalarType.BOOL) {
-      throw unformattable(format, Kinds.of(value));
+      throw unformattable(format, ValueKinds.of(value));
     }
     int places = Integer.parseInt(format.substring(1, format.length() - 1));
     return NumberText.format(type, Scalars.bits(value, type), places, format.endsWith("e"));
   }
 
   public static HeddleError unformattable(String format, String found) {
-    return Kinds.expected("a value with the format `" + format + "`", "a number", found);
+    return ValueKinds.expected("a value with the format `" + format + "`", "a number", found);
   }
 
   /** Text that stands for an array inside a value that is about to be printed. */

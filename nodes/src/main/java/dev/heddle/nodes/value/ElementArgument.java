@@ -7,7 +7,6 @@ import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.Wording;
-import dev.heddle.nodes.interop.Boundary;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +96,6 @@ public record ElementArgument(NdArray array, Route route, @Nullable NdArray map)
 
   @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
-    return Boundary.display(this);
+    return CurrentHost.display(this);
   }
 }

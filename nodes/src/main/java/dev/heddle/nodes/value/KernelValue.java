@@ -5,10 +5,6 @@ import com.oracle.truffle.api.interop.UnknownIdentifierException;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
 import com.oracle.truffle.api.utilities.TriState;
-import dev.heddle.nodes.interop.BoundMethod;
-import dev.heddle.nodes.interop.Boundary;
-import dev.heddle.nodes.launch.KernelCode;
-import dev.heddle.nodes.launch.LaunchRange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +24,7 @@ public record KernelValue(
 
   /** Whether the prelude defines it. Reports then name the user's call, and not the kernel. */
   public boolean isLibrary() {
-    return body.code().body().span().source().isInternal();
+    return body.code().span().source().isInternal();
   }
 
   @ExportMessage
@@ -38,7 +34,7 @@ public record KernelValue(
 
   @ExportMessage
   Object execute(Object[] arguments) {
-    return Boundary.execute(this, arguments);
+    return CurrentHost.call(this, arguments);
   }
 
   @ExportMessage
@@ -70,7 +66,7 @@ public record KernelValue(
     if (!isMethod(member)) {
       throw UnknownIdentifierException.create(member);
     }
-    return Boundary.over(this, extents);
+    return CurrentHost.withRange(this, extents);
   }
 
   @ExportMessage
@@ -90,11 +86,11 @@ public record KernelValue(
 
   @ExportMessage
   Object getMetaObject() {
-    return Kind.known(this);
+    return MetaType.known(this);
   }
 
   @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
-    return Boundary.display(this);
+    return CurrentHost.display(this);
   }
 }

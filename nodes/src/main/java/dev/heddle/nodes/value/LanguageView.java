@@ -6,13 +6,11 @@ import com.oracle.truffle.api.interop.TruffleObject;
 import com.oracle.truffle.api.interop.UnsupportedMessageException;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
-import dev.heddle.nodes.HeddleLanguage;
-import dev.heddle.nodes.interop.Boundary;
 import org.jspecify.annotations.Nullable;
 
 /** Shows any value to Java and to tools as Heddle would print it. */
 @ExportLibrary(value = InteropLibrary.class, delegateTo = "value")
-public final class LanguageView implements TruffleObject, Kind.Instance {
+public final class LanguageView implements TruffleObject, MetaType.Instance {
   final Object value;
 
   public LanguageView(Object value) {
@@ -24,8 +22,8 @@ public final class LanguageView implements TruffleObject, Kind.Instance {
   }
 
   @Override
-  public @Nullable Kind kind() {
-    return Kind.of(value);
+  public @Nullable MetaType kind() {
+    return MetaType.of(value);
   }
 
   @ExportMessage
@@ -35,7 +33,7 @@ public final class LanguageView implements TruffleObject, Kind.Instance {
 
   @ExportMessage
   Object getMetaObject() throws UnsupportedMessageException {
-    return Kind.require(kind());
+    return MetaType.require(kind());
   }
 
   @ExportMessage
@@ -45,11 +43,11 @@ public final class LanguageView implements TruffleObject, Kind.Instance {
 
   @ExportMessage
   Class<? extends TruffleLanguage<?>> getLanguage() {
-    return HeddleLanguage.class;
+    return CurrentHost.language();
   }
 
   @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
-    return Boundary.display(value);
+    return CurrentHost.display(value);
   }
 }

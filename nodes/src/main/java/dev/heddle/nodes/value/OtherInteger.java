@@ -112,7 +112,7 @@ public record OtherInteger(ScalarType type, long bits) implements HeddleValue {
 
   @ExportMessage
   Object getMetaObject() {
-    return Kind.known(this);
+    return MetaType.known(this);
   }
 
   @ExportMessage

@@ -4,7 +4,6 @@ import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.array.Reduction;
-import dev.heddle.nodes.interop.Boundary;
 
 /**
  * A reduction such as {@code sum}, as a value. {@code min} and {@code max} are scalar functions.
@@ -18,11 +17,11 @@ public record ReductionFunction(Reduction reduction) implements HeddleValue {
 
   @ExportMessage
   Object execute(Object[] arguments) {
-    return Boundary.execute(this, arguments);
+    return CurrentHost.call(this, arguments);
   }
 
   @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
-    return Boundary.display(this);
+    return CurrentHost.display(this);
   }
 }

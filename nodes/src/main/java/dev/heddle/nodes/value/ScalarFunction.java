@@ -4,7 +4,6 @@ import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.scalar.Op;
-import dev.heddle.nodes.interop.Boundary;
 
 /** A scalar function such as {@code sqrt}, as a value. */
 @ExportLibrary(InteropLibrary.class)
@@ -16,11 +15,11 @@ public record ScalarFunction(Op op) implements HeddleValue {
 
   @ExportMessage
   Object execute(Object[] arguments) {
-    return Boundary.execute(this, arguments);
+    return CurrentHost.call(this, arguments);
   }
 
   @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
-    return Boundary.display(this);
+    return CurrentHost.display(this);
   }
 }

@@ -100,6 +100,6 @@ public final class Scalars {
       return other.type() == ScalarType.U64 && other.bits() < 0 ? Long.MAX_VALUE : other.bits();
     }
     CompilerDirectives.transferToInterpreter();
-    throw Kinds.notInteger(what, Kinds.of(value));
+    throw ValueKinds.notInteger(what, ValueKinds.of(value));
   }
 }

@@ -4,7 +4,6 @@ import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.interop.InvalidArrayIndexException;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
-import dev.heddle.nodes.interop.Boundary;
 
 /** A tuple. Nothing writes to its elements. */
 @ExportLibrary(InteropLibrary.class)
@@ -47,11 +46,11 @@ public record TupleValue(Object... elements) implements HeddleValue {
 
   @ExportMessage
   Object getMetaObject() {
-    return Kind.known(this);
+    return MetaType.known(this);
   }
 
   @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
-    return Boundary.display(this);
+    return CurrentHost.display(this);
   }
 }

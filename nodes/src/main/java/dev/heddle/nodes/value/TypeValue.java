@@ -5,7 +5,6 @@ import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.interop.Boundary;
 
 /** A scalar type as a value. Calling it converts. */
 @ValueType
@@ -18,7 +17,7 @@ public record TypeValue(ScalarType type) implements HeddleValue {
 
   @ExportMessage
   Object execute(Object[] arguments) {
-    return Boundary.execute(this, arguments);
+    return CurrentHost.call(this, arguments);
   }
 
   @ExportMessage
@@ -28,11 +27,11 @@ public record TypeValue(ScalarType type) implements HeddleValue {
 
   @ExportMessage
   Object getMetaObject() {
-    return Kind.known(this);
+    return MetaType.known(this);
   }
 
   @ExportMessage
   Object toDisplayString(boolean allowSideEffects) {
-    return Boundary.display(this);
+    return CurrentHost.display(this);
   }
 }

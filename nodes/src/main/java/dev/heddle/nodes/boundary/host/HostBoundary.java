@@ -1,0 +1,120 @@
+package dev.heddle.nodes.boundary.host;
+
+import com.oracle.truffle.api.CallTarget;
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.source.Source;
+import com.oracle.truffle.api.source.SourceSection;
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.diagnostic.Span;
+import dev.heddle.nodes.interop.IncomingValues;
+import dev.heddle.nodes.library.array.Elementwise;
+import dev.heddle.nodes.runtime.Globals;
+import dev.heddle.nodes.tree.base.NodeContext;
+import dev.heddle.nodes.tree.build.TreeFactory;
+import dev.heddle.nodes.value.CallStack;
+import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.HeddleException;
+import dev.heddle.nodes.value.Host;
+import dev.heddle.nodes.value.KernelValue;
+import dev.heddle.nodes.value.LaunchRange;
+import dev.heddle.nodes.value.None;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/**
+ * Where Java and other languages enter Heddle. On the way in and out, launches have finished and
+ * Java's memory is up to date.
+ */
+public final class HostBoundary implements Host {
+  private final NodeContext context;
+  private final TreeFactory trees;
+  private final Globals globals;
+  private final Map<Integer, CallTarget> callers = new HashMap<>();
+
+  /** {@code globals} are the main program's. */
+  public HostBoundary(NodeContext context, TreeFactory trees, Globals globals) {
+    this.context = context;
+    this.trees = trees;
+    this.globals = globals;
+  }
+
+  /**
+   * The program in {@code source}. None of its launches outlasts it, nor any earlier one overlaps
+   * it.
+   */
+  public CallTarget parse(Source source, Globals own) {
+    return new EvaluationNode(context.language(), this, trees.program(source, own)).getCallTarget();
+  }
+
+  @Override
+  @TruffleBoundary
+  public <T> T enter(Supplier<T> work) {
+    try {
+      context.foreign().synchronize();
+      try {
+        return context.state().capped(work);
+      } finally {
+        // If a launch has failed, its error came first, and replaces a later one.
+        context.foreign().synchronize();
+      }
+    } catch (HeddleError error) {
+      throw new HeddleException(error, null);
+    }
+  }
+
+  @Override
+  public Object call(Object callee, Object[] arguments) {
+    try {
+      return enter(
+          () -> caller(arguments.length).call(callee, CallStack.EMPTY, incoming().of(arguments)));
+    } catch (HeddleException e) {
+      throw located(e, callee);
+    }
+  }
+
+  /** The host's call has no position, so arguments that do not fit are blamed on the callee. */
+  private static HeddleException located(HeddleException e, Object callee) {
+    if ((callee instanceof KernelValue kernel ? kernel.body() : callee) instanceof Closure code) {
+      e.error().at(code.code().span());
+    }
+    return e;
+  }
+
+  private CallTarget caller(int count) {
+    return callers.computeIfAbsent(
+        count, _ -> trees.internal("Java", globals, span -> new HostCallNode(span, count)));
+  }
+
+  IncomingValues incoming() {
+    return context.foreign().incoming();
+  }
+
+  @Override
+  public Object withRange(KernelValue kernel, Object[] extents) {
+    try {
+      return enter(() -> LaunchRange.over(kernel, incoming().of(extents)));
+    } catch (HeddleException e) {
+      throw located(e, kernel);
+    }
+  }
+
+  @Override
+  public void store(NdArray view, Object value) {
+    enter(() -> {
+      Elementwise.assign(context.fusion(), view, incoming().of(value));
+      return None.VALUE;
+    });
+  }
+
+  @Override
+  public String describe(Object foreign) {
+    return context.foreign().describe(foreign);
+  }
+
+  @Override
+  public SourceSection sectionOf(Span span) {
+    return context.sources().sectionOf(span);
+  }
+}

@@ -1,0 +1,153 @@
+package dev.heddle.nodes.execution.launch;
+
+import com.oracle.truffle.api.TruffleContext;
+import com.oracle.truffle.api.TruffleSafepoint;
+import com.oracle.truffle.api.nodes.ControlFlowException;
+import dev.heddle.nodes.execution.debugger.BarrierStepping;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets interpreted work-items wait at a barrier in the middle of an expression. Each has its own
+ * thread, and so a true stack, but only the holder of the baton runs or is inside the context.
+ */
+final class BarrierScheduler implements AutoCloseable {
+  private static final long STACK_BYTES = 16L << 20;
+
+  private final TruffleContext truffle;
+  private final Consumer<InterpretedWorkItem> body;
+  private final @Nullable BarrierStepping stepping;
+  private final Semaphore finished = new Semaphore(0);
+  private final List<Runner> runners = new ArrayList<>();
+
+  // Only the holder of the baton touches these.
+  private final Deque<Runner> thisRound = new ArrayDeque<>();
+  private final Deque<Runner> nextRound = new ArrayDeque<>();
+  private Runnable betweenRounds = () -> {};
+  private @Nullable Throwable failure;
+
+  /** Unwinds a waiting work-item after another has failed. */
+  private static final class Abandoned extends ControlFlowException {
+    private static final long serialVersionUID = 1;
+  }
+
+  private final class Runner extends Thread {
+    private final Semaphore baton = new Semaphore(0);
+    private @Nullable InterpretedWorkItem item;
+
+    Runner() {
+      super(null, null, "heddle-work-item", STACK_BYTES);
+      setDaemon(true);
+    }
+
+    @Override
+    public void run() {
+      for (baton.acquireUninterruptibly(); item != null; baton.acquireUninterruptibly()) {
+        try {
+          if (failure == null) {
+            runInside(item);
+          }
+        } catch (RuntimeException | Error e) {
+          failure = failure == null ? e : failure;
+        }
+        item = null;
+        passBaton();
+      }
+    }
+  }
+
+  BarrierScheduler(
+      TruffleContext truffle,
+      Consumer<InterpretedWorkItem> body,
+      @Nullable BarrierStepping stepping) {
+    this.truffle = truffle;
+    this.body = body;
+    this.stepping = stepping;
+  }
+
+  /** Runs the items in order up to each barrier, and {@code between} once all have reached it. */
+  void run(List<InterpretedWorkItem> items, Runnable between) {
+    betweenRounds = between;
+    while (runners.size() < items.size()) {
+      Runner runner = new Runner();
+      runner.start();
+      runners.add(runner);
+    }
+    passBatonAndWait(
+        finished,
+        () -> {
+          for (int i = 0; i < items.size(); i++) {
+            runners.get(i).item = items.get(i);
+            thisRound.add(runners.get(i));
+          }
+        });
+    if (failure instanceof RuntimeException e) {
+      throw e;
+    } else if (failure instanceof Error e) {
+      throw e;
+    }
+  }
+
+  private void runInside(InterpretedWorkItem item) {
+    Object previous = truffle.enter(null);
+    try {
+      if (stepping == null) {
+        body.accept(item);
+      } else {
+        stepping.run(() -> body.accept(item));
+      }
+    } finally {
+      truffle.leave(null, previous);
+    }
+  }
+
+  /** Called by a work-item at a barrier. */
+  void pause() {
+    Runner me = (Runner) Thread.currentThread();
+    if (stepping != null) {
+      stepping.pausing();
+    }
+    passBatonAndWait(me.baton, () -> nextRound.add(me));
+    if (stepping != null) {
+      stepping.resumed();
+    }
+    Objects.requireNonNull(me.item).beginTurn();
+    if (failure != null) {
+      throw new Abandoned();
+    }
+  }
+
+  /** Leaving a cancelled context throws, so nobody may be queued before that has succeeded. */
+  private void passBatonAndWait(Semaphore mine, Runnable enqueue) {
+    truffle.leaveAndEnter(
+        null,
+        TruffleSafepoint.Interrupter.THREAD_INTERRUPT,
+        (Semaphore turn) -> {
+          enqueue.run();
+          passBaton();
+          turn.acquireUninterruptibly();
+          return turn;
+        },
+        mine);
+  }
+
+  private void passBaton() {
+    if (thisRound.isEmpty()) {
+      betweenRounds.run();
+      thisRound.addAll(nextRound);
+      nextRound.clear();
+    }
+    (thisRound.isEmpty() ? finished : thisRound.remove().baton).release();
+  }
+
+  @Override
+  public void close() {
+    runners.forEach(runner -> runner.baton.release());
+  }
+}

@@ -1,0 +1,291 @@
+package dev.heddle.nodes.execution.launch;
+
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.backend.Backend;
+import dev.heddle.language.backend.BackendKind;
+import dev.heddle.language.backend.Launch;
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.nodes.execution.placement.BackendChoice;
+import dev.heddle.nodes.execution.placement.Decision;
+import dev.heddle.nodes.execution.placement.Dumps;
+import dev.heddle.nodes.execution.placement.Placement;
+import dev.heddle.nodes.execution.placement.Profile;
+import dev.heddle.nodes.execution.races.RaceCheck;
+import dev.heddle.nodes.library.element.ElementPlanner;
+import dev.heddle.nodes.library.element.ElementSet;
+import dev.heddle.nodes.partial.LaunchValues;
+import dev.heddle.nodes.partial.Residual;
+import dev.heddle.nodes.partial.Specializer;
+import dev.heddle.nodes.runtime.HeddleOptions;
+import dev.heddle.nodes.runtime.Launches;
+import dev.heddle.nodes.runtime.Prelude;
+import dev.heddle.nodes.value.CallSite;
+import dev.heddle.nodes.value.CallStack;
+import dev.heddle.nodes.value.KernelCode;
+import dev.heddle.nodes.value.KernelValue;
+import dev.heddle.nodes.value.LaunchRange;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.graalvm.options.OptionValues;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a kernel call from its arguments to its end. */
+public final class Launcher implements Launches {
+  private final LaunchEnvironment context;
+  private final BackendChoice choice;
+  private final Prelude prelude;
+  private final Profile profile;
+  private final @Nullable RaceChecks races;
+  private final Specializations versions;
+  private final ElementPlanner planner;
+
+  /** A guess at where an element kernel will run, so that usually only one plan is made. */
+  private boolean elementsRanOnGpu;
+
+  /**
+   * {@code specializer} is asked only at the first launch, since it needs a library that needs
+   * this.
+   */
+  public Launcher(
+      LaunchEnvironment context,
+      BackendChoice choice,
+      Dumps dumps,
+      Prelude prelude,
+      Supplier<Specializer> specializer) {
+    this.context = context;
+    this.choice = choice;
+    this.prelude = prelude;
+    OptionValues options = context.env().getOptions();
+    profile = new Profile(options.get(HeddleOptions.PROFILE));
+    races = RaceChecks.of(context);
+    boolean isInterpreted = races != null;
+    versions =
+        new Specializations(
+            context.console(),
+            specializer,
+            (kernel, entry) ->
+                new Placement(context.backends(), choice, dumps, kernel, entry, isInterpreted),
+            profile);
+    planner = new ElementPlanner(options.get(HeddleOptions.THREADS));
+    elementsRanOnGpu = choice.kind() == BackendKind.CUDA;
+  }
+
+  @Override
+  @TruffleBoundary
+  public void launch(
+      KernelValue kernel, CallSite site, Object[] arguments, CallStack stack, boolean interpreted) {
+    // Only code from a debugger can get as far as failing this.
+    if (context.state().workItem() != null) {
+      throw HeddleError.rule("a kernel cannot be launched while another one runs");
+    }
+    KernelCode code = kernel.code();
+    if (code.isElementKernel()) {
+      launchElements(kernel, site, arguments, stack);
+      return;
+    }
+    Specializations.Match match = versions.match(kernel, site, arguments);
+    Residual residual = match.version().residual();
+    List<NdArray> arrays = match.values().arrays();
+    LaunchRange range = kernel.range();
+    if (range == null) {
+      range = LaunchRange.of(code, arrays, residual.writtenIds());
+    }
+    residual.checkOverlap(arrays);
+    if (range.size() == 0) {
+      return;
+    }
+    if (residual.usesShared()) {
+      range.requireWholeGroups(code, kernel.group());
+    }
+    Launch launch = match.over(range);
+    LaunchRequest request =
+        new LaunchRequest(kernel, site, arguments, arrays, range, residual, null);
+    run(
+        request,
+        match.version(),
+        launch,
+        interpreted ? Decision.INTERPRETER : decide(request, match.version(), launch),
+        stack);
+  }
+
+  private void launchElements(
+      KernelValue kernel, CallSite site, Object[] arguments, CallStack stack) {
+    LaunchRange given = kernel.range();
+    ElementSet set = new ElementSet(kernel.code(), given == null ? -1 : given.size(), arguments);
+    LaunchValues values = new LaunchValues();
+    Version version = versions.find(kernel, site, values.describe(kernel, arguments, set), values);
+
+    Residual residual = version.residual();
+    set.checkMaps(planner.maps(), residual::writesParameter);
+    residual.checkOverlap(values.arrays());
+    if (set.count() == 0) {
+      return;
+    }
+
+    ElementLaunch elements = new ElementLaunch(planner, set, values, version, elementsRanOnGpu);
+    LaunchRange range = new LaunchRange(new long[1], new long[] {set.count()});
+    LaunchRequest request =
+        new LaunchRequest(kernel, site, arguments, values.arrays(), range, residual, elements);
+    Launch launch = elements.launch();
+    Decision decision = decide(request, version, launch);
+    if (elements.adaptTo(decision)) {
+      launch = elements.launch();
+      if (decision.isGpu()) {
+        // A GPU's cut takes more memory, and may need other code. Either cut is right anywhere.
+        Decision confirmed = version.placement().follow(launch, decision);
+        decision = confirmed.isGpu() ? decision : confirmed;
+      }
+    }
+    elementsRanOnGpu = decision.isGpu();
+    run(request, version, launch, decision, stack);
+    elements.complete(this, prelude, site, stack, decision);
+  }
+
+  /** Runs a pass that completes an element kernel's sums, where that kernel has just run. */
+  void launchAfter(
+      Decision leader,
+      KernelValue pass,
+      LaunchRange range,
+      CallSite site,
+      Object[] arguments,
+      CallStack stack) {
+    Specializations.Match match = versions.match(pass, site, arguments);
+    Version version = match.version();
+    Launch launch = match.over(range);
+    LaunchRequest request =
+        new LaunchRequest(pass, site, arguments, launch.arrays(), range, version.residual(), null);
+    Decision decision =
+        leader.executable() == null ? leader : version.placement().follow(launch, leader);
+    run(request, version, launch, decision, stack);
+  }
+
+  @Override
+  public boolean launchIfCompiled(
+      KernelValue kernel, CallSite site, Object[] arguments, CallStack stack) {
+    Specializations.Match match = versions.match(kernel, site, arguments);
+    Version version = match.version();
+    LaunchRange range = Objects.requireNonNull(kernel.range());
+    Launch launch = match.over(range);
+    Decision decision = version.placement().ifCompiled(launch);
+    if (decision != null) {
+      run(
+          new LaunchRequest(
+              kernel, site, arguments, launch.arrays(), range, version.residual(), null),
+          version,
+          launch,
+          decision,
+          stack);
+    }
+    return decision != null;
+  }
+
+  @Override
+  public Evaluation evaluate(KernelValue kernel, CallSite site, Object[] arguments) {
+    Residual residual = versions.match(kernel, site, arguments).version().residual();
+    return new Evaluation(
+        residual.resultType(),
+        residual.kernel().debugging().showsLocals() || residual.hasUserLoop());
+  }
+
+  private Decision decide(LaunchRequest request, Version version, Launch launch) {
+    return races == null
+            && context.debugger().claims(request.kernel().code(), request.residual().functions())
+        ? Decision.INTERPRETER
+        : version.placement().decide(launch);
+  }
+
+  private void run(
+      LaunchRequest request, Version version, Launch launch, Decision decision, CallStack stack) {
+    Residual residual = request.residual();
+    checkWritable(residual, launch);
+    Backend.Executable executable = decision.executable();
+    LaunchOutput output =
+        new LaunchOutput(request.kernel(), request.range(), request.site().span());
+    // An error that surfaces late could be thrown at a debugger that reads an array, and be lost.
+    boolean debugged = context.debugger().isAttached();
+    if (executable != null
+        && decision.isGpu()
+        && !debugged
+        && !decision.timed()
+        && !profile.isOn()
+        && executable.enqueue(
+            launch,
+            fault ->
+                stack.explain(
+                    output.failed(residual.error(fault, null), residual.culprit(fault))))) {
+      return;
+    }
+    finish();
+    boolean isTimed = decision.timed() || profile.isOn();
+    long start = isTimed ? System.nanoTime() : 0;
+    try {
+      if (executable == null) {
+        interpret(request, output);
+      } else if (debugged && context.debugger().pausesOnErrors()) {
+        ErrorReplay.run(context, request, output, () -> output.run(executable, launch, residual));
+      } else {
+        output.run(executable, launch, residual);
+      }
+    } finally {
+      long nanos = isTimed ? System.nanoTime() - start : 0;
+      if (profile.isOn()) {
+        version.profile().ran(decision.backend(), nanos);
+      }
+      if (decision.timed()) {
+        version.placement().ran(decision, launch.items(), nanos);
+      }
+      output.writeTo(context.console());
+    }
+  }
+
+  /** Before any work-item runs, so that every backend refuses the same launches. */
+  private static void checkWritable(Residual residual, Launch launch) {
+    for (int id : residual.changedIds()) {
+      launch.arrays().get(id).storage().checkWritable();
+    }
+  }
+
+  private void interpret(LaunchRequest request, LaunchOutput output) {
+    if (request.residual().kernel().group().isEmpty() && context.debugger().isAttached()) {
+      output.writeAtOnce(context.console());
+    }
+    try (RaceCheck check =
+        races == null || request.residual().functions().isEmpty() ? null : races.start(request)) {
+      new InterpretedLaunch(context, request, output, check).run();
+    }
+  }
+
+  @Override
+  public void finish() {
+    context.backends().finish();
+  }
+
+  @Override
+  public BackendKind backend() {
+    return choice.kind();
+  }
+
+  @Override
+  public boolean compilesKernels() {
+    return choice.compilesKernels();
+  }
+
+  @Override
+  public boolean awaitCompiler() {
+    return choice.awaitCompiler();
+  }
+
+  @Override
+  public boolean isDebugged() {
+    return context.debugger().isAttached();
+  }
+
+  /** Writes the profile, if one is asked for. */
+  public void report() {
+    if (profile.isOn()) {
+      context.console().inform(profile.report());
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.heddle.nodes.execution.launch;
+
+import dev.heddle.nodes.execution.placement.Placement;
+import dev.heddle.nodes.execution.placement.Profile;
+import dev.heddle.nodes.partial.Residual;
+import dev.heddle.nodes.partial.Signature;
+
+/** A kernel that has been evaluated for one signature, and where it runs. */
+final class Version {
+  private final Signature signature;
+  private final Residual residual;
+  private final Placement placement;
+  private final Profile.Entry profile;
+
+  /** By its table's clock; negative once it has been dropped. */
+  long lastUsed;
+
+  Version(Signature signature, Residual residual, Placement placement, Profile.Entry profile) {
+    this.signature = signature;
+    this.residual = residual;
+    this.placement = placement;
+    this.profile = profile;
+  }
+
+  Signature signature() {
+    return signature;
+  }
+
+  Residual residual() {
+    return residual;
+  }
+
+  Placement placement() {
+    return placement;
+  }
+
+  Profile.Entry profile() {
+    return profile;
+  }
+
+  /** Unloads its code now, since the garbage collector may not come for thousands more. */
+  void drop() {
+    lastUsed = -1;
+    placement.close();
+  }
+}

@@ -1,0 +1,14 @@
+package dev.heddle.nodes.execution.races;
+
+/**
+ * A work-item's run from one barrier to the next.
+ *
+ * @param group its group's number; in a kernel without groups, each work-item has its own
+ * @param round how many barriers and collectives the group has passed
+ */
+record Accessor(long workItem, long group, long round) {
+  /** A work-item that has returned counts as arrived, so its last turn is no exception. */
+  boolean isOrderedBefore(Accessor later) {
+    return workItem == later.workItem || (group == later.group && round < later.round);
+  }
+}

@@ -1,9 +1,0 @@
-/**
- * Array expressions in ordinary code. Operators build a {@link dev.heddle.nodes.fusion.Deferred},
- * and whatever needs its elements runs it in one pass: in Java if it is small, and else as a kernel
- * of the prelude.
- */
-@NullMarked
-package dev.heddle.nodes.fusion;
-
-import org.jspecify.annotations.NullMarked;

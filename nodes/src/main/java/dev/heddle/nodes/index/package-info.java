@@ -1,5 +1,0 @@
-/** Elements and views of arrays, elements of tuples, and the range in a kernel's brackets. */
-@NullMarked
-package dev.heddle.nodes.index;
-
-import org.jspecify.annotations.NullMarked;

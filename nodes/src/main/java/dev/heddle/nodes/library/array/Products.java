@@ -1,0 +1,176 @@
+package dev.heddle.nodes.library.array;
+
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import dev.heddle.language.array.Cursor;
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Reduction;
+import dev.heddle.language.array.SumOrder;
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.diagnostic.Wording;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.Operation;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.language.scalar.Typing;
+import dev.heddle.nodes.library.fusion.CompiledReduction;
+import dev.heddle.nodes.library.fusion.DeferredArray;
+import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.library.fusion.PreludeKernels;
+import dev.heddle.nodes.library.fusion.Temporaries;
+import dev.heddle.nodes.library.fusion.Term;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ValueKinds;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+
+/**
+ * {@code dot} and {@code @}. With a vector, that is a sum of products; two matrices are multiplied
+ * in blocks.
+ */
+public final class Products {
+  private static final String FILE = "product.hed";
+
+  /** Two vectors of {@code f32} on a CPU, and a warp on a GPU. */
+  private static final int PANEL = 32;
+
+  /** As {@code ROWS} in the prelude. */
+  private static final int ROWS = 8;
+
+  private Products() {}
+
+  @TruffleBoundary
+  public static Object dot(Fusion fusion, String spelling, Object left, Object right) {
+    DeferredArray a = DeferredArray.from(left);
+    DeferredArray b = DeferredArray.from(right);
+    if (a == null || b == null) {
+      throw Typing.misfit(
+          spelling, List.of(ValueKinds.of(fusion.force(left)), ValueKinds.of(fusion.force(right))));
+    }
+    ScalarType type = type(spelling, a.type(), a.rank(), b.type(), b.rank());
+    if (a.shape()[a.rank() - 1] != b.shape()[0]) {
+      throw misaligned(spelling, a.shape(), b.shape());
+    }
+    if (a.rank() == 2 && b.rank() == 2) {
+      return new ArrayValue(
+          ofMatrices(fusion, type, computed(fusion, left), computed(fusion, right)));
+    }
+    // An operand that every line reads is computed once.
+    DeferredArray first =
+        b.rank() == 2
+            ? DeferredArray.of(
+                Objects.requireNonNull(computed(fusion, left).reshaped(b.shape()[0], 1)))
+            : a;
+    DeferredArray second = a.rank() == 2 ? DeferredArray.of(computed(fusion, right)) : b;
+    int axis = a.rank() - 1;
+    return ArrayValue.orElement(
+        CompiledReduction.reduce(
+            fusion,
+            Reduction.SUM,
+            Elementwise.apply(fusion, Op.MUL, List.of(first.as(type), second.as(type))),
+            axis,
+            axis + 1));
+  }
+
+  private static NdArray computed(Fusion fusion, Object array) {
+    return ((ArrayValue) fusion.force(array)).data();
+  }
+
+  private static NdArray ofMatrices(Fusion fusion, ScalarType type, NdArray a, NdArray b) {
+    NdArray result = NdArray.unfilled(type, a.length(0), b.length(1));
+    long elements =
+        Math.min(result.size(), b.length(0)) == 0
+            ? 0
+            : Math.max(result.size(), Math.max(a.size(), b.size()));
+    int steps =
+        elements == 0
+            ? 1
+            : (int) Math.ceil((double) result.size() * (double) b.length(0) / (double) elements);
+    PreludeKernels library = fusion.kernels();
+    boolean waits = library.compiles(elements, steps, List.of(a, b));
+    if (!((waits || library.isHot(elements, steps))
+        && launch(
+            fusion,
+            result,
+            a,
+            b,
+            name ->
+                waits
+                    ? library.compiled("product", FILE, name)
+                    : library.attempt("product", FILE, name)))) {
+      Cursor places = new Cursor(result);
+      Fusion.fill(
+          result,
+          () -> {
+            long place = places.next();
+            return element(
+                fusion, type, a.select(0, place / b.length(1)), b.select(1, place % b.length(1)));
+          });
+    }
+    return result;
+  }
+
+  private static boolean launch(
+      Fusion fusion,
+      NdArray result,
+      NdArray a,
+      NdArray b,
+      Function<String, PreludeKernels.Step> steps) {
+    long width = Math.min(PANEL, b.length(1));
+    long panels = Math.ceilDiv(b.length(1), width);
+    try (Temporaries temporaries = fusion.temporaries()) {
+      NdArray packed = temporaries.zeros(result.type(), panels, b.length(0), width);
+      return steps.apply("pack").run(packed.shape(), packed, b)
+          && steps
+              .apply("multiply")
+              .run(
+                  new long[] {panels, Math.ceilDiv(a.length(0), ROWS), width},
+                  result,
+                  a,
+                  packed,
+                  (long) SumOrder.PRODUCT_DEPTH);
+    }
+  }
+
+  private static long element(Fusion fusion, ScalarType type, NdArray row, NdArray column) {
+    LongSupplier x = fusion.values(new Term.Elements(row).as(type));
+    LongSupplier y = fusion.values(new Term.Elements(column).as(type));
+    Operation add = Operation.of(Op.ADD, type);
+    Operation multiply = Operation.of(type.isFloat() ? Op.FMA : Op.MUL, type);
+    long total = 0;
+    for (long first = 0; first < row.size(); first += SumOrder.PRODUCT_DEPTH) {
+      PreludeKernels.poll(first + SumOrder.PRODUCT_DEPTH);
+      long run = 0;
+      for (long k = Math.min(SumOrder.PRODUCT_DEPTH, row.size() - first); k > 0; k--) {
+        long next = multiply.apply(x.getAsLong(), y.getAsLong(), run);
+        run = type.isFloat() ? next : add.apply(run, next, 0);
+      }
+      total = add.apply(total, run, 0);
+    }
+    return total;
+  }
+
+  public static ScalarType type(String spelling, ScalarType a, int rankA, ScalarType b, int rankB) {
+    if (rankA > 2 || rankB > 2) {
+      throw HeddleError.type(
+          "`"
+              + spelling
+              + "` takes vectors and matrices, not an array of rank "
+              + Math.max(rankA, rankB));
+    }
+    if (a == ScalarType.BOOL || b == ScalarType.BOOL) {
+      throw Typing.misfit(spelling, List.of(ValueKinds.array(a), ValueKinds.array(b)));
+    }
+    return Typing.common(List.of(a, b));
+  }
+
+  public static HeddleError misaligned(String spelling, long[] a, long[] b) {
+    return HeddleError.value(
+        "`"
+            + spelling
+            + "` cannot multiply the shapes "
+            + Wording.tuple(a)
+            + " and "
+            + Wording.tuple(b));
+  }
+}

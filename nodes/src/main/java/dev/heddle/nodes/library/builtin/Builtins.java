@@ -1,0 +1,338 @@
+package dev.heddle.nodes.library.builtin;
+
+import com.oracle.truffle.api.CompilerDirectives;
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Reduction;
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.scalar.AtomicOp;
+import dev.heddle.language.scalar.Literal;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.interop.Foreign;
+import dev.heddle.nodes.library.array.ArrayArguments;
+import dev.heddle.nodes.library.array.AsArray;
+import dev.heddle.nodes.library.array.Constructors;
+import dev.heddle.nodes.library.array.Elementwise;
+import dev.heddle.nodes.library.array.HigherOrderCall;
+import dev.heddle.nodes.library.array.LibraryCallSite;
+import dev.heddle.nodes.library.array.MapFunctions;
+import dev.heddle.nodes.library.array.Operators;
+import dev.heddle.nodes.library.array.Products;
+import dev.heddle.nodes.library.array.Reductions;
+import dev.heddle.nodes.library.array.Scans;
+import dev.heddle.nodes.library.array.Sorting;
+import dev.heddle.nodes.library.element.ElementArguments;
+import dev.heddle.nodes.library.files.ArrayFiles;
+import dev.heddle.nodes.library.fusion.DeferredArray;
+import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.library.fusion.Intrinsic;
+import dev.heddle.nodes.runtime.Console;
+import dev.heddle.nodes.runtime.ContextState;
+import dev.heddle.nodes.runtime.WorkItem;
+import dev.heddle.nodes.value.Arguments;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.AtomicFunction;
+import dev.heddle.nodes.value.Builtin;
+import dev.heddle.nodes.value.CallStack;
+import dev.heddle.nodes.value.Display;
+import dev.heddle.nodes.value.None;
+import dev.heddle.nodes.value.Parameters;
+import dev.heddle.nodes.value.RangeValue;
+import dev.heddle.nodes.value.ReductionFunction;
+import dev.heddle.nodes.value.ScalarFunction;
+import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.TupleValue;
+import dev.heddle.nodes.value.TypeValue;
+import dev.heddle.nodes.value.ValueKinds;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Names the builtins, and runs them. */
+public final class Builtins {
+  private static final long EPOCH = System.nanoTime();
+
+  private final ContextState state;
+  private final Console console;
+  private final Fusion fusion;
+  private final Foreign foreign;
+  private final ArrayFiles files;
+
+  public Builtins(
+      ContextState state, Console console, Fusion fusion, Foreign foreign, ArrayFiles files) {
+    this.state = state;
+    this.console = console;
+    this.fusion = fusion;
+    this.foreign = foreign;
+    this.files = files;
+  }
+
+  /** Every name that a program has without defining it. */
+  public static Map<String, Object> all(String[] arguments) {
+    Map<String, Object> all = new HashMap<>();
+    for (ScalarType type : ScalarType.values()) {
+      all.put(type.toString(), new TypeValue(type));
+    }
+    for (Reduction reduction : Reduction.values()) {
+      all.put(reduction.toString(), new ReductionFunction(reduction));
+    }
+    for (Op op : Op.values()) {
+      if (op.isFunction()) {
+        all.put(op.spelling(), new ScalarFunction(op));
+      }
+    }
+    for (AtomicOp op : AtomicOp.values()) {
+      all.put(op.spelling(), new AtomicFunction(op));
+    }
+    for (Builtin builtin : Builtin.values()) {
+      all.put(builtin.toString(), builtin);
+    }
+    for (Predefined constant : Predefined.values()) {
+      all.put(constant.toString(), constant.value(arguments));
+    }
+    return all;
+  }
+
+  /** Calls anything but a closure or a kernel. The arguments may be literals. */
+  @TruffleBoundary
+  public Object call(Object written, Object[] given, LibraryCallSite site, CallStack stack) {
+    if (written instanceof Intrinsic intrinsic) {
+      return intrinsic.apply(given[0]);
+    }
+    List<String> names = site.names();
+    if (Foreign.is(written)) {
+      return foreign.call(written, given, names);
+    }
+    Object callee = Signatures.meaning(written, given.length, names);
+    Parameters parameters = Signatures.of(callee);
+    if (parameters == null) {
+      throw ValueKinds.cannotBe(ValueKinds.of(callee), "called");
+    }
+    if (callee instanceof ScalarFunction(Op op)) {
+      return Signatures.applyScalar(
+          op,
+          parameters.bind(List.of(given), names).given(),
+          Literal.class::isInstance,
+          operands -> Operators.apply(fusion, op, operands));
+    }
+    Arguments<Object> arguments =
+        parameters.bind(Arrays.stream(given).map(Scalars::settle).toList(), names);
+    return switch (callee) {
+      case TypeValue to -> Operators.convert(arguments.get(0), to.type());
+      case ReductionFunction function -> Reductions.reduce(fusion, function.reduction(), arguments);
+      case AtomicFunction function ->
+          GroupBuiltins.atomic(workItem(arguments), function.op(), arguments);
+      default -> callWithFunction((Builtin) callee, arguments, site, stack);
+    };
+  }
+
+  private Object callWithFunction(
+      Builtin builtin, Arguments<Object> arguments, LibraryCallSite site, CallStack stack) {
+    return switch (builtin) {
+      case TABULATE ->
+          MapFunctions.tabulate(arguments, new HigherOrderCall(fusion, "tabulate", site, stack));
+      case MAP -> MapFunctions.map(arguments, new HigherOrderCall(fusion, "map", site, stack));
+      case REDUCE -> Scans.reduce(arguments, new HigherOrderCall(fusion, "reduce", site, stack));
+      case SCAN -> Scans.scan(arguments, new HigherOrderCall(fusion, "scan", site, stack));
+      default -> call(builtin, arguments, site.span());
+    };
+  }
+
+  /** Whether it takes {@link DeferredArray} arguments. */
+  public static boolean fuses(@Nullable Object callee) {
+    return callee instanceof ScalarFunction
+        || callee instanceof TypeValue
+        || callee instanceof ReductionFunction
+        || callee == Builtin.BITCAST
+        || callee == Builtin.COPY
+        || callee == Builtin.DOT;
+  }
+
+  /** Whether no array can change while it runs. */
+  public static boolean onlyReads(@Nullable Object callee) {
+    return fuses(callee) || (callee instanceof Builtin builtin && onlyReads(builtin));
+  }
+
+  private static boolean onlyReads(Builtin builtin) {
+    return switch (builtin) {
+      case STR,
+          TYPE,
+          LEN,
+          RANGE,
+          ROUND_UP,
+          ZEROS,
+          ONES,
+          FULL,
+          ZEROS_LIKE,
+          ARANGE,
+          LINSPACE,
+          RESHAPE,
+          CONCAT,
+          BYTES,
+          SORT,
+          ARGSORT,
+          CUMSUM,
+          PRINT,
+          ASSERT ->
+          true;
+      default -> false;
+    };
+  }
+
+  @TruffleBoundary
+  public double clock() {
+    fusion.kernels().launches().finish();
+    return (double) (System.nanoTime() - EPOCH) / 1e9;
+  }
+
+  public Object call(Builtin builtin, Arguments<Object> arguments, Span site) {
+    return switch (builtin) {
+      case PRINT -> print(arguments.given());
+      case STR -> Display.text(arguments.get(0));
+      case ASSERT -> check(arguments);
+      case CLOCK -> Double.valueOf(clock());
+      case TYPE -> type(arguments.get(0));
+      case LEN -> Long.valueOf(length(arguments.get(0)));
+      case RANGE ->
+          RangeValue.of(arguments.get(0), arguments.values().get(1), arguments.get(2, 1L));
+      case BITCAST -> Elementwise.bitcast(arguments.get(0), ArrayArguments.dtype(arguments, 1));
+      case ROUND_UP -> Long.valueOf(roundUp(arguments));
+      case ZEROS ->
+          new ArrayValue(
+              NdArray.zeros(
+                  ArrayArguments.dtype(arguments, 1), ArrayArguments.shape(arguments, 0)));
+      case ONES ->
+          Constructors.full(
+              ArrayArguments.shape(arguments, 0),
+              Operators.convert(1L, ArrayArguments.dtype(arguments, 1)));
+      case FULL -> Constructors.full(ArrayArguments.shape(arguments, 0), arguments.get(1));
+      case ZEROS_LIKE ->
+          new ArrayValue(
+              NdArray.zeros(
+                  ArrayArguments.array(arguments, 0).type(),
+                  ArrayArguments.array(arguments, 0).shape()));
+      case COPY ->
+          ArrayArguments.deferred(arguments, 0).with(ArrayArguments.deferred(arguments, 0).term());
+      case ARANGE -> Constructors.arange(fusion, arguments);
+      case LINSPACE -> Constructors.linspace(fusion, arguments);
+      case RESHAPE -> Constructors.reshape(fusion, arguments);
+      case CONCAT -> Constructors.concat(fusion, arguments);
+      case BYTES -> Constructors.bytes(arguments);
+      case ASARRAY ->
+          AsArray.of(
+              fusion,
+              foreign,
+              arguments.get(0),
+              arguments.has(1) ? ArrayArguments.dtype(arguments, 1) : null,
+              arguments.has(2) ? ArrayArguments.shape(arguments, 2) : null);
+      case FREE -> free(ArrayArguments.array(arguments, 0));
+      case LOAD -> files.load(arguments);
+      case SAVE -> files.save(arguments);
+      case VIA -> ElementArguments.via(arguments);
+      case WHOLE -> ElementArguments.whole(arguments);
+      case TABULATE, MAP, REDUCE, SCAN ->
+          throw new IllegalArgumentException(builtin + " needs its call");
+      case CUMSUM -> Scans.cumsum(fusion, arguments);
+      case ARGSORT -> Sorting.places(fusion, ArrayArguments.array(arguments, 0));
+      case SORT -> Sorting.sorted(fusion, ArrayArguments.array(arguments, 0));
+      case DOT -> Products.dot(fusion, "dot", arguments.get(0), arguments.get(1));
+      case LOCAL_ID,
+          GROUP_ID,
+          GROUP_SIZE,
+          NUM_GROUPS,
+          RANGE_SIZE,
+          SHARED,
+          BARRIER,
+          GROUP_SUM,
+          GROUP_MIN,
+          GROUP_MAX,
+          GROUP_SCAN ->
+          GroupBuiltins.call(workItem(arguments), builtin, arguments, site);
+    };
+  }
+
+  private static Object free(NdArray array) {
+    array.storage().checkUsable();
+    array.storage().free();
+    return None.VALUE;
+  }
+
+  private Object print(List<Object> values) {
+    String line = values.stream().map(Display::text).collect(Collectors.joining(" ", "", "\n"));
+
+    WorkItem item = state.workItem();
+    if (item == null) {
+      console.print(line);
+    } else {
+      item.print(line);
+    }
+    return None.VALUE;
+  }
+
+  private static Object check(Arguments<Object> arguments) {
+    if (!(arguments.get(0) instanceof Boolean holds)) {
+      throw ValueKinds.notCondition(ValueKinds.of(arguments.get(0)));
+    }
+    if (!holds) {
+      throw ValueKinds.failedAssertion(arguments.has(1) ? Display.text(arguments.get(1)) : null);
+    }
+    return None.VALUE;
+  }
+
+  public static Object type(Object value) {
+    ScalarType type = Scalars.typeOf(value);
+    if (type == null && value != None.VALUE) {
+      CompilerDirectives.transferToInterpreter();
+      throw ValueKinds.noScalarType(ValueKinds.of(value));
+    }
+    return type == null ? value : new TypeValue(type);
+  }
+
+  public long length(Object value) {
+    if (value instanceof ArrayValue array) {
+      return array.data().length(0);
+    }
+    return value instanceof TupleValue tuple ? tuple.elements().length : textLength(value);
+  }
+
+  @TruffleBoundary
+  private long textLength(Object value) {
+    if (value instanceof String text) {
+      return text.codePointCount(0, text.length());
+    }
+    if (Foreign.hasItems(value)) {
+      return foreign.length(value);
+    }
+    throw noLength(ValueKinds.of(value));
+  }
+
+  public static HeddleError noLength(String found) {
+    return ValueKinds.expected("the argument of `len`", "an array, a tuple or a string", found);
+  }
+
+  private static long roundUp(Arguments<Object> arguments) {
+    long n = Scalars.integer(arguments.get(0), Signatures.ROUND_UP_ARGUMENT);
+    long multiple = Scalars.integer(arguments.get(1), Signatures.ROUND_UP_ARGUMENT);
+    if (multiple <= 0) {
+      throw badMultiple(multiple);
+    }
+    return n + Math.floorMod(-n, multiple);
+  }
+
+  public static HeddleError badMultiple(long multiple) {
+    return HeddleError.value("`round_up` needs a positive multiple, not " + multiple);
+  }
+
+  private WorkItem workItem(Arguments<Object> arguments) {
+    WorkItem item = state.workItem();
+    if (item == null) {
+      throw HeddleError.rule("`" + arguments.parameters().function() + "` works only in a kernel");
+    }
+    return item;
+  }
+}

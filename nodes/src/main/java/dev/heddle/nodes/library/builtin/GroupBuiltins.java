@@ -1,0 +1,54 @@
+package dev.heddle.nodes.library.builtin;
+
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.scalar.AtomicOp;
+import dev.heddle.nodes.library.array.ArrayArguments;
+import dev.heddle.nodes.library.array.Elementwise;
+import dev.heddle.nodes.runtime.WorkItem;
+import dev.heddle.nodes.value.Arguments;
+import dev.heddle.nodes.value.Builtin;
+import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.ValueKinds;
+import java.util.function.LongSupplier;
+
+/**
+ * The builtins of kernels, for the interpreter. The partial evaluator has checked the calls, except
+ * those typed in a debugger.
+ */
+final class GroupBuiltins {
+  private GroupBuiltins() {}
+
+  static Object call(WorkItem item, Builtin builtin, Arguments<Object> arguments, Span site) {
+    return switch (builtin) {
+      case SHARED ->
+          item.shared(site, ArrayArguments.dtype(arguments, 1), ArrayArguments.shape(arguments, 0));
+      case BARRIER -> item.barrier();
+      case GROUP_SUM, GROUP_MIN, GROUP_MAX, GROUP_SCAN ->
+          item.collective(builtin, arguments.get(0));
+      default ->
+          Long.valueOf(
+              item.geometry(builtin, Scalars.integer(arguments.get(0, 0L), "a dimension")));
+    };
+  }
+
+  static Object atomic(WorkItem item, AtomicOp op, Arguments<Object> arguments) {
+    NdArray element = ArrayArguments.array(arguments, 0);
+    if (element.rank() > 0) {
+      throw arguments.misfit(0, "an element, such as `a[j]`", ValueKinds.of(arguments.get(0)));
+    }
+    op.check(element.type());
+    long[] values = new long[2];
+    for (int i = 0; i < op.arity(); i++) {
+      Elementwise.checkStore(arguments.get(i + 1), element.type());
+      values[i] = Scalars.convert(arguments.get(i + 1), element.type());
+    }
+    LongSupplier update =
+        () -> {
+          long old = element.load(element.offset());
+          element.store(element.offset(), op.apply(element.type(), old, values[0], values[1]));
+          return old;
+        };
+    return Scalars.box(element.type(), item.atomically(op, update));
+  }
+}

@@ -1,0 +1,80 @@
+package dev.heddle.nodes.library.fusion;
+
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Shapes;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.UncomputedArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An array that has not been computed yet. It passes only from an operand to its operator, within
+ * one statement, and is computed before anything can change the arrays that it reads.
+ */
+public final class DeferredArray implements UncomputedArray {
+  private Term term;
+  private final long[] shape;
+  private @Nullable ArrayValue computed;
+
+  public DeferredArray(Term term, long[] shape) {
+    this.term = term;
+    this.shape = shape;
+  }
+
+  public static DeferredArray of(NdArray array) {
+    return new DeferredArray(new Term.Elements(array), array.shape());
+  }
+
+  /** Null unless the value is an array, computed or not. */
+  public static @Nullable DeferredArray from(Object value) {
+    return value instanceof DeferredArray deferred
+        ? deferred
+        : value instanceof ArrayValue array ? of(array.data()) : null;
+  }
+
+  /** A new array, the same one each time. */
+  ArrayValue computed(Fusion fusion) {
+    if (computed == null) {
+      NdArray result = NdArray.unfilled(type(), shape);
+      fusion.store(result, this);
+      computed = new ArrayValue(result);
+      term = new Term.Elements(result);
+    }
+    return computed;
+  }
+
+  public Term term() {
+    return term;
+  }
+
+  @Override
+  public ScalarType type() {
+    return term.type();
+  }
+
+  public long[] shape() {
+    return shape.clone();
+  }
+
+  public int rank() {
+    return shape.length;
+  }
+
+  public long size() {
+    return Shapes.size(shape);
+  }
+
+  public DeferredArray as(ScalarType to) {
+    return with(term.as(to));
+  }
+
+  /** Another expression of the same shape. */
+  public DeferredArray with(Term other) {
+    return new DeferredArray(other, shape);
+  }
+
+  /** The term with every array in the shape {@code target}, to which this one broadcasts. */
+  public Term over(long[] target) {
+    return term.withViews(array -> array.broadcastTo(target));
+  }
+}

@@ -1,5 +1,0 @@
-/** Operators and scalar functions on any values, with inline caches for scalars. */
-@NullMarked
-package dev.heddle.nodes.operator;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,54 @@
+package dev.heddle.nodes.runtime;
+
+import com.oracle.truffle.api.TruffleLanguage;
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.diagnostic.Reports;
+import dev.heddle.language.diagnostic.Span;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A context's output and error streams. */
+public final class Console {
+  private final TruffleLanguage.Env env;
+  private final ContextState state;
+  private final Runnable finishLaunches;
+
+  public Console(TruffleLanguage.Env env, ContextState state, Runnable finishLaunches) {
+    this.env = env;
+    this.state = state;
+    this.finishLaunches = finishLaunches;
+  }
+
+  public void print(String text) {
+    write(env.out(), text);
+  }
+
+  public void warn(@Nullable Span span, String sentence, @Nullable String hint) {
+    write(env.err(), Reports.render("warning", span, sentence, List.of(), hint));
+  }
+
+  /** Says that something runs otherwise than the options ask. */
+  public void note(String sentence, @Nullable String hint) {
+    write(env.err(), Reports.render("note", null, sentence, List.of(), hint));
+  }
+
+  /** For a report that is neither an error nor a warning. */
+  public void inform(String text) {
+    write(env.err(), text);
+  }
+
+  /** Nothing may show of what follows a launch that fails. */
+  private void write(OutputStream stream, String text) {
+    finishLaunches.run();
+    try {
+      stream.write(text.getBytes(StandardCharsets.UTF_8));
+      stream.flush();
+    } catch (IOException e) {
+      throw HeddleError.value("cannot write the output: " + e.getMessage());
+    }
+    state.checkOpen();
+  }
+}

@@ -1,0 +1,89 @@
+package dev.heddle.nodes.runtime;
+
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.TruffleContext;
+import com.oracle.truffle.api.TruffleLanguage;
+import com.oracle.truffle.api.TruffleSafepoint;
+import dev.heddle.language.array.Holdings;
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.stack.DeepStack;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What holds for all code that a context runs: its cap on memory, its stacks, and its mode. */
+public final class ContextState {
+  private final TruffleLanguage.Env env;
+  private final Holdings holdings;
+  private @Nullable WorkItem workItem;
+  private boolean isClosed;
+
+  public ContextState(TruffleLanguage.Env env) {
+    this.env = env;
+    holdings = new Holdings(env.getOptions().get(HeddleOptions.MAX_MEMORY));
+  }
+
+  /** Does work under the context's cap on memory. The arrays that it makes are the context's. */
+  @TruffleBoundary
+  public <T> T capped(Supplier<T> work) {
+    try {
+      return holdings.during(work);
+    } catch (StackOverflowError | OutOfMemoryError e) {
+      throw Exhaustion.explain(e);
+    }
+  }
+
+  /** Does work that can start over, on another thread if it finds this one's stack too small. */
+  public <T> T withEnoughStack(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (DeepStack.Needed _) {
+      return onDeepStack(work);
+    }
+  }
+
+  /** The context passes to a thread with a large stack, and this one waits outside it. */
+  public <T> T onDeepStack(Supplier<T> work) {
+    return env.getContext()
+        .leaveAndEnter(
+            null,
+            TruffleSafepoint.Interrupter.THREAD_INTERRUPT,
+            (Supplier<T> moved) -> DeepStack.call(moved),
+            () -> inside(work));
+  }
+
+  private <T> T inside(Supplier<T> work) {
+    TruffleContext truffle = env.getContext();
+    Object previous = truffle.enter(null);
+    try {
+      return holdings.during(work);
+    } finally {
+      truffle.leave(null, previous);
+    }
+  }
+
+  /** Must follow any code of the host's, which Truffle lets close the context that called it. */
+  public void checkOpen() {
+    if (isClosed) {
+      throw HeddleError.value("this context has been closed");
+    }
+  }
+
+  /** The work-item that the interpreter is running; null in ordinary code. */
+  public @Nullable WorkItem workItem() {
+    return workItem;
+  }
+
+  public void setWorkItem(@Nullable WorkItem item) {
+    workItem = item;
+  }
+
+  /** Frees every array, once {@code stop} has ended all that may be using one. */
+  public void close(Runnable stop) {
+    isClosed = true;
+    try {
+      stop.run();
+    } finally {
+      holdings.close();
+    }
+  }
+}

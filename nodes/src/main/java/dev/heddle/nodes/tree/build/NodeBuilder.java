@@ -1,0 +1,223 @@
+package dev.heddle.nodes.tree.build;
+
+import com.oracle.truffle.api.nodes.RootNode;
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.diagnostic.SourceText;
+import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.syntax.Definition;
+import dev.heddle.language.syntax.Expr;
+import dev.heddle.language.syntax.Stmt;
+import dev.heddle.nodes.runtime.Global;
+import dev.heddle.nodes.runtime.Globals;
+import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.HeddleRootNode;
+import dev.heddle.nodes.tree.base.NodeContext;
+import dev.heddle.nodes.tree.base.StatementNode;
+import dev.heddle.nodes.tree.base.TargetNode;
+import dev.heddle.nodes.tree.call.BodyNode;
+import dev.heddle.nodes.tree.call.CallNode;
+import dev.heddle.nodes.tree.call.ParameterNode;
+import dev.heddle.nodes.tree.coverage.Coverage;
+import dev.heddle.nodes.tree.expression.ConstantNode;
+import dev.heddle.nodes.tree.index.WriteIndexNode;
+import dev.heddle.nodes.tree.statement.AssignNode;
+import dev.heddle.nodes.tree.statement.BlockNode;
+import dev.heddle.nodes.tree.statement.EvaluateNode;
+import dev.heddle.nodes.tree.statement.ExtremumNode;
+import dev.heddle.nodes.tree.statement.ForNode;
+import dev.heddle.nodes.tree.statement.IfNode;
+import dev.heddle.nodes.tree.statement.ImportNode;
+import dev.heddle.nodes.tree.statement.JumpNode;
+import dev.heddle.nodes.tree.statement.ReturnNode;
+import dev.heddle.nodes.tree.statement.UpdateNode;
+import dev.heddle.nodes.tree.statement.WhileNode;
+import dev.heddle.nodes.tree.variable.UnpackNode;
+import dev.heddle.nodes.tree.variable.WriteGlobalNode;
+import dev.heddle.nodes.tree.variable.WriteLocalNodeGen;
+import dev.heddle.nodes.value.FunctionCode;
+import dev.heddle.nodes.value.None;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the statements of one scope. */
+final class NodeBuilder {
+  private final NodeContext context;
+  private final Globals globals;
+  private final Scope scope;
+  private final ExpressionBuilder expressions;
+  private final boolean inKernel;
+  private final Counting counting;
+
+  NodeBuilder(NodeContext context, Globals globals, Scope scope, boolean inKernel) {
+    this(context, globals, scope, inKernel, Counting.NONE);
+  }
+
+  private NodeBuilder(
+      NodeContext context, Globals globals, Scope scope, boolean inKernel, Counting counting) {
+    this.counting = counting;
+    this.context = context;
+    this.globals = globals;
+    this.scope = scope;
+    this.inKernel = inKernel;
+    this.expressions = new ExpressionBuilder(scope, globals, counting, this::lambda);
+  }
+
+  static RootNode program(
+      NodeContext context,
+      Coverage coverage,
+      SourceText source,
+      List<Stmt> program,
+      Globals globals) {
+    List<Stmt> body = new ArrayList<>(program);
+    if (!body.isEmpty() && body.getLast() instanceof Stmt.Evaluate(Expr value, Span span)) {
+      body.set(body.size() - 1, new Stmt.Return(value, span));
+    } else if (!body.isEmpty() && body.getLast() instanceof Stmt.Define last) {
+      body.add(new Stmt.Result(last.name(), last.name().span()));
+    }
+    Scope scope = new Scope(null, null);
+    scope.declareAssigned(body);
+    NodeBuilder builder =
+        new NodeBuilder(context, globals, scope, false, new Counting(coverage.of(source), null));
+    return builder.root(
+        source.name(), List.of(), body, new Span(source, 0, source.text().length()));
+  }
+
+  /** The builder for a function defined in this scope; a kernel's binder has no {@code span}. */
+  NodeBuilder nested(@Nullable String ownName, @Nullable Span span, boolean isKernel) {
+    return new NodeBuilder(
+        context, globals, new Scope(scope, ownName), isKernel, new Counting(counting.file(), span));
+  }
+
+  Scope scope() {
+    return scope;
+  }
+
+  ExpressionBuilder expressions() {
+    return expressions;
+  }
+
+  HeddleRootNode root(String name, List<ParameterNode> parameters, List<Stmt> body, Span span) {
+    int heading = scope.isTopLevel() ? 0 : span.line();
+    StatementNode block =
+        counting.calls(
+            name, new BlockNode(span, counting.block(body, heading, this::statement), true));
+    int[] captureSlots = scope.captures().stream().mapToInt(FunctionCode.Capture::slot).toArray();
+    return new HeddleRootNode(
+        context,
+        name,
+        scope.slots(),
+        scope.constants(),
+        new BodyNode(span, parameters, captureSlots, scope.selfSlot(), block));
+  }
+
+  private ExpressionNode lambda(Definition definition) {
+    return FunctionBuilder.function(nested(null, definition.span(), false), definition);
+  }
+
+  private StatementNode block(List<Stmt> body, Span span) {
+    return new BlockNode(span, counting.block(body, span.line(), this::statement), false);
+  }
+
+  private StatementNode statement(Stmt statement) {
+    Span span = statement.span();
+    return switch (statement) {
+      case Stmt.Evaluate s -> new EvaluateNode(span, expressions.value(s.value()));
+      case Stmt.Assign s when isExtremum(s) ->
+          new ExtremumNode(span, target(s.target()), (CallNode) expressions.fused(s.value()));
+      case Stmt.Assign s ->
+          new AssignNode(
+              span,
+              target(s.target()),
+              s.target() instanceof Expr.Index
+                  ? expressions.stored(s.value())
+                  : expressions.value(s.value()));
+      case Stmt.Update s ->
+          new UpdateNode(
+              span,
+              s.op(),
+              target(s.target()),
+              s.target() instanceof Expr.Name name ? expressions.value(name) : null,
+              expressions.fused(s.value()));
+      case Stmt.Const s ->
+          new AssignNode(span, variable(s.name(), true), expressions.operand(s.value()));
+      case Stmt.If s ->
+          new IfNode(
+              span,
+              expressions.condition(s.condition()),
+              block(s.then(), span),
+              block(s.otherwise(), span));
+      case Stmt.While s ->
+          new WhileNode(span, expressions.condition(s.condition()), block(s.body(), span));
+      case Stmt.For s ->
+          new ForNode(
+              span,
+              target(s.variable()),
+              expressions.value(s.sequence()),
+              block(s.body(), span),
+              scope.hidden(ForNode.SLOTS),
+              counting.loop(span));
+      case Stmt.Break _ -> new JumpNode(span, true);
+      case Stmt.Continue _ -> new JumpNode(span, false);
+      case Stmt.Return s -> leave(s);
+      case Stmt.Result s -> new ReturnNode(span, expressions.value(s.value()), false);
+      case Stmt.Define s -> new AssignNode(span, target(s.name()), define(s.definition()));
+      case Stmt.Import s ->
+          new ImportNode(span, s.path(), globals, s.alias() == null ? null : target(s.alias()));
+    };
+  }
+
+  private StatementNode leave(Stmt.Return statement) {
+    Expr value = statement.value();
+    if (value != null && inKernel) {
+      throw HeddleError.syntax(statement.span(), "a kernel cannot return a value")
+          .withHint("store it in an array argument");
+    }
+    return new ReturnNode(
+        statement.span(),
+        value == null ? new ConstantNode(statement.span(), None.VALUE) : expressions.value(value),
+        true);
+  }
+
+  private ExpressionNode define(Definition definition) {
+    Definition.KernelHeader header = definition.kernel();
+    return header == null
+        ? FunctionBuilder.function(nested(definition.name(), definition.span(), false), definition)
+        : KernelBuilder.kernel(this, definition, header);
+  }
+
+  private static boolean isExtremum(Stmt.Assign assign) {
+    return assign.target() instanceof Expr.Index target
+        && assign.value()
+            instanceof Expr.Call(Expr.Name callee, List<Expr> arguments, List<String> names, var _)
+        && (callee.name().equals("min") || callee.name().equals("max"))
+        && arguments.size() == 2
+        && names.isEmpty()
+        && arguments.getFirst() instanceof Expr.Index element
+        && element
+            .span()
+            .text()
+            .replaceAll("\\s", "")
+            .equals(target.span().text().replaceAll("\\s", ""));
+  }
+
+  private TargetNode target(Expr target) {
+    return switch (target) {
+      case Expr.TupleOf tuple ->
+          new UnpackNode(tuple.span(), tuple.elements().stream().map(this::target).toList());
+      case Expr.Index index -> new WriteIndexNode(expressions.index(index));
+      default -> variable((Expr.Name) target, false);
+    };
+  }
+
+  private TargetNode variable(Expr.Name name, boolean declaresConst) {
+    if (scope.isTopLevel()) {
+      return new WriteGlobalNode(name.span(), globals.cell(name.name()), declaresConst);
+    }
+    Span declaration = scope.constDeclaration(name.name());
+    if (declaration != null && !declaration.equals(name.span())) {
+      throw Global.reassigned(name.name(), declaration).at(name.span());
+    }
+    return WriteLocalNodeGen.create(name.span(), scope.resolve(name.name()));
+  }
+}

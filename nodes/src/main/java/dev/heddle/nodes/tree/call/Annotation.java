@@ -1,0 +1,43 @@
+package dev.heddle.nodes.tree.call;
+
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.value.ValueKinds;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code type[dims]} of a parameter, and the errors for arguments that do not fit it. Those
+ * have no position until they reach the call.
+ *
+ * @param rank 0 for a scalar
+ */
+public record Annotation(String function, String parameter, @Nullable ScalarType type, int rank) {
+  public HeddleError scalarMisfit(boolean isScalar, String kind) {
+    return ValueKinds.expected(subject(), String.valueOf(type), kind)
+        .withHint(isScalar ? "write the conversion: `" + type + "(...)`" : null);
+  }
+
+  public boolean fitsArray(ScalarType element, int foundRank) {
+    return foundRank == rank && (type == null || element == type);
+  }
+
+  public HeddleError arrayMisfit(ScalarType element, int foundRank) {
+    return notArray(ValueKinds.array(element) + " of rank " + foundRank);
+  }
+
+  public HeddleError notArray(String kind) {
+    return ValueKinds.expected(
+        subject(), (type == null ? "an array" : ValueKinds.array(type)) + " of rank " + rank, kind);
+  }
+
+  /** {@code written} is the length as the annotation has it: a number or a name. */
+  public HeddleError wrongLength(int axis, long length, String written, long wanted) {
+    String source = Character.isDigit(written.charAt(0)) ? "must have " : "`" + written + "` is ";
+    return HeddleError.value(
+        "axis " + axis + " of " + subject() + " has length " + length + ", but " + source + wanted);
+  }
+
+  private String subject() {
+    return "the argument `" + parameter + "` of `" + function + "`";
+  }
+}

@@ -1,0 +1,120 @@
+package dev.heddle.nodes.tree.call;
+
+import com.oracle.truffle.api.CompilerDirectives.CompilationFinal;
+import com.oracle.truffle.api.frame.VirtualFrame;
+import com.oracle.truffle.api.instrumentation.StandardTags;
+import com.oracle.truffle.api.instrumentation.Tag;
+import com.oracle.truffle.api.nodes.ExplodeLoop;
+import dev.heddle.language.diagnostic.Span;
+import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.ReturnException;
+import dev.heddle.nodes.tree.base.StatementNode;
+import dev.heddle.nodes.tree.base.WorkItemEnded;
+import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.FunctionCode;
+import dev.heddle.nodes.value.None;
+import java.util.List;
+
+/** All that a call runs: it fills the frame, checks the parameters, then runs the statements. */
+public final class BodyNode extends ExpressionNode {
+  /** What the function is to tools. */
+  enum Role {
+    FUNCTION,
+    /** Checks a launch's arguments. The user wrote no such function, so tools do not see it. */
+    BINDER,
+    WORK_ITEM,
+    /** Code typed at a pause. It starts with the paused frame's locals, so it is no new call. */
+    SNIPPET
+  }
+
+  private final int selfSlot;
+  @CompilationFinal private Role role = Role.FUNCTION;
+
+  @CompilationFinal(dimensions = 1)
+  private final int[] captureSlots;
+
+  @Children private final ParameterNode[] parameters;
+  @Child private StatementNode block;
+
+  /** {@code selfSlot} gets the function itself; -1 if it does not name itself. */
+  public BodyNode(
+      Span span,
+      List<ParameterNode> parameters,
+      int[] captureSlots,
+      int selfSlot,
+      StatementNode block) {
+    super(span);
+    this.parameters = parameters.toArray(ParameterNode[]::new);
+    this.captureSlots = captureSlots;
+    this.selfSlot = selfSlot;
+    this.block = block;
+  }
+
+  public static BodyNode of(FunctionCode code) {
+    return (BodyNode) unwrap(code.node());
+  }
+
+  public List<ParameterNode> parameters() {
+    return List.of(parameters);
+  }
+
+  public int selfSlot() {
+    return selfSlot;
+  }
+
+  public StatementNode block() {
+    return block;
+  }
+
+  /** Only before it is loaded. */
+  void setRole(Role kernelPart) {
+    role = kernelPart;
+  }
+
+  /** Only before it is loaded. */
+  public void markSnippet() {
+    role = Role.SNIPPET;
+  }
+
+  @Override
+  public Object execute(VirtualFrame frame) {
+    Object result = run(frame);
+    if (role == Role.WORK_ITEM && getParent() instanceof WrapperNode) {
+      throw new WorkItemEnded();
+    }
+    return result;
+  }
+
+  private Object run(VirtualFrame frame) {
+    enter(frame);
+    try {
+      block.execute(frame);
+      return None.VALUE;
+    } catch (ReturnException result) {
+      return result.value();
+    }
+  }
+
+  @ExplodeLoop
+  private void enter(VirtualFrame frame) {
+    Object[] arguments = frame.getArguments();
+    for (int i = 0; i < captureSlots.length; i++) {
+      frame.setObject(captureSlots[i], ((Closure) arguments[FunctionCode.CALLEE]).captured()[i]);
+    }
+    if (selfSlot >= 0) {
+      frame.setObject(selfSlot, arguments[FunctionCode.CALLEE]);
+    }
+    for (int i = 0; i < parameters.length; i++) {
+      parameters[i].bind(frame, arguments[FunctionCode.FIRST_PARAMETER + i]);
+    }
+    // A length may name a later parameter.
+    for (ParameterNode parameter : parameters) {
+      parameter.checkLengths(frame);
+    }
+  }
+
+  @Override
+  public boolean hasTag(Class<? extends Tag> tag) {
+    return role != Role.BINDER && role != Role.SNIPPET && tag == StandardTags.RootTag.class;
+  }
+}

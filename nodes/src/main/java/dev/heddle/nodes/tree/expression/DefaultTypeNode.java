@@ -1,0 +1,70 @@
+package dev.heddle.nodes.tree.expression;
+
+import com.oracle.truffle.api.dsl.Cached;
+import com.oracle.truffle.api.dsl.Fallback;
+import com.oracle.truffle.api.dsl.GenerateInline;
+import com.oracle.truffle.api.dsl.ImportStatic;
+import com.oracle.truffle.api.dsl.Specialization;
+import com.oracle.truffle.api.frame.VirtualFrame;
+import com.oracle.truffle.api.nodes.Node;
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.scalar.Literal;
+import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.value.Scalars;
+
+/** Stands where a literal stops adapting, and makes it an ordinary number. */
+public final class DefaultTypeNode extends ExpressionNode {
+  @Child private ExpressionNode operand;
+  @Child private Settler settler = DefaultTypeNodeFactory.SettlerNodeGen.create();
+
+  public DefaultTypeNode(ExpressionNode operand) {
+    super(operand.span());
+    this.operand = operand;
+  }
+
+  public ExpressionNode operand() {
+    return operand;
+  }
+
+  @Override
+  public Object execute(VirtualFrame frame) {
+    Object value = operand.execute(frame);
+    try {
+      return settler.execute(value);
+    } catch (HeddleError error) {
+      throw fail(error);
+    }
+  }
+
+  @Override
+  public boolean isInstrumentable() {
+    return false;
+  }
+
+  /** Settles a value, remembering the result for the literals it has met. */
+  @GenerateInline(false)
+  @ImportStatic(Scalars.class)
+  public abstract static class Settler extends Node {
+    public static Settler create() {
+      return DefaultTypeNodeFactory.SettlerNodeGen.create();
+    }
+
+    public abstract Object execute(Object value);
+
+    @Specialization(guards = "literal == seen", limit = "2")
+    static Object remembered(
+        Literal literal, @Cached("literal") Literal seen, @Cached("settle(seen)") Object settled) {
+      return settled;
+    }
+
+    @Specialization(replaces = "remembered")
+    static Object anyLiteral(Literal literal) {
+      return Scalars.settle(literal);
+    }
+
+    @Fallback
+    static Object ordinary(Object value) {
+      return value;
+    }
+  }
+}

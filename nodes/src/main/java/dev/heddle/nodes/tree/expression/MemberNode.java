@@ -1,0 +1,87 @@
+package dev.heddle.nodes.tree.expression;
+
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.dsl.Cached;
+import com.oracle.truffle.api.dsl.Fallback;
+import com.oracle.truffle.api.dsl.NodeChild;
+import com.oracle.truffle.api.dsl.Specialization;
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.diagnostic.Span;
+import dev.heddle.nodes.interop.Foreign;
+import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.RecordValue;
+import dev.heddle.nodes.value.TupleValue;
+import dev.heddle.nodes.value.TypeValue;
+import dev.heddle.nodes.value.ValueKinds;
+import java.util.List;
+
+/** {@code a.shape} or {@code r.dt}. */
+@NodeChild(value = "target", type = ExpressionNode.class)
+public abstract class MemberNode extends ExpressionNode {
+  public static final List<String> ARRAY_MEMBERS = List.of("shape", "rank", "size", "dtype", "T");
+
+  private final String name;
+  final int arrayMember;
+
+  MemberNode(Span span, String name) {
+    super(span);
+    this.name = name;
+    this.arrayMember = ARRAY_MEMBERS.indexOf(name);
+  }
+
+  public abstract ExpressionNode getTarget();
+
+  public final String name() {
+    return name;
+  }
+
+  @Specialization(guards = "record.names() == names", limit = "3")
+  static Object knownField(
+      RecordValue record,
+      @Cached("record.names()") List<String> names,
+      @Cached("indexIn(names)") int index) {
+    return record.values()[index];
+  }
+
+  @Specialization(replaces = "knownField")
+  final Object field(RecordValue record) {
+    return record.values()[indexIn(record.names())];
+  }
+
+  @TruffleBoundary
+  final int indexIn(List<String> names) {
+    int index = names.indexOf(name);
+    if (index < 0) {
+      throw fail(ValueKinds.noMember("a record", name, names));
+    }
+    return index;
+  }
+
+  @Specialization(guards = "arrayMember >= 0")
+  final Object ofArray(ArrayValue array) {
+    NdArray data = array.data();
+    return switch (arrayMember) {
+      case 0 -> TupleValue.ofLongs(data.shape());
+      case 1 -> Long.valueOf(data.rank());
+      case 2 -> Long.valueOf(data.size());
+      case 3 -> new TypeValue(data.type());
+      default -> array.with(data.transposed());
+    };
+  }
+
+  @Fallback
+  @TruffleBoundary
+  final Object other(Object value) {
+    if (Foreign.is(value)) {
+      try {
+        return context().foreign().member(value, name);
+      } catch (HeddleError error) {
+        throw fail(error);
+      }
+    }
+    List<String> members = value instanceof ArrayValue ? ARRAY_MEMBERS : List.of();
+    throw fail(ValueKinds.noMember(ValueKinds.of(value), name, members));
+  }
+}

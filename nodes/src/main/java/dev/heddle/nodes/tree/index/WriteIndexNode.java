@@ -1,0 +1,129 @@
+package dev.heddle.nodes.tree.index;
+
+import com.oracle.truffle.api.dsl.Cached;
+import com.oracle.truffle.api.dsl.GenerateInline;
+import com.oracle.truffle.api.dsl.ImportStatic;
+import com.oracle.truffle.api.dsl.ReportPolymorphism;
+import com.oracle.truffle.api.dsl.Specialization;
+import com.oracle.truffle.api.frame.VirtualFrame;
+import com.oracle.truffle.api.nodes.Node;
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.scalar.Conversions;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.interop.Foreign;
+import dev.heddle.nodes.library.array.Elementwise;
+import dev.heddle.nodes.library.array.Selection;
+import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.NodeContext;
+import dev.heddle.nodes.tree.base.TargetNode;
+import dev.heddle.nodes.tree.operator.OperationNode;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.FunctionCode;
+import dev.heddle.nodes.value.Scalars;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** {@code target[subscripts] = value}, and the updates such as {@code +=}. */
+public final class WriteIndexNode extends TargetNode {
+  @Child private ExpressionNode index;
+  @Child private StoreNode store = WriteIndexNodeFactory.StoreNodeGen.create();
+
+  public WriteIndexNode(IndexNode index) {
+    super(index.span());
+    this.index = index;
+  }
+
+  public IndexNode index() {
+    return (IndexNode) unwrap(index);
+  }
+
+  @Override
+  protected boolean mayWrite(Set<FunctionCode> seen) {
+    return true;
+  }
+
+  @Override
+  public void executeAssign(VirtualFrame frame, Object value) {
+    write(index().target().execute(frame), index().subscripts().evaluate(frame), value);
+  }
+
+  /** Evaluates the target and subscripts once. {@code operation} applies {@code op}. */
+  public void update(VirtualFrame frame, Op op, OperationNode operation, Object value) {
+    Object container = index().target().execute(frame);
+    @Nullable Object[] values = index().subscripts().evaluate(frame);
+    if (Foreign.is(container)
+        || (container instanceof ArrayValue array
+            && array.accumulation() == null
+            && (index().subscripts().selectsElement(array.data().rank())
+                || index().subscripts().selector(values) != null))) {
+      write(container, values, operation.execute(index().read(container, values), value, null));
+    } else {
+      Elementwise.update(context().fusion(), index().place(container, values), op, value);
+    }
+  }
+
+  private void write(Object container, @Nullable Object[] values, Object value) {
+    try {
+      Selection selection = index().selection(container, values);
+      if (selection != null) {
+        selection.write(value);
+      } else {
+        store.execute(index(), container, values, value);
+      }
+    } catch (HeddleError error) {
+      throw fail(error);
+    }
+  }
+
+  /** Stores a scalar in an element directly, and anything else through a view. */
+  @GenerateInline(false)
+  @ImportStatic({Scalars.class, Conversions.class})
+  abstract static class StoreNode extends Node {
+    abstract void execute(
+        IndexNode index, Object container, @Nullable Object[] values, Object value);
+
+    @Specialization(
+        guards = {
+          "!index.hasGroup()",
+          "index.subscripts().selectsElement(array.data().rank())",
+          "fits",
+          "is(value, from)",
+          "array.data().type() == to"
+        },
+        limit = "4")
+    static void element(
+        IndexNode index,
+        ArrayValue array,
+        @Nullable Object[] values,
+        Object value,
+        @Cached("typeOf(value)") ScalarType from,
+        @Cached("array.data().type()") ScalarType to,
+        @Cached("fits(from, to)") boolean fits,
+        @Cached ElementAccessNode elements) {
+      long offset = index.subscripts().elementOffset(array.data(), values);
+      elements.store(
+          array.data(), to, offset, Conversions.convert(from, to, Scalars.bits(value, from)));
+    }
+
+    static boolean fits(@Nullable ScalarType from, ScalarType to) {
+      return from != null && Conversions.isImplicit(from, to);
+    }
+
+    @Specialization(replaces = "element")
+    @ReportPolymorphism.Megamorphic
+    static void anything(
+        IndexNode index, Object container, @Nullable Object[] values, Object value) {
+      if (Foreign.is(container) && !index.hasGroup()) {
+        Object key = index.subscripts().foreignKey(values);
+        NodeContext context = index.context();
+        context
+            .foreign()
+            .write(
+                container, key, index.subscripts().countsFromEnd(0), context.fusion().force(value));
+      } else {
+        Elementwise.assign(index.context().fusion(), index.place(container, values).data(), value);
+      }
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package dev.heddle.nodes.tree.statement;
+
+import com.oracle.truffle.api.Truffle;
+import com.oracle.truffle.api.frame.VirtualFrame;
+import com.oracle.truffle.api.nodes.LoopNode;
+import dev.heddle.language.diagnostic.Span;
+import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.StatementNode;
+
+/** {@code while}. */
+public final class WhileNode extends StatementNode {
+  @Child private LoopNode loop;
+
+  public WhileNode(Span span, ExpressionNode condition, StatementNode body) {
+    super(span);
+    loop = Truffle.getRuntime().createLoopNode(new Turn(condition, body));
+  }
+
+  public ExpressionNode condition() {
+    return ((Turn) loop.getRepeatingNode()).condition;
+  }
+
+  public StatementNode body() {
+    return ((Turn) loop.getRepeatingNode()).body();
+  }
+
+  @Override
+  public void execute(VirtualFrame frame) {
+    loop.execute(frame);
+  }
+
+  private static final class Turn extends IterationNode {
+    @Child private ExpressionNode condition;
+
+    Turn(ExpressionNode condition, StatementNode body) {
+      super(body);
+      this.condition = condition;
+    }
+
+    @Override
+    boolean advance(VirtualFrame frame) {
+      return condition.test(frame);
+    }
+  }
+}

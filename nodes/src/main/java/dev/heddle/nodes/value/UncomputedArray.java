@@ -1,0 +1,8 @@
+package dev.heddle.nodes.value;
+
+import dev.heddle.language.scalar.ScalarType;
+
+/** An array whose elements have not been computed yet. Errors name it as they do any array. */
+public interface UncomputedArray {
+  ScalarType type();
+}

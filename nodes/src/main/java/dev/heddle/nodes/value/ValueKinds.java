@@ -1,0 +1,114 @@
+package dev.heddle.nodes.value;
+
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.diagnostic.Wording;
+import dev.heddle.language.scalar.Literal;
+import dev.heddle.language.scalar.ScalarType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Names kinds of values, and words the errors that ordinary code and kernels both raise. */
+public final class ValueKinds {
+  private ValueKinds() {}
+
+  @TruffleBoundary
+  public static String of(Object value) {
+    return switch (value) {
+      case Literal literal -> literal.ownType().toString();
+      case String _ -> "a string";
+      case None _ -> "none";
+      case ArrayValue array -> array(array.data().type());
+      case UncomputedArray array -> array(array.type());
+      case TupleValue _ -> "a tuple";
+      case RecordValue _ -> "a record";
+      case RangeValue _ -> "a range";
+      case TypeValue _ -> "a type";
+      case KernelValue _ -> "a kernel";
+      case ElementArgument argument -> argument.spelling();
+      default -> {
+        ScalarType type = Scalars.typeOf(value);
+        yield isFunction(value)
+            ? "a function"
+            : type != null ? type.toString() : CurrentHost.get().describe(value);
+      }
+    };
+  }
+
+  public static boolean isFunction(Object value) {
+    return value instanceof Closure
+        || value instanceof Builtin
+        || value instanceof ScalarFunction
+        || value instanceof ReductionFunction
+        || value instanceof AtomicFunction;
+  }
+
+  public static String array(ScalarType type) {
+    return "an array of " + type;
+  }
+
+  @TruffleBoundary
+  public static HeddleError expected(String what, String wanted, String found) {
+    return HeddleError.type(what + " must be " + wanted + ", not " + found);
+  }
+
+  public static HeddleError notInteger(String what, String found) {
+    return expected(what, "an integer", found)
+        .withHint(found.matches("f32|f64") ? "divide with `//`, or convert with `i64(...)`" : null);
+  }
+
+  public static HeddleError notCondition(String found) {
+    return expected("a condition", "bool", found)
+        .withHint(found.matches("[iuf][0-9]+") ? "compare it, as in `x != 0`" : null);
+  }
+
+  /** For instance "a string cannot be called". */
+  public static HeddleError cannotBe(String found, String participle) {
+    return HeddleError.type(found + " cannot be " + participle);
+  }
+
+  public static HeddleError unassigned(String name) {
+    return HeddleError.value("`" + name + "` is read before it has a value");
+  }
+
+  public static HeddleError cannotUnpack(String found, int targets) {
+    return HeddleError.type("cannot unpack " + found + " into " + Wording.count(targets, "target"));
+  }
+
+  public static String tuple(int length) {
+    return "a tuple of " + Wording.count(length, "value");
+  }
+
+  public static HeddleError noMember(String found, String name, List<String> members) {
+    String close = Wording.didYouMean(name, members);
+    return HeddleError.type(found + " has no member `" + name + "`")
+        .withHint(
+            close != null || members.isEmpty() ? close : "it has " + String.join(", ", members));
+  }
+
+  public static HeddleError outsideTuple(long index, int length) {
+    return HeddleError.value("index " + index + " is out of bounds for " + tuple(length));
+  }
+
+  public static HeddleError noScalarType(String found) {
+    return HeddleError.type("`type` takes a scalar or none, not " + found)
+        .withHint(found.startsWith("an array") ? "use `.dtype`" : null);
+  }
+
+  public static HeddleError cannotConvert(String found, ScalarType to) {
+    return HeddleError.type("cannot convert " + found + " to " + to);
+  }
+
+  public static HeddleError cannotStore(String found, ScalarType element) {
+    return HeddleError.type(
+        "cannot store "
+            + found
+            + " in "
+            + (found.startsWith("an array") ? "one element of " : "")
+            + array(element));
+  }
+
+  public static HeddleError failedAssertion(@Nullable String message) {
+    return HeddleError.value(message == null ? "assertion failed" : "assertion failed: " + message);
+  }
+}
