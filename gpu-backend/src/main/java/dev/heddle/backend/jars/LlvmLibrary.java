@@ -3,6 +3,7 @@ package dev.heddle.backend.jars;
 import dev.heddle.language.backend.Obstacle;
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.net.URL;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -78,7 +79,11 @@ public final class LlvmLibrary {
   }
 
   private static File file(URL library) throws IOException {
-    File file = Loader.cacheResource(library);
+    // One on the library path is loaded where it lies.
+    File file =
+        library.getProtocol().equals("file")
+            ? new File(URI.create(library.toString()))
+            : Loader.cacheResource(library);
     if (file == null) {
       throw new IOException("no copy of " + library + " was made");
     }
