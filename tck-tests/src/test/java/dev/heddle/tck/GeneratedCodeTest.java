@@ -64,8 +64,8 @@ class GeneratedCodeTest {
         stage(
             "ir",
             "kernel k[i](read x, write y) { s = 0; for v in x { s += v }; y[i] = s }; k(ones(3, f32), zeros(3))");
-    assertTrue(ir.matches("(?s).*s\\.tag%\\d+: u8 = .*counted loop.*"), ir);
-    assertFalse(ir.matches("(?s).*counted loop.*\n      %\\d+: u8 = s\\.tag.*"), ir);
+    assertTrue(ir.matches("(?s).*s\\.tag%\\d+: u8 = .* for .*"), ir);
+    assertFalse(ir.matches("(?s).* for .*\n      %\\d+: u8 = s\\.tag.*"), ir);
   }
 
   @Test

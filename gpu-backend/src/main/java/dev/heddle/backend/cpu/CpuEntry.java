@@ -207,7 +207,7 @@ final class CpuEntry extends WorkerTarget {
   @Override
   public @Nullable String hints(Statement.Loop loop) {
     return width > 1
-            && PlacePolls.turns(loop) <= MOST_UNROLLED_ITERATIONS
+            && loop.mostIterations() <= MOST_UNROLLED_ITERATIONS
             && PlacePolls.steps(List.of(loop)) <= LARGEST_UNROLLED
         ? debugInfo.loop("!{!\"llvm.loop.unroll.full\"}")
         : null;

@@ -8,6 +8,7 @@ import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Outcome;
 import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.pass.LowerLoops;
 import dev.heddle.language.pass.Pipeline;
 import dev.heddle.language.range.Prover;
 import java.util.Map;
@@ -32,9 +33,10 @@ final class CpuKernel implements Backend.Executable {
   CpuKernel(Kernel kernel, Processor processor) {
     this.kernel = kernel;
     this.processor = processor;
-    prover = Prover.ofChecks(kernel);
+    Kernel lowered = LowerLoops.run(kernel);
+    prover = Prover.ofChecks(lowered);
     accumulated = Accumulators.idsIn(kernel);
-    suitsBlocks = BlockHeight.suits(kernel);
+    suitsBlocks = BlockHeight.suits(lowered);
   }
 
   private Variant variantFor(Launch launch) {
@@ -50,7 +52,7 @@ final class CpuKernel implements Backend.Executable {
   private boolean suitsWide() {
     Boolean known = suitsWide;
     if (known == null) {
-      known = !suitsBlocks && WideVectors.suits(kernel);
+      known = !suitsBlocks && WideVectors.suits(LowerLoops.run(kernel));
       suitsWide = known;
     }
     return known;

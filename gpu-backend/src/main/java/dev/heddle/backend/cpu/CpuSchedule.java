@@ -35,6 +35,7 @@ record CpuSchedule(
   /** In statements. A whole chunk of work-items this short ends soon enough without a poll. */
   private static final int LONGEST_UNPOLLED = 64;
 
+  /** The cost models count statements, so they take a kernel whose loops are lowered. */
   static CpuSchedule choose(Kernel kernel, Variant variant, Machine machine) {
     if (kernel.debugging().showsLocals()) {
       return new CpuSchedule(1, 1, true, false, variant.exclusive(), false, List.of(), List.of());

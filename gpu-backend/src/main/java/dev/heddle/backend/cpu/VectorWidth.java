@@ -10,7 +10,6 @@ import dev.heddle.language.ir.Liveness;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.pass.Lanes;
-import dev.heddle.language.pass.PlacePolls;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.HashSet;
 import java.util.List;
@@ -19,7 +18,7 @@ import java.util.Set;
 /** Chooses how many work-items share a vector: two registers' worth, or one where SIMD loses. */
 final class VectorWidth {
   private static final int REGISTERS = 2;
-  private static final int TURNS_PER_LOOP = 16;
+  private static final int ITERATIONS_PER_LOOP = 16;
 
   /** Past this, spilled vectors could overflow a thread's stack, and LLVM takes minutes. */
   private static final int LARGEST_VECTORIZED = 12_000;
@@ -92,7 +91,7 @@ final class VectorWidth {
     return wideValues + narrowValues == 0 && tinyValues > 0 ? Short.BYTES : Integer.BYTES;
   }
 
-  /** What a long loop carries from turn to turn, and all that is computed from it. */
+  /** What a long loop carries between iterations, and all that is computed from it. */
   private static Set<Operand> movingInLoops(Kernel kernel) {
     Set<Operand> moving = new HashSet<>();
     if (!kernel.hasLoops()) {
@@ -100,7 +99,7 @@ final class VectorWidth {
     }
     Liveness liveness = Liveness.of(kernel);
     for (Statement statement : Statement.all(kernel.body())) {
-      if (statement instanceof Statement.Loop loop && PlacePolls.turns(loop) > TURNS_PER_LOOP) {
+      if (statement instanceof Statement.Loop loop && loop.mostIterations() > ITERATIONS_PER_LOOP) {
         Statement.assigned(loop.body()).stream()
             .filter(variable -> liveness.atTop(loop).get(variable.id()))
             .forEach(moving::add);
@@ -127,7 +126,9 @@ final class VectorWidth {
                     || (s.label().kind() == Label.Kind.BREAK && lanes.isDivergent(s.label())));
         case Statement.Loop s ->
             weigh(
-                s.body(), weight * Math.min(TURNS_PER_LOOP, PlacePolls.turns(s)), inDivergentLoop);
+                s.body(),
+                weight * Math.min(ITERATIONS_PER_LOOP, s.mostIterations()),
+                inDivergentLoop);
         case Statement.Assign(var _, Expression.Copy _, var _),
             Statement.Assign(var _, Expression.Input _, var _),
             Statement.Count _,

@@ -50,7 +50,7 @@ final class CudaKernel implements Backend.Executable {
     statusWords = Status.words(kernel);
     counters = kernel.counters();
     printedWords =
-        Statement.all(kernel.body()).stream()
+        Statement.all(source.kernel().body()).stream()
             .mapToLong(statement ->
                 switch (statement) {
                   case Statement.Print print -> Status.RECORD_HEADER + print.values().size();

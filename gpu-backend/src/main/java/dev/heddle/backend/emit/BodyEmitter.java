@@ -135,6 +135,7 @@ public final class BodyEmitter {
         case Statement.Loop s -> loop(s, whenEmpty);
         case Statement.Block s -> block(s, whenEmpty);
         case Statement.Exit s -> exit(s.label(), whenEmpty);
+        case Statement.For s -> throw new IllegalStateException("not lowered: " + s);
       }
       if (statement.endsPath()) {
         code.end("unreachable");

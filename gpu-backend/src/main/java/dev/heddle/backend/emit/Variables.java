@@ -65,10 +65,7 @@ final class Variables {
                 variable -> lanes.across(barrier).get(variable.id()) && !inputs.contains(variable))
             .forEach(this::giveSlot);
       }
-      statement.mapBodies(inner -> {
-        findSlots(inner, inScope);
-        return inner;
-      });
+      statement.bodies().forEach(inner -> findSlots(inner, inScope));
     }
     while (inScope.size() > outer) {
       inScope.removeLast();

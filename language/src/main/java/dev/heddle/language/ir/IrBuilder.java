@@ -199,16 +199,18 @@ public final class IrBuilder {
     }
   }
 
-  /** Runs {@code body} with a counter from 0 up to {@code count}; the body may advance it. */
+  /** Runs {@code body} with a counter from 0 up to {@code count}. */
   public void repeat(Operand count, Consumer<Variable> body) {
+    Variable counter = variable("", ScalarType.I64, Variable.Role.SLOT);
+    repeat(counter, Constant.i64(0), count, capture(() -> body.accept(counter)));
+  }
+
+  /** Emits a counted loop, after which the code goes on. */
+  public void repeat(Variable counter, Operand start, Operand end, List<Statement> body) {
     Label done = new Label(Label.Kind.BREAK);
-    Variable counter = slot(Constant.i64(0));
-    List<Statement> turn =
-        capture(() -> {
-          when(apply(Op.GE, counter, count), () -> emit(new Statement.Exit(done, site)));
-          body.accept(counter);
-          assign(counter, apply(Op.ADD, counter, Constant.i64(1)));
-        });
-    emit(new Statement.Block(done, List.of(new Statement.Loop(turn, true, site)), site));
+    List<Statement> finish = List.of(new Statement.Exit(done, site));
+    emit(
+        new Statement.Block(
+            done, List.of(new Statement.For(counter, start, end, finish, body, site)), site));
   }
 }

@@ -57,9 +57,12 @@ public final class IrPrinter {
             body(s.otherwise(), indent + "  ");
           }
         }
-        case Statement.Loop s -> body(s.body(), indent + "  ");
-        case Statement.Block s -> body(s.body(), indent + "  ");
-        default -> {}
+        case Statement.For s -> {
+          body(s.body(), indent + "  ");
+          out.append(indent).append("then\n");
+          body(s.finish(), indent + "  ");
+        }
+        default -> statement.bodies().forEach(inner -> body(inner, indent + "  "));
       }
     }
   }
@@ -86,7 +89,10 @@ public final class IrPrinter {
           "show " + s.place() + " = " + content(s.content()) + " " + s.values();
       case Statement.Count s -> "count " + s.counter() + " if " + s.when();
       case Statement.If s -> "if " + s.condition();
-      case Statement.Loop s -> s.counted() ? "counted loop" : "loop";
+      case Statement.For s -> "for " + s.counter() + " from " + s.start() + " to " + s.end();
+      case Statement.Loop s ->
+          (s.counted() ? "counted loop" : "loop")
+              + (s.mostIterations() == Long.MAX_VALUE ? "" : " of at most " + s.mostIterations());
       case Statement.Block s -> "block " + label(s.label());
       case Statement.Exit s -> "exit " + label(s.label());
     };

@@ -4,12 +4,14 @@ import dev.heddle.language.array.Access;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Checks the IR's invariants. A failure is a bug in Heddle, never in the user's program. */
 public final class IrVerifier {
@@ -40,6 +42,7 @@ public final class IrVerifier {
           statement,
           "has a position in the prelude");
       statement.operands().forEach(operand -> operand(operand, statement));
+      statement.defined().forEach(variable -> operand(variable, statement));
       Buffer buffer = statement.touched();
       if (buffer != null) {
         require(
@@ -61,10 +64,8 @@ public final class IrVerifier {
 
   private void statement(Statement statement) {
     switch (statement) {
-      case Statement.Assign s -> {
-        operand(s.target(), s);
-        require(s.target().type() == s.value().type() && fits(s.value()), s, "is ill-typed");
-      }
+      case Statement.Assign s ->
+          require(s.target().type() == s.value().type() && fits(s.value()), s, "is ill-typed");
       case Statement.Store s ->
           require(
               s.value().type() == s.buffer().type() && s.buffer().access() != Access.READ,
@@ -86,6 +87,7 @@ public final class IrVerifier {
         body(s.then());
         body(s.otherwise());
       }
+      case Statement.For s -> countedLoop(s);
       case Statement.Loop s -> body(s.body());
       case Statement.Block s -> {
         require(declared.add(s.label()), s, "reuses a label");
@@ -96,6 +98,24 @@ public final class IrVerifier {
       case Statement.Exit s ->
           require(open.contains(s.label()), s, "leaves a block that is not around it");
     }
+  }
+
+  private void countedLoop(Statement.For loop) {
+    require(
+        Stream.of(loop.counter(), loop.start(), loop.end())
+            .allMatch(o -> o.type() == ScalarType.I64),
+        loop,
+        "is ill-typed");
+    require(!(loop.start() instanceof Constant start && start.bits() < 0), loop, "starts below 0");
+    require(
+        Collections.disjoint(Statement.assigned(loop.body()), List.of(loop.counter(), loop.end())),
+        loop,
+        "assigns its counter or its end");
+    require(
+        !loop.finish().isEmpty() && loop.finish().getLast() instanceof Statement.Exit,
+        loop,
+        "does not finish with an exit");
+    loop.bodies().forEach(this::body);
   }
 
   private boolean fits(Expression expression) {

@@ -68,7 +68,7 @@ public record Kernel(
   }
 
   public boolean hasLoops() {
-    return Statement.all(body).stream().anyMatch(Statement.Loop.class::isInstance);
+    return Statement.all(body).stream().anyMatch(Statement::isLoop);
   }
 
   public boolean hasCollectives() {

@@ -44,7 +44,8 @@ public final class Liveness {
     return Objects.requireNonNull(inside.get(branch));
   }
 
-  public BitSet atTop(Statement.Loop loop) {
+  /** Live at the start of each iteration of either kind of loop. */
+  public BitSet atTop(Statement loop) {
     return Objects.requireNonNull(inside.get(loop));
   }
 
@@ -62,10 +63,15 @@ public final class Liveness {
         continue;
       }
       live = step(statement, statement.endsPath() ? new BitSet() : live);
-      for (Operand operand : statement.operands()) {
-        if (operand instanceof Variable variable) {
-          live.set(variable.id());
-        }
+      read(statement.operands(), live);
+    }
+    return live;
+  }
+
+  private static BitSet read(List<Operand> operands, BitSet live) {
+    for (Operand operand : operands) {
+      if (operand instanceof Variable variable) {
+        live.set(variable.id());
       }
     }
     return live;
@@ -88,16 +94,27 @@ public final class Liveness {
         afterBlock.put(s.label(), live);
         return before(s.body(), live);
       }
+      case Statement.For s -> {
+        BitSet atTest = read(List.of(s.counter(), s.end()), before(s.finish(), live));
+        BitSet entry = loop(s, s.body(), atTest);
+        entry.clear(s.counter().id());
+        return entry;
+      }
       case Statement.Loop s -> {
-        // One visit per round, rather than a fixed point per loop, keeps deep nests cheap.
-        BitSet assumed = inside.getOrDefault(s, live);
-        BitSet top = before(s.body(), assumed);
-        grew |= !top.equals(assumed);
-        inside.put(s, top);
-        return (BitSet) top.clone();
+        return loop(s, s.body(), live);
       }
       default -> {}
     }
     return live;
+  }
+
+  /** One visit per round, rather than a fixed point per loop, keeps deep nests cheap. */
+  private BitSet loop(Statement loop, List<Statement> body, BitSet always) {
+    BitSet assumed = inside.getOrDefault(loop, always);
+    BitSet top = before(body, assumed);
+    top.or(always);
+    grew |= !top.equals(assumed);
+    inside.put(loop, top);
+    return (BitSet) top.clone();
   }
 }

@@ -21,6 +21,7 @@ public sealed interface Statement {
       case Print s -> s.values;
       case Show s -> s.values;
       case If s -> List.of(s.condition);
+      case For s -> List.of(s.start, s.end);
       case Count s -> List.of(s.when);
       case Barrier _, Mark _, Loop _, Block _, Exit _ -> List.of();
     };
@@ -28,7 +29,11 @@ public sealed interface Statement {
 
   /** The variables that the statement itself assigns. */
   default List<Variable> defined() {
-    return this instanceof Assign s ? List.of(s.target) : List.of();
+    return switch (this) {
+      case Assign s -> List.of(s.target);
+      case For s -> List.of(s.counter);
+      default -> List.of();
+    };
   }
 
   /** A new statement in which what {@link #operands} lists is replaced. */
@@ -58,7 +63,15 @@ public sealed interface Statement {
       case Mark _ -> new Mark(site);
       case Count s -> new Count(s.counter, reads.apply(s.when), site);
       case If s -> new If(reads.apply(s.condition), s.then, s.otherwise, site);
-      case Loop s -> new Loop(s.body, s.counted, site);
+      case For s ->
+          new For(
+              writes.apply(s.counter),
+              reads.apply(s.start),
+              reads.apply(s.end),
+              s.finish,
+              s.body,
+              site);
+      case Loop s -> new Loop(s.body, s.counted, s.mostIterations, site);
       case Block s -> new Block(s.label, s.body, site);
       case Exit s -> new Exit(s.label, site);
     };
@@ -68,7 +81,8 @@ public sealed interface Statement {
   default Statement mapBodies(UnaryOperator<List<Statement>> f) {
     return switch (this) {
       case If s -> new If(s.condition, f.apply(s.then), f.apply(s.otherwise), s.site);
-      case Loop s -> new Loop(f.apply(s.body), s.counted, s.site);
+      case For s -> new For(s.counter, s.start, s.end, f.apply(s.finish), f.apply(s.body), s.site);
+      case Loop s -> new Loop(f.apply(s.body), s.counted, s.mostIterations, s.site);
       case Block s -> new Block(s.label, f.apply(s.body), s.site);
       default -> this;
     };
@@ -96,8 +110,23 @@ public sealed interface Statement {
   /** Whether the next statement is never reached from this one, judging by its kind alone. */
   default boolean endsPath() {
     return this instanceof Exit
-        || this instanceof Loop
+        || isLoop()
         || (this instanceof Check check && check.condition.equals(Constant.FALSE));
+  }
+
+  default boolean isLoop() {
+    return this instanceof For || this instanceof Loop;
+  }
+
+  /** The lists of statements directly inside this one. */
+  default List<List<Statement>> bodies() {
+    return switch (this) {
+      case If s -> List.of(s.then, s.otherwise);
+      case For s -> List.of(s.finish, s.body);
+      case Loop s -> List.of(s.body);
+      case Block s -> List.of(s.body);
+      default -> List.of();
+    };
   }
 
   /** Every statement of {@code body}, each before those inside it. */
@@ -130,13 +159,8 @@ public sealed interface Statement {
   private static void collect(List<Statement> body, List<Statement> found) {
     for (Statement statement : body) {
       found.add(statement);
-      if (statement instanceof If s) {
-        collect(s.then, found);
-        collect(s.otherwise, found);
-      } else if (statement instanceof Loop s) {
-        collect(s.body, found);
-      } else if (statement instanceof Block s) {
-        collect(s.body, found);
+      for (List<Statement> inner : statement.bodies()) {
+        collect(inner, found);
       }
     }
   }
@@ -199,8 +223,38 @@ public sealed interface Statement {
   record If(Operand condition, List<Statement> then, List<Statement> otherwise, Site site)
       implements Statement {}
 
-  /** Repeats until an exit leaves it. A {@code counted} loop fixed its turns when it began. */
-  record Loop(List<Statement> body, boolean counted, Site site) implements Statement {}
+  /**
+   * Runs {@code body} with {@code counter} at each number from {@code start}, which is not
+   * negative, up to {@code end}. The body assigns neither the counter nor the end.
+   *
+   * @param finish runs once the counter has reached the end, and closes with an exit. So a {@code
+   *     break} and the loop's own end can leave the same block
+   */
+  record For(
+      Variable counter,
+      Operand start,
+      Operand end,
+      List<Statement> finish,
+      List<Statement> body,
+      Site site)
+      implements Statement {
+    public long mostIterations() {
+      return end instanceof Constant(var _, long limit) ? Math.max(1, limit) : Long.MAX_VALUE;
+    }
+  }
+
+  /**
+   * Repeats until an exit leaves it.
+   *
+   * @param counted whether it is a lowered {@link For}, and so ends by itself
+   * @param mostIterations {@link Long#MAX_VALUE} if the kernel does not fix a limit
+   */
+  record Loop(List<Statement> body, boolean counted, long mostIterations, Site site)
+      implements Statement {
+    public Loop(List<Statement> body, Site site) {
+      this(body, false, Long.MAX_VALUE, site);
+    }
+  }
 
   record Block(Label label, List<Statement> body, Site site) implements Statement {}
 

@@ -29,10 +29,6 @@ class Cloner {
     operands.put(original, replacement);
   }
 
-  final void substitute(Label original, Label replacement) {
-    labels.put(original, replacement);
-  }
-
   /** What stands for the operand in the copies. */
   final Operand copyOf(Operand original) {
     if (original instanceof Variable v && renewed.contains(v)) {

@@ -4,7 +4,6 @@ import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Kernel;
-import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Liveness;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
@@ -34,8 +33,8 @@ final class HoistChecks {
   private static final int LARGEST_COPIED = 200;
   private static final Constant ZERO = Constant.i64(0);
 
-  /** A late check must not come too late: the number of turns may be as wrong as the index. */
-  private static final Constant MOST_UNCHECKED_TURNS = Constant.i64(1 << 20);
+  /** A late check must not come too late: the loop's end may be as wrong as the index. */
+  private static final Constant MOST_UNCHECKED_ITERATIONS = Constant.i64(1 << 20);
 
   private final IrBuilder ir;
   private final Liveness liveness;
@@ -45,7 +44,7 @@ final class HoistChecks {
   private final Set<Operand> widened = new HashSet<>();
 
   private HoistChecks(Kernel kernel) {
-    ir = new IrBuilder(kernel.body().getFirst().site(), kernel.variableLimit());
+    ir = new IrBuilder(kernel);
     liveness = Liveness.of(kernel);
     for (Statement statement : Statement.all(kernel.body())) {
       if (statement instanceof Statement.Assign s
@@ -63,53 +62,66 @@ final class HoistChecks {
   }
 
   static Kernel run(Kernel kernel) {
-    return kernel.body().isEmpty()
-        ? kernel
-        : kernel.withBody(new HoistChecks(kernel).body(kernel.body()));
+    return kernel.withBody(new HoistChecks(kernel).body(kernel.body()));
   }
 
   private List<Statement> body(List<Statement> body) {
     return ir.capture(() ->
         body.forEach(statement -> {
-          CountedLoop counted =
-              statement instanceof Statement.Loop loop
-                  ? CountedLoop.of(loop, LARGEST_COPIED)
-                  : null;
-          if (counted != null) {
-            ir.moveTo(statement.site());
-            offerCopy(counted);
+          if (statement instanceof Statement.For loop && canCopy(loop)) {
+            ir.moveTo(loop.site());
+            offerCopy(loop);
           }
           ir.emit(statement.mapBodies(this::body));
         }));
   }
 
+  private static boolean canCopy(Statement.For loop) {
+    return LowerLoops.size(loop) <= LARGEST_COPIED
+        && Statement.all(loop.body()).stream()
+            .noneMatch(s ->
+                s.isLoop()
+                    || s instanceof Statement.Barrier
+                    || s instanceof Statement.Assign(var _, Expression.Collective _, var _));
+  }
+
   /** The copy leaves through the loop's own exit, or else falls through to the loop. */
-  private void offerCopy(CountedLoop loop) {
-    List<Statement.CheckIndex> checks = loop.checksOfFixedLengths();
-    List<Statement.CheckIndex> early =
-        checks.stream().filter(check -> loop.offsetOf(check.index()) != null).toList();
-    List<Statement.CheckIndex> late =
-        loop.onlyReadsWith(checks)
-            ? checks.stream().filter(check -> loop.offsetOf(check.index()) == null).toList()
-            : List.of();
-    if ((early.isEmpty() || !loaded.contains(loop.turns()))
+  private void offerCopy(Statement.For loop) {
+    Set<Operand> changing = Set.copyOf(Statement.assigned(List.of(loop)));
+    Map<Operand, Operand> offsets = offsets(loop, changing);
+    List<Statement.CheckIndex> early = new ArrayList<>();
+    List<Statement.CheckIndex> late = new ArrayList<>();
+    for (Statement statement : loop.body()) {
+      if (statement instanceof Statement.CheckIndex check
+          && !changing.contains(check.length())
+          && check.index() instanceof Variable index
+          && index.role() == Variable.Role.TEMPORARY) {
+        (offsets.containsKey(index) ? early : late).add(check);
+      }
+    }
+    if (!onlyReads(loop, early, late)) {
+      late.clear();
+    }
+    if ((early.isEmpty() || !loaded.contains(loop.end()))
         && late.stream().noneMatch(check -> loaded.contains(check.index()))) {
       return;
     }
     Operand safe =
         all(
-            ir.apply(Op.GE, loop.turns(), ZERO),
-            late.isEmpty() ? Constant.TRUE : ir.apply(Op.LE, loop.turns(), MOST_UNCHECKED_TURNS));
+            ir.apply(Op.GE, loop.end(), ZERO),
+            late.isEmpty()
+                ? Constant.TRUE
+                : ir.apply(Op.LE, loop.end(), MOST_UNCHECKED_ITERATIONS));
     for (Statement.CheckIndex check : early) {
-      Operand offset = Objects.requireNonNull(loop.offsetOf(check.index()));
+      Operand offset = Objects.requireNonNull(offsets.get(check.index()));
       // The last two tests follow from the others, but bound the numbers for the range analysis.
       safe =
           all(
               safe,
               ir.apply(Op.GE, offset, ZERO),
-              ir.apply(Op.LE, loop.turns(), ir.apply(Op.SUB, check.length(), offset)),
+              ir.apply(Op.LE, loop.end(), ir.apply(Op.SUB, check.length(), offset)),
               ir.apply(Op.LE, offset, check.length()),
-              ir.apply(Op.LE, loop.turns(), check.length()));
+              ir.apply(Op.LE, loop.end(), check.length()));
     }
     for (Statement.CheckIndex check : late) {
       safe =
@@ -123,64 +135,83 @@ final class HoistChecks {
     ir.when(safe, () -> new Copy(loop, early, late).emit());
   }
 
+  /** For each variable that is the counter plus something fixed, that something. */
+  private static Map<Operand, Operand> offsets(Statement.For loop, Set<Operand> changing) {
+    Map<Operand, Operand> offsets = new HashMap<>(Map.of(loop.counter(), ZERO));
+    for (Statement statement : loop.body()) {
+      if (statement instanceof Statement.Assign(Variable target, Expression value, var _)
+          && target.role() == Variable.Role.TEMPORARY) {
+        if (value instanceof Expression.Copy(Operand source) && offsets.containsKey(source)) {
+          offsets.put(target, offsets.get(source));
+        } else if (value instanceof Expression.Apply(Operation operation, List<Operand> both)
+            && operation.op() == Op.ADD) {
+          for (List<Operand> order : List.of(both, both.reversed())) {
+            if (ZERO.equals(offsets.get(order.getFirst())) && !changing.contains(order.getLast())) {
+              offsets.put(target, order.getLast());
+            }
+          }
+        }
+      }
+    }
+    return offsets;
+  }
+
+  /** Whether, but for these checks, it only loads and computes, and runs to its end. */
+  private static boolean onlyReads(
+      Statement.For loop, List<Statement.CheckIndex> early, List<Statement.CheckIndex> late) {
+    return loop.finish().size() == 1
+        && Statement.all(loop.body()).stream()
+            .allMatch(each ->
+                switch (each) {
+                  case Statement.Assign s -> !s.value().hasEffect();
+                  case Statement.CheckIndex s -> early.contains(s) || late.contains(s);
+                  default -> each instanceof Statement.If;
+                });
+  }
+
   private Operand all(Operand... conditions) {
     return Arrays.stream(conditions).reduce(Constant.TRUE, (a, b) -> ir.apply(Op.AND, a, b));
   }
 
   /** One copy of a loop. With late checks it may be thrown away, so it has variables of its own. */
-  private final class Copy {
-    private final CountedLoop loop;
+  private final class Copy extends Cloner {
+    private final Statement.For loop;
     private final List<Statement.CheckIndex> early;
     private final List<Statement.CheckIndex> late;
-    private final Map<Operand, Operand> names = new HashMap<>();
-    private final Map<Label, Label> labels = new HashMap<>();
 
     /** For each late check, the greatest index so far, as an unsigned number. */
     private final Map<Statement.CheckIndex, Variable> greatest = new LinkedHashMap<>();
 
-    Copy(CountedLoop loop, List<Statement.CheckIndex> early, List<Statement.CheckIndex> late) {
+    Copy(Statement.For loop, List<Statement.CheckIndex> early, List<Statement.CheckIndex> late) {
+      super(ir, late.isEmpty() ? loop.defined() : Statement.assigned(List.of(loop)));
       this.loop = loop;
       this.early = early;
       this.late = late;
     }
 
     void emit() {
-      List<Variable> carried = new ArrayList<>();
-      for (Variable variable : late.isEmpty() ? List.of(loop.counter()) : loop.assigned()) {
-        Variable own = ir.variable("", variable.type(), variable.role());
-        names.put(variable, own);
-        if (liveness.atTop(loop.statement()).get(variable.id())) {
-          carried.add(variable);
-          ir.assign(own, variable);
-        }
-      }
-      names.put(loop.turns(), ir.temporary(new Expression.Copy(loop.turns())));
-      late.forEach(check -> greatest.put(check, ir.slot(new Constant(unsigned(check), 0))));
+      substitute(loop.end(), ir.temporary(new Expression.Copy(loop.end())));
       if (late.isEmpty()) {
-        ir.emit(new Statement.Loop(copy(loop.statement().body()), true, ir.site()));
+        emit(loop);
         return;
       }
-      Label done = new Label(Label.Kind.BREAK);
-      labels.put(loop.exit().label(), done);
-      ir.emit(
-          new Statement.Block(
-              done,
-              List.of(new Statement.Loop(copy(loop.statement().body()), true, ir.site())),
-              ir.site()));
+      List<Variable> carried =
+          Statement.assigned(loop.body()).stream()
+              .distinct()
+              .filter(variable -> liveness.atTop(loop).get(variable.id()))
+              .toList();
+      carried.forEach(variable -> ir.assign((Variable) copyOf(variable), variable));
+      late.forEach(check -> greatest.put(check, ir.slot(new Constant(unsigned(check), 0))));
+      ir.repeat(
+          (Variable) copyOf(loop.counter()), loop.start(), copyOf(loop.end()), copyOf(loop.body()));
+      List<Operand> inBounds = new ArrayList<>();
+      greatest.forEach((check, most) ->
+          inBounds.add(ir.apply(Op.LT, most, ir.convert(check.length(), most.type()))));
       ir.when(
-          all(
-              late.stream()
-                  .map(check ->
-                      ir.apply(
-                          Op.LT,
-                          Objects.requireNonNull(greatest.get(check)),
-                          ir.convert(check.length(), unsigned(check))))
-                  .toArray(Operand[]::new)),
+          all(inBounds.toArray(Operand[]::new)),
           () -> {
-            carried.stream()
-                .filter(variable -> !variable.equals(loop.counter()))
-                .forEach(variable -> ir.assign(variable, name(variable)));
-            ir.emit(loop.exit());
+            carried.forEach(variable -> ir.assign(variable, copyOf(variable)));
+            loop.finish().forEach(ir::emit);
           });
     }
 
@@ -188,41 +219,23 @@ final class HoistChecks {
       return widened.contains(check.index()) ? ScalarType.U32 : ScalarType.U64;
     }
 
-    private Operand name(Operand operand) {
-      return names.getOrDefault(operand, operand);
-    }
-
-    private List<Statement> copy(List<Statement> body) {
-      return ir.capture(() ->
-          body.forEach(statement -> {
-            switch (statement) {
-              case Statement.CheckIndex s when early.contains(s) -> {}
-              case Statement.CheckIndex s when late.contains(s) -> clamp(s);
-              case Statement.Assign s ->
-                  ir.emit(
-                      new Statement.Assign(
-                          (Variable) name(s.target()), s.value().map(this::name), s.site()));
-              case Statement.Block s ->
-                  ir.emit(
-                      new Statement.Block(
-                          labels.computeIfAbsent(s.label(), old -> new Label(old.kind())),
-                          copy(s.body()),
-                          s.site()));
-              case Statement.Exit s ->
-                  ir.emit(new Statement.Exit(labels.getOrDefault(s.label(), s.label()), s.site()));
-              default -> ir.emit(statement.map(this::name).mapBodies(this::copy));
-            }
-          }));
+    @Override
+    void emit(Statement original) {
+      switch (original) {
+        case Statement.CheckIndex s when early.contains(s) -> {}
+        case Statement.CheckIndex s when late.contains(s) -> clamp(s);
+        default -> super.emit(original);
+      }
     }
 
     /** What follows the check uses the clamped index. */
     private void clamp(Statement.CheckIndex check) {
       ScalarType type = unsigned(check);
-      Operand index = ir.convert(name(check.index()), type);
+      Operand index = ir.convert(copyOf(check.index()), type);
       Variable most = Objects.requireNonNull(greatest.get(check));
       ir.assign(most, ir.apply(Op.MAX, most, index));
       Operand last = ir.convert(ir.apply(Op.SUB, check.length(), Constant.i64(1)), type);
-      names.put(check.index(), ir.convert(ir.apply(Op.MIN, index, last), ScalarType.I64));
+      substitute(check.index(), ir.convert(ir.apply(Op.MIN, index, last), ScalarType.I64));
     }
   }
 }

@@ -47,12 +47,13 @@ public final class Lanes {
 
   /** With {@code scalar}, there is one lane, and so everything is uniform. */
   public Lanes(Kernel kernel, boolean scalar) {
-    this.liveness = Liveness.of(kernel);
+    Kernel lowered = LowerLoops.run(kernel);
+    this.liveness = Liveness.of(lowered);
     this.scalar = scalar;
     this.lastIndex = kernel.rank() - 1;
     do {
       changed = false;
-      visit(kernel.body(), new BitSet(), 0);
+      visit(lowered.body(), new BitSet(), 0);
     } while (changed);
   }
 

@@ -51,8 +51,8 @@ final class LatchCounters {
       if (statement instanceof Statement.Block block
           && lanes.isDivergent(block.label())
           && block.body().size() == 1
-          && block.body().getFirst() instanceof Statement.Loop loop) {
-        for (Variable counter : counters(loop)) {
+          && block.body().getFirst().isLoop()) {
+        for (Variable counter : counters(block.body().getFirst().bodies().getLast())) {
           Constant start = known.get(counter);
           if (start != null && liveness.after(block).get(counter.id())) {
             Variable shared = ir.variable("", counter.type(), Variable.Role.SLOT);
@@ -75,11 +75,11 @@ final class LatchCounters {
   }
 
   /** The integers to which each iteration adds a constant, and does nothing else. */
-  private static List<Variable> counters(Statement.Loop loop) {
-    List<Variable> assigned = Statement.assigned(loop.body());
+  private static List<Variable> counters(List<Statement> iteration) {
+    List<Variable> assigned = Statement.assigned(iteration);
     Map<Operand, Operand> origins = new HashMap<>();
     List<Variable> counters = new ArrayList<>();
-    for (Statement statement : loop.body()) {
+    for (Statement statement : iteration) {
       if (statement instanceof Statement.Assign(Variable target, Expression value, var _)
           && target.type().isInteger()
           && (value instanceof Expression.Copy || isStep(value))) {

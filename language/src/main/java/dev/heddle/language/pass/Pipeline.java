@@ -17,6 +17,7 @@ import java.util.function.Predicate;
 public final class Pipeline {
   private static final Pass REMOVE_DEAD_CODE = new Pass("remove-dead-code", RemoveDeadCode::run);
   private static final Pass SPLIT_VARIABLES = new Pass("split-variables", SplitVariables::run);
+  private static final Pass LOWER_LOOPS = new Pass("lower-loops", LowerLoops::run);
   private static final Pass LOWER_COLLECTIVES =
       new Pass("lower-collectives", LowerCollectives::run);
 
@@ -31,7 +32,8 @@ public final class Pipeline {
   /** For a GPU, whatever the launch. */
   public static final Pipeline GPU =
       new Pipeline(
-          new Pass("hoist-checks", HoistChecks::run).unlessDebugged(),
+          new Pass("hoist-checks", HoistChecks::run).onlyIf(Kernel::hasLoops).unlessDebugged(),
+          LOWER_LOOPS,
           SPLIT_VARIABLES.unlessDebugged());
 
   private final List<Pass> passes;
@@ -66,7 +68,8 @@ public final class Pipeline {
         new Pass("block-rows", kernel -> RowBlock.run(kernel, rows)).onlyIf(_ -> rows > 1),
         new Pass("place-polls", kernel -> PlacePolls.run(kernel, width))
             .onlyIf(Kernel::hasLoops)
-            .unlessDebugged());
+            .unlessDebugged(),
+        LOWER_LOOPS);
   }
 
   private static Pass removeProvedChecks(Proof proof) {

@@ -2,6 +2,7 @@ package dev.heddle.language.pass;
 
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.Expression;
+import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Operand;
@@ -20,12 +21,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Replaces variables by the constants they hold, and folds what follows from that.
  *
- * <p>It also peels the first turn off a loop that settles a discriminant. In {@code s = 0; for ...
- * { s += x[k] }} only that turn sees an integer, so the rest of the loop needs no test.
+ * <p>It also peels the first iteration off a loop if that makes a discriminant constant. In {@code
+ * s = 0; for ... { s += x[k] }} only that iteration sees an integer, so the rest of the loop needs
+ * no test.
  */
 final class PropagateConstants {
   private static final int LARGEST_PEELED_BODY = 400;
 
+  private final IrBuilder ir;
   private final Map<Label, Target> targets = new HashMap<>();
   private int peelingBudget = 4 * LARGEST_PEELED_BODY;
 
@@ -42,10 +45,12 @@ final class PropagateConstants {
     }
   }
 
-  private PropagateConstants() {}
+  private PropagateConstants(Kernel kernel) {
+    ir = new IrBuilder(kernel);
+  }
 
   static Kernel run(Kernel kernel) {
-    return kernel.withBody(new PropagateConstants().body(kernel.body()));
+    return kernel.withBody(new PropagateConstants(kernel).body(kernel.body()));
   }
 
   private List<Statement> body(List<Statement> body) {
@@ -94,7 +99,7 @@ final class PropagateConstants {
         target.known = meet(target.known, here);
         out.add(new Statement.Exit(target.label, s.site()));
       }
-      case Statement.Loop s -> loop(s, out);
+      case Statement.For _, Statement.Loop _ -> loop(statement, out);
       case Statement.Check s when s.condition().equals(Constant.TRUE) -> {}
       default -> out.add(statement);
     }
@@ -103,41 +108,72 @@ final class PropagateConstants {
     }
   }
 
-  private void loop(Statement.Loop loop, List<Statement> out) {
-    List<Statement> all = Statement.all(loop.body());
+  private void loop(Statement loop, List<Statement> out) {
     Map<Variable, Optional<Constant>> assigned = new HashMap<>();
-    Set<Operand> read = new HashSet<>();
-    for (Statement statement : all) {
-      read.addAll(statement.operands());
-      if (statement instanceof Statement.Assign s) {
-        assigned.merge(
-            s.target(),
-            Optional.ofNullable(constant(s.value())),
-            (a, b) -> a.equals(b) ? a : Optional.empty());
+    for (Statement statement : Statement.all(List.of(loop))) {
+      Optional<Constant> value =
+          Optional.ofNullable(statement instanceof Statement.Assign s ? constant(s.value()) : null);
+      for (Variable target : statement.defined()) {
+        assigned.merge(target, value, (a, b) -> a.equals(b) ? a : Optional.empty());
       }
     }
-    boolean settles = false;
-    for (Statement statement : loop.body()) {
-      if (statement instanceof Statement.Assign s
-          && s.target().role() == Variable.Role.DISCRIMINANT
-          && read.contains(s.target())) {
-        Optional<Constant> always = assigned.getOrDefault(s.target(), Optional.empty());
-        settles |=
-            always.isPresent() && known != null && !always.get().equals(known.get(s.target()));
-      }
-    }
-    if (settles && all.size() <= Math.min(LARGEST_PEELED_BODY, peelingBudget)) {
-      peelingBudget -= all.size();
-      out.addAll(body(loop.body()));
-    }
-    if (known != null) {
-      known
+    Statement rest = fixesDiscriminant(loop.bodies().getLast(), assigned) ? peel(loop, out) : loop;
+    Map<Variable, Constant> atTop = known;
+    if (atTop != null) {
+      atTop
           .entrySet()
           .removeIf(entry ->
               assigned.containsKey(entry.getKey())
                   && !Optional.of(entry.getValue()).equals(assigned.get(entry.getKey())));
-      out.add(new Statement.Loop(body(loop.body()), loop.counted(), loop.site()));
+      out.add(
+          rest.mapBodies(inner -> {
+            known = new HashMap<>(atTop);
+            return body(inner);
+          }));
     }
+  }
+
+  /** Whether the body reads a discriminant, and always gives it one value that it lacks now. */
+  private boolean fixesDiscriminant(
+      List<Statement> body, Map<Variable, Optional<Constant>> assigned) {
+    Set<Operand> read = new HashSet<>();
+    Statement.all(body).forEach(statement -> read.addAll(statement.operands()));
+    for (Statement statement : body) {
+      if (statement instanceof Statement.Assign(Variable target, var _, var _)
+          && target.role() == Variable.Role.DISCRIMINANT
+          && read.contains(target)) {
+        Optional<Constant> always = assigned.getOrDefault(target, Optional.empty());
+        if (always.isPresent() && known != null && !always.get().equals(known.get(target))) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Adds the first iteration to {@code out} if it is small enough, and gives the loop for the rest.
+   */
+  private Statement peel(Statement loop, List<Statement> out) {
+    int size = LowerLoops.size(loop);
+    if (size > Math.min(LARGEST_PEELED_BODY, peelingBudget)) {
+      return loop;
+    }
+    peelingBudget -= size;
+    if (!(loop instanceof Statement.For s)) {
+      out.addAll(body(loop.bodies().getLast()));
+      return loop;
+    }
+    LowerLoops lowering = new LowerLoops(ir);
+    out.addAll(
+        body(
+            ir.capture(() -> {
+              lowering.start(s);
+              lowering.iterate(s);
+            })));
+    Operand next =
+        Objects.requireNonNullElse(known == null ? null : known.get(s.counter()), s.counter());
+    return new Statement.For(s.counter(), next, s.end(), s.finish(), s.body(), s.site());
   }
 
   private static @Nullable Constant constant(Expression value) {

@@ -63,10 +63,7 @@ public final class RowBlock {
         changed |= perRow.addAll(statement.defined());
         changed |= statement instanceof Statement.Exit s && parting.add(s.label());
       }
-      statement.mapBodies(inner -> {
-        mark(inner, differs);
-        return inner;
-      });
+      statement.bodies().forEach(inner -> mark(inner, differs));
     }
   }
 

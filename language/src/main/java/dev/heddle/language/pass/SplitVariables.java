@@ -91,6 +91,20 @@ final class SplitVariables {
         exits.compute(s.label(), (_, earlier) -> merge(earlier, here, live));
         yield s;
       }
+      case Statement.For s -> {
+        Variable counter = s.counter().withId(s.counter().id());
+        here.put(counter.id(), counter);
+        Map<Integer, Variable> atTop = merge(null, here, liveness.atTop(s));
+        Statement loop =
+            reading
+                .map(operand -> operand, _ -> counter, s.site())
+                .mapBodies(inner -> {
+                  current = merge(null, atTop, liveness.atTop(s));
+                  return split(inner);
+                });
+        merge(atTop, current, liveness.atTop(s));
+        yield loop;
+      }
       case Statement.Loop s -> {
         Map<Integer, Variable> atTop = merge(null, here, liveness.atTop(s));
         Statement loop = s.mapBodies(this::split);

@@ -32,8 +32,8 @@ final class Analysis {
   private final Map<Buffer, Double> sums = new HashMap<>();
   private Map<Label, Path> exits = new HashMap<>();
 
-  /** False while a loop is still looking for what holds on every turn. */
-  private boolean settled = true;
+  /** False while a loop is still looking for what holds in every iteration. */
+  private boolean isFinalPass = true;
 
   private int loops;
   private int steps;
@@ -65,7 +65,7 @@ final class Analysis {
   private @Nullable Path step(Statement statement, Path path) {
     switch (statement) {
       case Statement.Assign s -> assign(s, path);
-      case Statement.Store s when settled && s.buffer().access() == Access.INC -> {
+      case Statement.Store s when isFinalPass && s.buffer().access() == Access.INC -> {
         Interval value = path.range(s.value());
         sums.merge(
             s.buffer(),
@@ -103,6 +103,7 @@ final class Analysis {
         exits.merge(s.label(), path, Path::join);
         return null;
       }
+      case Statement.For _ -> throw new IllegalStateException("the prover takes lowered loops");
       case Statement.Loop s -> {
         loop(s, path);
         return null;
@@ -113,7 +114,7 @@ final class Analysis {
   }
 
   private void doubt(int bit, boolean isDoubtful) {
-    if (settled && isDoubtful) {
+    if (isFinalPass && isDoubtful) {
       doubts.set(bit);
     }
   }
@@ -181,7 +182,7 @@ final class Analysis {
     return keeps ? a : new Path.Value(result);
   }
 
-  /** Widens what grows to its type's limits, then lets one more turn take back what it can. */
+  /** Widens what grows to its type's limits, then lets one more iteration take back what it can. */
   private void loop(Statement.Loop loop, Path entry) {
     Map<Variable, Interval> initial = new HashMap<>();
     for (Statement statement : Statement.all(loop.body())) {
@@ -189,26 +190,28 @@ final class Analysis {
         initial.put(assign.target(), entry.range(assign.target()));
       }
     }
-    boolean wasSettled = settled;
+    boolean wasFinalPass = isFinalPass;
     Map<Label, Path> outer = exits;
-    settled = false;
+    isFinalPass = false;
     loops++;
     Map<Variable, Interval> top = new HashMap<>(initial);
     Map<Variable, Interval> next;
     boolean grew;
     do {
       exits = new HashMap<>();
-      next = turn(loop, entry, top, initial);
+      next = iterate(loop, entry, top, initial);
       grew = widen(top, next);
     } while (grew);
-    settled = wasSettled;
+    isFinalPass = wasFinalPass;
     exits = outer;
-    turn(loop, entry, next, initial);
+    iterate(loop, entry, next, initial);
     loops--;
   }
 
-  /** Runs one turn from {@code top}, and gives the ranges with which a turn may then start. */
-  private Map<Variable, Interval> turn(
+  /**
+   * Runs one iteration from {@code top}, and gives the ranges with which the next may then start.
+   */
+  private Map<Variable, Interval> iterate(
       Statement.Loop loop,
       Path entry,
       Map<Variable, Interval> top,

@@ -24,8 +24,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a {@link Proof} for each launch of a kernel. Code is compiled for a proof, so it keeps
- * their number small, and remembers the numbers that it has already seen.
+ * Finds a {@link Proof} for each launch of a kernel. The kernel must have no {@code For} left. Code
+ * is compiled for a proof, so it keeps their number small, and remembers the numbers that it has
+ * already seen.
  */
 public final class Prover {
   private static final int REMEMBERED = 64;

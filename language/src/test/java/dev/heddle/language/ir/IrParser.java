@@ -165,8 +165,14 @@ public final class IrParser {
       return new Statement.Mark(site);
     } else if (t.is("if (\\S+)")) {
       return new Statement.If(operand(t.get(1)), body(line), bodyAfter("else", line), site);
-    } else if (t.is("(counted )?loop")) {
-      return new Statement.Loop(body(line), t.get(1) != null, site);
+    } else if (t.is("for (\\S+) from (\\S+) to (\\S+)")) {
+      Variable counter = declare("var " + t.get(1) + ": i64");
+      List<Statement> body = body(line);
+      return new Statement.For(
+          counter, operand(t.get(2)), operand(t.get(3)), bodyAfter("then", line), body, site);
+    } else if (t.is("(counted )?loop(?: of at most (\\d+))?")) {
+      long most = t.get(2) == null ? Long.MAX_VALUE : t.number(2);
+      return new Statement.Loop(body(line), t.get(1) != null, most, site);
     } else if (t.is("block (\\S+)")) {
       return new Statement.Block(label(t.get(1)), body(line), site);
     }

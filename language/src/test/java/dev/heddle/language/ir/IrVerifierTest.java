@@ -29,6 +29,8 @@ class IrVerifierTest {
           does not fit its buffer              | x@0[i%0] = 1.0:f32
           has an offset that is not i64        | %2: f32 = x@0[1:i32]
           has two variables with one id        | j%0: i64 = 1
+          does not finish with an exit         | for k%2 from 0 to i%0;.print 1 []
+          assigns its counter or its end       | for k%2 from 0 to i%0;.var k%2: i64 = 0
           needs a group                        | barrier
           is in an optimized kernel            | mark
           reuses a label                       | block break.0;.print 1 [];block break.0

@@ -61,7 +61,9 @@ class PassTest {
           new Launch(
               new long[extents.length], extents, parameter("words"), List.of(), new Traffic());
       Proof proof =
-          extents.length == 0 ? new Proof(new BitSet()) : Prover.ofChecks(kernel).proofFor(launch);
+          extents.length == 0
+              ? new Proof(new BitSet())
+              : Prover.ofChecks(LowerLoops.run(kernel)).proofFor(launch);
       Kernel result =
           passes(proof, (int) parameter("width", 8)[0], (int) parameter("rows", 2)[0])
               .filter(pass -> pass.name().equals(name))

@@ -8,8 +8,11 @@ import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Local;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.nodes.tree.base.StatementNode;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.tree.StatementNode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -269,26 +273,50 @@ final class Flow {
   }
 
   /**
-   * Repeats {@code turn} until it breaks. The turn is evaluated again, and the earlier result
-   * thrown away, until what is known at its top also holds at its end.
-   *
-   * @param sequence what a {@code for} runs over; null for a {@code while}
+   * Repeats {@code iteration} until it breaks. The iteration is evaluated again, and the earlier
+   * result thrown away, until what is known at its top also holds at its end.
    */
-  void loop(StatementNode node, @Nullable Partial sequence, Runnable turn) {
+  void loop(StatementNode node, Runnable iteration) {
+    loop(node, Partial.Static.NONE, iteration, body -> new Statement.Loop(body, ir.site()));
+  }
+
+  /** The same for each of the {@code count} items of a sequence. {@code finish} must break. */
+  void countedLoop(
+      StatementNode node,
+      Partial sequence,
+      Operand count,
+      Supplier<Partial> finish,
+      Consumer<Operand> iteration) {
+    Variable counter = ir.variable("", ScalarType.I64, Variable.Role.SLOT);
+    List<Statement> finishing = new ArrayList<>();
+    loop(
+        node,
+        pe.debug().undisturbed(sequence),
+        () -> {
+          finishing.clear();
+          finishing.addAll(arm(finish).statements);
+          iteration.accept(counter);
+        },
+        body -> new Statement.For(counter, Constant.i64(0), count, finishing, body, ir.site()));
+  }
+
+  private void loop(
+      StatementNode node,
+      Partial sequence,
+      Runnable iteration,
+      Function<List<Statement>, Statement> around) {
     block(
         Label.Kind.BREAK,
         () -> {
-          List<Statement> body =
-              fixedPoint(
-                  new SettledLoops.Place(node, ir.site()),
-                  sequence == null ? Partial.Static.NONE : pe.debug().undisturbed(sequence),
-                  turn);
-          ir.emit(new Statement.Loop(body, sequence != null, ir.site()));
+          ir.emit(
+              around.apply(
+                  fixedPoint(new SettledLoops.Place(node, ir.site()), sequence, iteration)));
           throw new Ended();
         });
   }
 
-  private List<Statement> fixedPoint(SettledLoops.Place place, Partial sequence, Runnable turn) {
+  private List<Statement> fixedPoint(
+      SettledLoops.Place place, Partial sequence, Runnable iteration) {
     Activation frame = pe.frame();
     Carriers.Loop carriers = pe.carriers().enterLoop();
     SettledLoops.Entry entry = new SettledLoops.Entry(sequence, List.of(frame.save()));
@@ -305,7 +333,7 @@ final class Flow {
     for (boolean grew = false; ; grew = true) {
       Arm body =
           arm(() -> {
-            turn.run();
+            iteration.run();
             carriers.carry(frame);
             return Partial.Static.NONE;
           });

@@ -227,12 +227,13 @@ final class Messages {
     Operand length = array.shape().get(position.size());
     Operand ends = Constant.i64(ArrayText.SHOWN_AT_ENDS);
     Operand large = ir.apply(Op.GT, pe.arrays().size(array), Constant.i64(ArrayText.SHOWN_WHOLE));
-    Operand resume = ir.select(large, ir.apply(Op.MAX, ends, ir.apply(Op.SUB, length, ends)), ends);
+    Operand gap = ir.apply(Op.SUB, length, Constant.i64(2L * ArrayText.SHOWN_AT_ENDS));
+    Constant zero = Constant.i64(0);
+    Operand skipped = ir.select(large, ir.apply(Op.MAX, gap, zero), zero);
     ir.repeat(
-        length,
-        index -> {
-          ir.assign(index, ir.select(ir.apply(Op.EQ, index, ends), resume, index));
-          position.add(index);
+        ir.apply(Op.SUB, length, skipped),
+        k -> {
+          position.add(ir.apply(Op.ADD, k, ir.select(ir.apply(Op.LT, k, ends), zero, skipped)));
           recordElements(array, position);
           position.removeLast();
         });

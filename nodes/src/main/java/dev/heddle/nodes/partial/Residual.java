@@ -61,8 +61,7 @@ public final class Residual {
     this.widening = widening;
     this.resultType = resultType;
     hasUserLoop =
-        Statement.all(kernel.body()).stream()
-            .anyMatch(s -> s instanceof Statement.Loop && !s.site().fromPrelude());
+        Statement.all(kernel.body()).stream().anyMatch(s -> s.isLoop() && !s.site().fromPrelude());
     this.usesShared = usesShared;
     this.hasBarriers = hasBarriers;
     writtenIds = IntStream.range(0, accesses.size()).filter(this::writes).toArray();

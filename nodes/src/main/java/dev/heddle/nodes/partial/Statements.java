@@ -7,7 +7,6 @@ import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Operand;
-import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.nodes.partial.Partial.Compound;
 import dev.heddle.nodes.partial.Partial.View;
@@ -38,6 +37,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Evaluates statement nodes. */
 final class Statements {
@@ -86,11 +86,10 @@ final class Statements {
           pe.flow()
               .loop(
                   node,
-                  null,
                   () -> {
                     expressions.choose(
                         node.condition(), () -> Partial.Static.NONE, this::leaveLoop);
-                    turn(node.body());
+                    iterate(node.body());
                   });
       case ForNode node -> forEach(node, expressions.value(node.sequence()));
       case JumpNode node ->
@@ -199,14 +198,14 @@ final class Statements {
           .block(
               Label.Kind.BREAK,
               () -> {
-                parts.forEach(part -> turn(node, part));
-                countTurn(node, Constant.FALSE);
+                parts.forEach(part -> iterate(node, part));
+                countTest(node, Constant.FALSE);
               });
     } else if (sequence instanceof Compound(Partial.Plain _, List<Partial> parts)) {
       List<Operand> range =
           parts.stream().map(part -> Objects.requireNonNull(part.scalar())).toList();
       // A count of 2^63 or more reads as negative. No loop gets that far.
-      Operand turns =
+      Operand count =
           ir.select(
               ir.apply(Op.LT, range.get(1), Constant.i64(0)),
               Constant.i64(Long.MAX_VALUE),
@@ -214,16 +213,16 @@ final class Statements {
       count(
           node,
           sequence,
-          turns,
-          turn ->
+          count,
+          k ->
               new Partial.Dynamic(
-                  ir.apply(Op.ADD, range.get(0), ir.apply(Op.MUL, turn, range.get(2)))));
+                  ir.apply(Op.ADD, range.get(0), ir.apply(Op.MUL, k, range.get(2)))));
     } else if (sequence instanceof View view) {
       count(
           node,
           sequence,
           view.shape().getFirst(),
-          turn -> pe.views().valueOf(pe.views().select(view, 0, turn)));
+          k -> pe.views().valueOf(pe.views().select(view, 0, k)));
     } else {
       pe.at(
           node.sequence(),
@@ -238,43 +237,36 @@ final class Statements {
   }
 
   private void count(
-      ForNode node, Partial sequence, Operand turns, Function<Operand, Partial> item) {
-    Variable counter = ir.slot(Constant.i64(0));
+      ForNode node, Partial sequence, Operand count, Function<Operand, Partial> item) {
+    Supplier<Partial> finish =
+        () -> {
+          countTest(node, Constant.FALSE);
+          return leaveLoop();
+        };
     pe.flow()
-        .loop(
+        .countedLoop(
             node,
             sequence,
-            () -> {
-              pe.at(
-                  node.sequence(),
-                  () ->
-                      pe.flow()
-                          .branch(
-                              ir.apply(Op.GE, counter, turns),
-                              () -> {
-                                countTurn(node, Constant.FALSE);
-                                return leaveLoop();
-                              },
-                              () -> Partial.Static.NONE));
-              turn(node, pe.at(node.sequence(), () -> item.apply(ir.snapshot(counter))));
-              ir.assign(counter, ir.apply(Op.ADD, counter, Constant.i64(1)));
-            });
+            count,
+            () -> pe.at(node.sequence(), finish),
+            counter ->
+                iterate(node, pe.at(node.sequence(), () -> item.apply(ir.snapshot(counter)))));
   }
 
-  private void countTurn(ForNode node, Constant taken) {
-    FileCounts.Branch turns = node.turns();
-    if (turns != null) {
-      pe.counters().count(turns, taken);
+  private void countTest(ForNode node, Constant taken) {
+    FileCounts.Branch test = node.turns();
+    if (test != null) {
+      pe.counters().count(test, taken);
     }
   }
 
-  private void turn(ForNode node, Partial item) {
-    countTurn(node, Constant.TRUE);
+  private void iterate(ForNode node, Partial item) {
+    countTest(node, Constant.TRUE);
     assign(node.variable(), item);
-    turn(node.body());
+    iterate(node.body());
   }
 
-  private void turn(StatementNode body) {
+  private void iterate(StatementNode body) {
     pe.flow().block(Label.Kind.CONTINUE, () -> run(body));
   }
 
