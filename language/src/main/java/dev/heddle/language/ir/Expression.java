@@ -84,7 +84,8 @@ public sealed interface Expression {
     }
   }
 
-  record Load(Buffer buffer, Operand offset) implements Expression {
+  /** The element at {@code offset} plus each index times its stride. */
+  record Load(Buffer buffer, Operand offset, List<Subscript> subscripts) implements Expression {
     @Override
     public ScalarType type() {
       return buffer.type();
@@ -92,12 +93,12 @@ public sealed interface Expression {
 
     @Override
     public List<Operand> operands() {
-      return List.of(offset);
+      return Subscript.after(List.of(offset), subscripts);
     }
 
     @Override
     public Expression map(UnaryOperator<Operand> replace) {
-      return new Load(buffer, replace.apply(offset));
+      return new Load(buffer, replace.apply(offset), Subscript.map(subscripts, replace));
     }
   }
 

@@ -176,11 +176,28 @@ public final class IrBuilder {
   }
 
   public Variable load(Buffer buffer, Operand offset) {
-    return temporary(new Expression.Load(buffer, offset));
+    return load(buffer, offset, List.of());
+  }
+
+  public Variable load(Buffer buffer, Operand offset, List<Subscript> subscripts) {
+    return temporary(new Expression.Load(buffer, offset, subscripts));
   }
 
   public void store(Buffer buffer, Operand offset, Operand value) {
-    emit(new Statement.Store(buffer, offset, value, site));
+    store(buffer, offset, List.of(), value);
+  }
+
+  public void store(Buffer buffer, Operand offset, List<Subscript> subscripts, Operand value) {
+    emit(new Statement.Store(buffer, offset, subscripts, value, site));
+  }
+
+  /** The one offset that {@code offset} and the subscripts come to. */
+  public Operand flatten(Operand offset, List<Subscript> subscripts) {
+    Operand sum = offset;
+    for (Subscript subscript : subscripts) {
+      sum = apply(Op.ADD, sum, apply(Op.MUL, subscript.index(), subscript.stride()));
+    }
+    return sum;
   }
 
   public Variable input(Expression.Input.Source source, int dimension) {

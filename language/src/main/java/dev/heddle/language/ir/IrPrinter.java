@@ -72,10 +72,8 @@ public final class IrPrinter {
       case Statement.Assign s -> declaration(s.target()) + " = " + expression(s.value());
       case Statement.Store s -> {
         Access access = s.buffer().access();
-        yield s.buffer()
-            + "["
-            + s.offset()
-            + "] "
+        yield element(s.buffer(), s.offset(), s.subscripts())
+            + " "
             + (access.accumulates() ? access : "")
             + "= "
             + s.value();
@@ -108,6 +106,12 @@ public final class IrPrinter {
     return role + variable + ": " + variable.type();
   }
 
+  private static String element(Buffer buffer, Operand offset, List<Subscript> subscripts) {
+    return subscripts.stream()
+        .map(each -> " + " + each.index() + " * " + each.stride())
+        .collect(Collectors.joining("", buffer + "[" + offset, "]"));
+  }
+
   private static String failure(Statement.Fallible check) {
     return " else fault "
         + check.fault()
@@ -123,7 +127,7 @@ public final class IrPrinter {
       case Expression.Copy _ -> operands;
       case Expression.Apply e -> word(e.operation().op()) + " " + operands;
       case Expression.Input e -> word(e.source()) + " " + e.index();
-      case Expression.Load e -> e.buffer() + "[" + operands + "]";
+      case Expression.Load e -> element(e.buffer(), e.offset(), e.subscripts());
       case Expression.Recall e -> "recall " + e.place();
       case Expression.Atomic e -> e.op().spelling() + " " + e.buffer() + ", " + operands;
       case Expression.Collective e ->

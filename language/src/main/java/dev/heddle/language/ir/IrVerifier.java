@@ -54,12 +54,20 @@ public final class IrVerifier {
             statement,
             "needs a group");
         require(
-            statement.operands().getFirst().type() == ScalarType.I64,
+            address(statement).stream().allMatch(operand -> operand.type() == ScalarType.I64),
             statement,
             "has an offset that is not i64");
       }
       statement(statement);
     }
+  }
+
+  private static List<Operand> address(Statement access) {
+    return switch (access) {
+      case Statement.Store s -> Subscript.after(List.of(s.offset()), s.subscripts());
+      case Statement.Assign(var _, Expression.Load load, var _) -> load.operands();
+      default -> access.operands().subList(0, 1);
+    };
   }
 
   private void statement(Statement statement) {

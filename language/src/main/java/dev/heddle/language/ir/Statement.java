@@ -15,7 +15,7 @@ public sealed interface Statement {
   default List<Operand> operands() {
     return switch (this) {
       case Assign s -> s.value.operands();
-      case Store s -> List.of(s.offset, s.value);
+      case Store s -> Subscript.after(List.of(s.offset, s.value), s.subscripts);
       case Check s -> join(List.of(s.condition), s.values);
       case CheckIndex s -> join(List.of(s.index, s.length), s.values);
       case Print s -> s.values;
@@ -46,7 +46,13 @@ public sealed interface Statement {
     UnaryOperator<List<Operand>> all = operands -> operands.stream().map(reads).toList();
     return switch (this) {
       case Assign s -> new Assign(writes.apply(s.target), s.value.map(reads), site);
-      case Store s -> new Store(s.buffer, reads.apply(s.offset), reads.apply(s.value), site);
+      case Store s ->
+          new Store(
+              s.buffer,
+              reads.apply(s.offset),
+              Subscript.map(s.subscripts, reads),
+              reads.apply(s.value),
+              site);
       case Check s ->
           new Check(reads.apply(s.condition), s.fault, all.apply(s.values), s.row, site);
       case CheckIndex s ->
@@ -173,8 +179,12 @@ public sealed interface Statement {
 
   record Assign(Variable target, Expression value, Site site) implements Statement {}
 
-  /** Replaces the element, or combines with it if the buffer's access accumulates. */
-  record Store(Buffer buffer, Operand offset, Operand value, Site site) implements Statement {}
+  /**
+   * Replaces the element that a {@link Expression.Load} would read, or combines with it if the
+   * buffer's access accumulates.
+   */
+  record Store(Buffer buffer, Operand offset, List<Subscript> subscripts, Operand value, Site site)
+      implements Statement {}
 
   /** A check. If it does not hold, the launch fails, and reports its fault number and values. */
   sealed interface Fallible extends Statement {

@@ -146,7 +146,8 @@ public final class GroupUniformity {
               || e.source() == Expression.Input.Source.LOCAL_ID;
       case Expression.Atomic _, Expression.Recall _ -> true;
       case Expression.Collective e -> e.isScan();
-      case Expression.Load e -> !steady.test(e.buffer()) || differs(e.offset());
+      case Expression.Load e ->
+          !steady.test(e.buffer()) || e.operands().stream().anyMatch(this::differs);
       case Expression.Copy _, Expression.Apply _ ->
           expression.operands().stream().anyMatch(this::differs);
     };

@@ -24,7 +24,8 @@ public final class Pipeline {
   /** From what the partial evaluator emits to what every backend takes. */
   public static final Pipeline SHARED =
       new Pipeline(
-          REMOVE_DEAD_CODE.unlessDebugged(),
+          REMOVE_DEAD_CODE,
+          new Pass("flatten-indices", FlattenIndices::run),
           new Pass("propagate-constants", PropagateConstants::run).unlessDebugged(),
           REMOVE_DEAD_CODE,
           SPLIT_VARIABLES.unlessDebugged());

@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 public final class IrParser {
   private static final String HEADER =
       "kernel (\\S+) rank (\\d+)(?: group \\[(.*)])? words (\\d+)( fastmath)?( elements)?(?: lanes (\\d+))? debug (\\w+)";
+  private static final String ELEMENT = "(\\S+@-?\\d+)\\[(\\S+)((?: \\+ \\S+ \\* \\S+)*)]";
   private static final String FAILURE = " else fault (\\d+) \\[(.*)](?: in row (\\d+))?";
 
   private final SourceText source;
@@ -146,9 +147,13 @@ public final class IrParser {
     if (t.is("(.*%\\d+: (\\w+)) = (.*)")) {
       Expression value = expression(new Text(t.get(3)), word(ScalarType.class, t.get(2)));
       return new Statement.Assign(declare(t.get(1)), value, site);
-    } else if (t.is("(\\S+@-?\\d+)\\[(.*)] \\w*= (\\S+)")) {
+    } else if (t.is(ELEMENT + " \\w*= (\\S+)")) {
       return new Statement.Store(
-          find(buffers, t.get(1)), operand(t.get(2)), operand(t.get(3)), site);
+          find(buffers, t.get(1)),
+          operand(t.get(2)),
+          subscripts(t.get(3)),
+          operand(t.get(4)),
+          site);
     } else if (t.is("check 0 <= (\\S+) < (\\S+)" + FAILURE)) {
       return new Statement.CheckIndex(
           operand(t.get(1)), operand(t.get(2)), t.number(3), operands(t.get(4)), t.number(5), site);
@@ -180,8 +185,8 @@ public final class IrParser {
   }
 
   private Expression expression(Text t, ScalarType type) {
-    if (t.is("(\\S+@-?\\d+)\\[(.*)]")) {
-      return new Expression.Load(find(buffers, t.get(1)), operand(t.get(2)));
+    if (t.is(ELEMENT)) {
+      return new Expression.Load(find(buffers, t.get(1)), operand(t.get(2)), subscripts(t.get(3)));
     } else if (t.is("(argument|index|local_id|group_id|range_size) (\\d+)")) {
       return new Expression.Input(word(Expression.Input.Source.class, t.get(1)), t.number(2), type);
     } else if (t.is("atomic_(\\w+) (\\S+), (.*)")) {
@@ -217,6 +222,14 @@ public final class IrParser {
         };
     return variables.computeIfAbsent(
         t.get(2), _ -> new Variable(t.number(4), t.get(3), word(ScalarType.class, t.get(5)), role));
+  }
+
+  private List<Subscript> subscripts(String terms) {
+    return Pattern.compile("(\\S+) \\* (\\S+)")
+        .matcher(terms)
+        .results()
+        .map(term -> new Subscript(operand(term.group(1)), operand(term.group(2))))
+        .toList();
   }
 
   private List<Operand> operands(String list) {

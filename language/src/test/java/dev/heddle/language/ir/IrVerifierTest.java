@@ -27,7 +27,7 @@ class IrVerifierTest {
           is ill-typed                         | %2: i64 = argument 1
           is ill-typed                         | if i%0;.print 1 []
           does not fit its buffer              | x@0[i%0] = 1.0:f32
-          has an offset that is not i64        | %2: f32 = x@0[1:i32]
+          has an offset that is not i64        | %2: f32 = x@0[0 + 1:i32 * 4]
           has two variables with one id        | j%0: i64 = 1
           does not finish with an exit         | for k%2 from 0 to i%0;.print 1 []
           assigns its counter or its end       | for k%2 from 0 to i%0;.var k%2: i64 = 0

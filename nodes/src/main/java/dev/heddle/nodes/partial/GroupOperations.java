@@ -175,7 +175,7 @@ final class GroupOperations {
     op.check(element.type());
     pe.memory().checkReadable(element);
     pe.memory().checkWritable(element, null);
-    List<Operand> operands = new ArrayList<>(List.of(element.offset()));
+    List<Operand> operands = new ArrayList<>(List.of(pe.memory().offset(element, List.of())));
     for (int i = 1; i <= op.arity(); i++) {
       Operand value = arguments.get(i).scalar();
       if (value == null) {

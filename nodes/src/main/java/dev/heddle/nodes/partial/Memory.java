@@ -167,12 +167,7 @@ final class Memory {
   }
 
   Operand offset(View view, List<Operand> position) {
-    Operand offset = view.offset();
-    for (int axis = 0; axis < position.size(); axis++) {
-      offset =
-          ir.apply(Op.ADD, offset, ir.apply(Op.MUL, position.get(axis), view.strides().get(axis)));
-    }
-    return offset;
+    return ir.flatten(view.offset(), view.element(position).subscripts());
   }
 
   /** The position of element number {@code flat} in row-major order. */
@@ -241,15 +236,16 @@ final class Memory {
   }
 
   Operand load(View view, List<Operand> position) {
-    Operand offset = offset(view, position);
-    return fromAny(view, buffer -> load(buffer, offset));
+    View element = view.element(position);
+    return fromAny(view, buffer -> load(buffer, element));
   }
 
-  private Operand load(Buffer buffer, Operand offset) {
+  private Operand load(Buffer buffer, View element) {
     Window window = windows.get(buffer);
     if (window == null) {
-      return ir.load(buffer, offset);
+      return ir.load(buffer, element.offset(), element.subscripts());
     }
+    Operand offset = offset(element, List.of());
     // A debugger may change its copy, which serves unless another view could make it stale.
     Buffer copy = window.copy();
     return copy != null && inputs.isOnlyWayToWrite(window.array())
@@ -258,16 +254,17 @@ final class Memory {
   }
 
   void store(View view, List<Operand> position, Operand value) {
-    Operand offset = offset(view, position);
-    inAny(view, 0, buffer -> store(buffer, offset, value));
+    View element = view.element(position);
+    inAny(view, 0, buffer -> store(buffer, element, value));
   }
 
-  private void store(Buffer buffer, Operand offset, Operand value) {
+  private void store(Buffer buffer, View element, Operand value) {
     Window window = windows.get(buffer);
     if (window == null) {
-      ir.store(buffer, offset, value);
+      ir.store(buffer, element.offset(), element.subscripts(), value);
       return;
     }
+    Operand offset = offset(element, List.of());
     Operand at = window.place().apply(offset);
     Access access = buffer.access();
     ir.store(

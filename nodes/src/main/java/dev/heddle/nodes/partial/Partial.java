@@ -4,12 +4,14 @@ import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.ir.Subscript;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.OperandType;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.ValueKinds;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Function;
@@ -64,15 +66,37 @@ sealed interface Partial {
   }
 
   /**
-   * Memory in the buffer whose id is {@code which}, one of {@code buffers}. Rank 0 is one element.
+   * Memory in the buffer whose id is {@code which}, one of {@code buffers}.
+   *
+   * @param subscripts those that selected a view of rank 0, which is one element. They add to its
+   *     offset. No variable holds such a view
    */
   record View(
       List<Buffer> buffers,
       Operand which,
       Operand offset,
+      List<Subscript> subscripts,
       List<Operand> shape,
       List<Operand> strides)
       implements ArrayLike {
+    View(
+        List<Buffer> buffers,
+        Operand which,
+        Operand offset,
+        List<Operand> shape,
+        List<Operand> strides) {
+      this(buffers, which, offset, List.of(), shape, strides);
+    }
+
+    /** The element at a position that is known to be inside. */
+    View element(List<Operand> position) {
+      List<Subscript> all = new ArrayList<>(subscripts);
+      for (int axis = 0; axis < position.size(); axis++) {
+        all.add(new Subscript(position.get(axis), strides.get(axis)));
+      }
+      return new View(buffers, which, offset, List.copyOf(all), List.of(), List.of());
+    }
+
     @Override
     public ScalarType type() {
       return buffers.getFirst().type();

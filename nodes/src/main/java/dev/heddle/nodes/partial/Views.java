@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -119,6 +120,15 @@ final class Views {
   private View subscript(View array, SubscriptsNode subscripts, List<@Nullable Partial> parts) {
     if (subscripts.count() > array.rank()) {
       throw Shapes.tooManyIndices(subscripts.count(), subscripts.subject(), array.rank());
+    }
+    if (subscripts.count() == array.rank()
+        && IntStream.range(0, array.rank()).noneMatch(subscripts::isSlice)) {
+      List<Operand> position = new ArrayList<>();
+      for (int axis = 0; axis < array.rank(); axis++) {
+        Partial index = Objects.requireNonNull(parts.get(SubscriptsNode.PARTS * axis));
+        position.add(position(array, axis, subscripts, index));
+      }
+      return array.element(position);
     }
     View view = array;
     for (int axis = 0; axis < subscripts.count(); axis++) {
