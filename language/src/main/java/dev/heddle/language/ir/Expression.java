@@ -49,8 +49,11 @@ public sealed interface Expression {
       return new Apply(operation, operands.stream().map(replace).toList());
     }
 
-    /** The result if every operand is a constant, else null. */
+    /** The result if every operand is a constant, else null. Math folds once it is expanded. */
     public @Nullable Constant fold() {
+      if (operation.op().isMathFunction()) {
+        return null;
+      }
       long[] bits = new long[3];
       for (int i = 0; i < operands.size(); i++) {
         if (!(operands.get(i) instanceof Constant constant)) {

@@ -42,6 +42,15 @@ public final class IrPrinter {
         out.append(buffer.type()).append('[').append(buffer.size()).append("]\n");
       }
     }
+    for (MathFunction function : kernel.functions()) {
+      out.append("  function ").append(word(function.operation().op()));
+      out.append(
+          function.parameters().stream()
+              .map(IrPrinter::declaration)
+              .collect(Collectors.joining(", ", "(", ")")));
+      out.append(" gives ").append(function.result()).append('\n');
+      printer.body(function.body(), "    ");
+    }
     printer.body(kernel.body(), "  ");
     return out.toString();
   }

@@ -25,12 +25,23 @@ public final class IrVerifier {
   }
 
   public static void verify(Kernel kernel) {
-    IrVerifier verifier = new IrVerifier(kernel);
-    verifier.body(kernel.body());
-    BitSet unassigned = Liveness.of(kernel).atEntry();
+    new IrVerifier(kernel).routine(List.of(), kernel.body(), List.of());
+    for (MathFunction function : kernel.functions()) {
+      IrVerifier verifier = new IrVerifier(kernel);
+      verifier.routine(function.parameters(), function.body(), List.of(function.result()));
+      for (Statement statement : Statement.all(function.body())) {
+        verifier.require(
+            !(statement instanceof Statement.Fallible), statement, "is in a math function");
+      }
+    }
+  }
+
+  private void routine(List<Variable> parameters, List<Statement> body, List<Operand> results) {
+    body(body);
+    BitSet unassigned = Liveness.of(body, results).atEntry();
+    parameters.forEach(parameter -> unassigned.clear(parameter.id()));
     if (!unassigned.isEmpty()) {
-      throw verifier.broken(
-          verifier.variables.get(unassigned.nextSetBit(0)) + " is read before it is assigned");
+      throw broken(variables.get(unassigned.nextSetBit(0)) + " is read before it is assigned");
     }
   }
 
@@ -130,7 +141,8 @@ public final class IrVerifier {
     List<Operand> operands = expression.operands();
     return switch (expression) {
       case Expression.Apply(Operation operation, var _) ->
-          !operation.op().isMathFunction()
+          (!operation.op().isMathFunction()
+                  || kernel.functions().stream().anyMatch(f -> f.operation().equals(operation)))
               && operands.size() == operation.op().arity()
               && IntStream.range(0, operands.size())
                   .allMatch(i -> operands.get(i).type() == operation.operand(i));

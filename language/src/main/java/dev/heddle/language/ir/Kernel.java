@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
  * @param arrays the buffers that a launch passes, in order
  * @param ofElements whether it was generated for an element kernel
  * @param lanes how many work-items a CPU should put in a vector; 0 leaves that to the target
+ * @param functions define the math operations in the body, until those are expanded
  */
 public record Kernel(
     String name,
@@ -27,9 +28,13 @@ public record Kernel(
     int lanes,
     boolean fastMath,
     Debugging debugging,
+    List<MathFunction> functions,
     List<Statement> body) {
-
   public Kernel withBody(List<Statement> statements) {
+    return with(functions, statements);
+  }
+
+  public Kernel with(List<MathFunction> definitions, List<Statement> statements) {
     return new Kernel(
         name,
         definition,
@@ -41,6 +46,7 @@ public record Kernel(
         lanes,
         fastMath,
         debugging,
+        definitions,
         statements);
   }
 

@@ -22,11 +22,16 @@ public final class Liveness {
 
   /** A read by an assignment that is itself dead does not count. */
   public static Liveness of(Kernel kernel) {
+    return of(kernel.body(), List.of());
+  }
+
+  /** For a body after which only {@code results} are read. */
+  public static Liveness of(List<Statement> body, List<Operand> results) {
     Liveness liveness = new Liveness();
     do {
       liveness.grew = false;
       liveness.dead.clear();
-      liveness.atEntry = liveness.before(kernel.body(), new BitSet());
+      liveness.atEntry = liveness.before(body, read(results, new BitSet()));
     } while (liveness.grew);
     return liveness;
   }

@@ -4,6 +4,7 @@ import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Liveness;
+import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,23 +21,28 @@ final class RemoveDeadCode {
   private final Set<Buffer> loaded = new HashSet<>();
   private boolean droppedRead;
 
-  private RemoveDeadCode(Kernel kernel) {
-    liveness = Liveness.of(kernel);
-    for (Statement statement : Statement.all(kernel.body())) {
+  private RemoveDeadCode(List<Statement> body, List<Operand> results) {
+    liveness = Liveness.of(body, results);
+    for (Statement statement : Statement.all(body)) {
       if (!(statement instanceof Statement.Store)) {
         loaded.addAll(statement.buffers());
       }
     }
   }
 
-  static Kernel run(Kernel input) {
-    Kernel kernel = input;
+  static Kernel run(Kernel kernel) {
+    return kernel.withBody(run(kernel.body(), List.of()));
+  }
+
+  /** For a body after which only {@code results} are read. */
+  static List<Statement> run(List<Statement> input, List<Operand> results) {
+    List<Statement> body = input;
     RemoveDeadCode pass;
     do {
-      pass = new RemoveDeadCode(kernel);
-      kernel = kernel.withBody(pass.body(kernel.body(), Set.of()));
+      pass = new RemoveDeadCode(body, results);
+      body = pass.body(body, Set.of());
     } while (pass.droppedRead);
-    return kernel;
+    return body;
   }
 
   /** {@code ending} holds the blocks that end where this body does. */

@@ -98,6 +98,10 @@ public final class IrParser {
         arrays.add(buffer);
       }
     }
+    List<MathFunction> functions = new ArrayList<>();
+    while (next("function .*")) {
+      functions.add(function(lines.remove()));
+    }
     return new Kernel(
         header.get(1),
         first.site.span(),
@@ -109,7 +113,17 @@ public final class IrParser {
         header.number(7),
         header.get(5) != null,
         word(Debugging.class, header.get(8)),
+        functions,
         body(first));
+  }
+
+  private MathFunction function(Line line) {
+    Text t = new Text(line.text).expect("function (\\w+)\\((.*)\\) gives (\\S+)");
+    List<Variable> parameters = items(t.get(2)).map(this::declare).toList();
+    List<Statement> body = body(line);
+    Operand result = operand(t.get(3));
+    return new MathFunction(
+        operation(t.get(1), parameters, result.type()), parameters, body, result);
   }
 
   private boolean next(String pattern) {

@@ -3,6 +3,7 @@ package dev.heddle.language.ir;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -26,6 +27,7 @@ class IrVerifierTest {
           is ill-typed                         | %2: f32 = i%0
           is ill-typed                         | %2: i64 = argument 1
           is ill-typed                         | if i%0;.print 1 []
+          is ill-typed                         | %2: f32 = exp 1.0:f32
           does not fit its buffer              | x@0[i%0] = 1.0:f32
           has an offset that is not i64        | %2: f32 = x@0[0 + 1:i32 * 4]
           has two variables with one id        | j%0: i64 = 1
@@ -37,7 +39,22 @@ class IrVerifierTest {
           leaves a block that is not around it | block break.0;.print 1 [];exit break.0
           """)
   void refuses(String complaint, String lines) {
-    Kernel kernel = IrParser.parse(START + (";" + lines).replace(";.", ";  ").replace(";", "\n  "));
+    assertRefused(complaint, START + (";" + lines).replace(";.", ";  ").replace(";", "\n  "));
+  }
+
+  @Test
+  void aMathFunctionCannotFail() {
+    assertRefused(
+        "is in a math function",
+        """
+        kernel k rank 1 words 0 debug lines
+          function exp(%0: f32) gives %0
+            check false else fault 0 []
+        """);
+  }
+
+  private static void assertRefused(String complaint, String text) {
+    Kernel kernel = IrParser.parse(text);
     String message =
         assertThrows(IllegalStateException.class, () -> IrVerifier.verify(kernel)).getMessage();
     assertTrue(message.lines().findFirst().orElseThrow().endsWith(complaint), message);

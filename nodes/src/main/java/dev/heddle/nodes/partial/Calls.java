@@ -5,6 +5,7 @@ import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Operand;
+import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
@@ -87,16 +88,13 @@ final class Calls {
   }
 
   /** Inlines a function of the prelude that gives a scalar. */
-  Operand prelude(Closure function, List<Operand> arguments) {
+  Operand prelude(Closure function, List<Variable> arguments) {
     FunctionCode code = function.code();
     Partial result =
         inline(
             code,
             List.of(),
-            code.parameters()
-                .bind(
-                    arguments.stream().map(pe.debug()::unforeseen).map(Partial::of).toList(),
-                    List.of()));
+            code.parameters().bind(arguments.stream().map(Partial::of).toList(), List.of()));
     return Objects.requireNonNull(result.scalar(), code.name());
   }
 

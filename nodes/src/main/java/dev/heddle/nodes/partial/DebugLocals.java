@@ -200,13 +200,6 @@ final class DebugLocals {
         : folded;
   }
 
-  /** For the prelude, whose locals are not read back, and which would fold a foreseen value. */
-  Operand unforeseen(Operand operand) {
-    return ir.foreseen(operand).equals(operand)
-        ? operand
-        : ir.temporary(new Expression.Copy(operand));
-  }
-
   /** The foreseen value, for a decision that is made now. The code checks that it still holds. */
   Operand pin(Operand operand) {
     Operand foreseen = ir.foreseen(operand);

@@ -12,6 +12,7 @@ import dev.heddle.language.ir.Site;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.pass.GroupUniformity;
 import dev.heddle.language.pass.Pipeline;
+import dev.heddle.language.pass.SizeLimit;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.stack.DeepStack;
 import dev.heddle.language.stack.Headroom;
@@ -36,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class PartialEvaluator {
   private static final int MAX_STEPS = 2_000_000;
-  private static final int MAX_STATEMENTS = 50_000;
 
   private final Specializer context;
   private final KernelCode code;
@@ -101,9 +101,7 @@ final class PartialEvaluator {
     PartialEvaluator plain = evaluate(context, kernel, signature, values, Probes.NONE);
     GroupUniformity.check(plain.raw());
     Kernel optimized = Pipeline.SHARED.run(plain.raw());
-    if (Statement.all(optimized.body()).size() > MAX_STATEMENTS) {
-      throw plain.tooLarge("has more than " + MAX_STATEMENTS + " operations");
-    }
+    SizeLimit.check(optimized);
     // The plain evaluation alone decides what is accepted and warned of; tools only add
     // code.
     Probes probes = Probes.of(context.options());
@@ -164,6 +162,7 @@ final class PartialEvaluator {
         lanes,
         code.isFastMath(),
         probes.debugging(),
+        scalars.functions(),
         body);
   }
 
@@ -193,7 +192,7 @@ final class PartialEvaluator {
     TruffleSafepoint.poll(null);
     // One step may emit much, as when it copies a large tuple.
     if (++steps + ir.emitted() > MAX_STEPS && probes.equals(Probes.NONE)) {
-      throw tooLarge("takes more than " + MAX_STEPS + " steps to evaluate");
+      throw SizeLimit.exceeded(code.name(), "takes more than " + MAX_STEPS + " steps to evaluate");
     }
     if (++depth > roomyDepth) {
       roomyDepth += Headroom.LEVELS;
@@ -210,12 +209,6 @@ final class PartialEvaluator {
       depth--;
       ir.moveTo(outer);
     }
-  }
-
-  private HeddleError tooLarge(String measure) {
-    return HeddleError.rule(
-            "the kernel `" + code.name() + "` is too large: with its calls inlined, it " + measure)
-        .withHint("use loops and arrays instead of recursion and tuples");
   }
 
   /** Evaluates {@code action} inside an inlined call. */

@@ -5,8 +5,11 @@ import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.IrBuilder;
+import dev.heddle.language.ir.MathFunction;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Site;
+import dev.heddle.language.ir.Statement;
+import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.OperandType;
@@ -19,9 +22,12 @@ import dev.heddle.nodes.partial.Partial.Compound;
 import dev.heddle.nodes.partial.Partial.Static;
 import dev.heddle.nodes.runtime.Prelude;
 import dev.heddle.nodes.value.ValueKinds;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -31,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 final class ScalarOperations {
   private final PartialEvaluator pe;
   private final IrBuilder ir;
+  private final Map<Operation, MathFunction> functions = new LinkedHashMap<>();
   private @Nullable Span widening;
 
   /** Results of a written {@code f64(...)}, which says that the wider type is meant. */
@@ -43,6 +50,11 @@ final class ScalarOperations {
 
   @Nullable Span widening() {
     return widening;
+  }
+
+  /** One for each operation that the prelude defines, and that the kernel uses. */
+  List<MathFunction> functions() {
+    return List.copyOf(functions.values());
   }
 
   Partial operate(Op op, List<Partial> operands) {
@@ -124,26 +136,55 @@ final class ScalarOperations {
     }
   }
 
-  /** Emits an operation whose operands have its types. Targets get only what hardware has. */
+  /** Emits an operation whose operands have its types. */
   Operand emit(Operation operation, List<Operand> operands) {
-    Prelude prelude = pe.fusion().prelude();
     Op op = operation.op();
-    if (op.isMathFunction()) {
-      return pe.calls().prelude(prelude.math(operation), operands);
-    }
+
     if (op == Op.POWER && operands.getLast() instanceof Constant(ScalarType type, long exponent)) {
       return power(operands.getFirst(), exponent, type.isSigned() && exponent < 0);
     }
     if (op == Op.CLAMP) {
       return ir.apply(Op.MIN, ir.apply(Op.MAX, operands.get(0), operands.get(1)), operands.get(2));
     }
-    if (op == Op.POWER
-        || op == Op.RANDOM
-        || ((op == Op.MOD || op == Op.FLOOR_DIV) && operation.first().isFloat())) {
-      return pe.calls().prelude(prelude.arithmetic(op), operands);
+    boolean isInPrelude =
+        op.isMathFunction()
+            || op == Op.POWER
+            || op == Op.RANDOM
+            || ((op == Op.MOD || op == Op.FLOOR_DIV) && operation.first().isFloat());
+    if (isInPrelude && !functions.containsKey(operation)) {
+      functions.put(operation, define(operation));
     }
     // Without the builder's identities: `i * 0` is not static.
     return ir.temporary(new Expression.Apply(operation, operands));
+  }
+
+  private MathFunction define(Operation operation) {
+    Prelude prelude = pe.fusion().prelude();
+    Op op = operation.op();
+    List<Variable> parameters =
+        IntStream.range(0, op.arity())
+            .mapToObj(i -> ir.variable("", operation.operand(i), Variable.Role.TEMPORARY))
+            .toList();
+    List<Statement> body = new ArrayList<>();
+    List<Statement> outer = ir.redirect(body);
+    try {
+      Operand result =
+          pe.calls()
+              .prelude(
+                  op.isMathFunction() ? prelude.math(operation) : prelude.arithmetic(op),
+                  parameters);
+      return new MathFunction(operation, parameters, withoutIndexChecks(body), result);
+    } finally {
+      ir.redirect(outer);
+    }
+  }
+
+  /** An operation cannot fail: the prelude stays inside its tables for every operand. */
+  private static List<Statement> withoutIndexChecks(List<Statement> body) {
+    return body.stream()
+        .filter(statement -> !(statement instanceof Statement.CheckIndex))
+        .map(statement -> statement.mapBodies(ScalarOperations::withoutIndexChecks))
+        .toList();
   }
 
   private Operand power(Operand base, long exponent, boolean negative) {

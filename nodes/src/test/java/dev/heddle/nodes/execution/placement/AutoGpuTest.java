@@ -23,7 +23,18 @@ class AutoGpuTest {
       new Span(new SourceText("k.hed", "k.hed", "kernel", false), 0, 6);
   private static final Kernel KERNEL =
       new Kernel(
-          "k", DEFINITION, 1, List.of(), 0, List.of(), false, 0, false, Debugging.LINES, List.of());
+          "k",
+          DEFINITION,
+          1,
+          List.of(),
+          0,
+          List.of(),
+          false,
+          0,
+          false,
+          Debugging.LINES,
+          List.of(),
+          List.of());
   private static final Launch LAUNCH =
       new Launch(new long[1], new long[] {1}, new long[0], List.of(), new Traffic());
 
