@@ -135,7 +135,8 @@ public final class BodyEmitter {
         case Statement.Loop s -> loop(s, whenEmpty);
         case Statement.Block s -> block(s, whenEmpty);
         case Statement.Exit s -> exit(s.label(), whenEmpty);
-        case Statement.For s -> throw new IllegalStateException("not lowered: " + s);
+        case Statement.For _, Statement.Reduce _ ->
+            throw new IllegalStateException("not lowered: " + statement);
       }
       if (statement.endsPath()) {
         code.end("unreachable");

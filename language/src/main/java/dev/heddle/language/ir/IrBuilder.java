@@ -1,5 +1,6 @@
 package dev.heddle.language.ir;
 
+import dev.heddle.language.array.Reduction;
 import dev.heddle.language.ir.Statement.Assign;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
@@ -10,10 +11,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Appends statements, folding operations on constants as it goes. */
 public final class IrBuilder {
+  /** Loops over at most this many elements are written out, so that they stay in registers. */
+  private static final int MAX_UNROLLED = 16;
+
   private final Map<Operand, Constant> foreseen = new HashMap<>();
   private List<Statement> statements = new ArrayList<>();
   private Site site;
@@ -141,6 +147,19 @@ public final class IrBuilder {
     return apply(Operation.of(op, operands[0].type()), operands);
   }
 
+  /** The expression's value, in a new temporary unless it folds to something at hand. */
+  public Operand simplified(Expression value) {
+    Operand[] operands = value.operands().toArray(Operand[]::new);
+    return switch (value) {
+      case Expression.Copy(Operand source) -> snapshot(source);
+      case Expression.Apply(Operation operation, var _) ->
+          operation.op() == Op.WHERE
+              ? select(operands[0], operands[1], operands[2])
+              : apply(operation, operands);
+      default -> temporary(value);
+    };
+  }
+
   /** The identities that index arithmetic meets all the time. */
   private static @Nullable Operand simplify(Operation operation, Operand a, Operand b) {
     Constant zero = new Constant(a.type(), 0);
@@ -229,5 +248,80 @@ public final class IrBuilder {
     emit(
         new Statement.Block(
             done, List.of(new Statement.For(counter, start, end, finish, body, site)), site));
+  }
+
+  /** Emits {@code body} for each position of a shape, in row-major order. */
+  public void forEach(List<Operand> shape, Consumer<List<Operand>> body) {
+    forEach(shape, new ArrayList<>(), body);
+  }
+
+  private void forEach(List<Operand> shape, List<Operand> position, Consumer<List<Operand>> body) {
+    if (position.size() == shape.size()) {
+      body.accept(List.copyOf(position));
+      return;
+    }
+    Consumer<Operand> inner =
+        index -> {
+          position.add(index);
+          forEach(shape, position, body);
+          position.removeLast();
+        };
+    List<Operand> rest = shape.subList(position.size(), shape.size());
+    if (isSmall(rest)) {
+      LongStream.range(0, ((Constant) rest.getFirst()).bits())
+          .forEach(index -> inner.accept(Constant.i64(index)));
+    } else {
+      repeat(rest.getFirst(), inner::accept);
+    }
+  }
+
+  private static boolean isSmall(List<Operand> shape) {
+    long size = 1;
+    for (Operand length : shape) {
+      size *=
+          length instanceof Constant(var _, long n)
+              ? Math.clamp(n, 1, MAX_UNROLLED + 1)
+              : MAX_UNROLLED + 1;
+    }
+    return size <= MAX_UNROLLED;
+  }
+
+  /** The position of element number {@code flat} in row-major order. */
+  public List<Operand> unravel(Operand flat, List<Operand> shape) {
+    List<Operand> position = new ArrayList<>();
+    Operand rest = flat;
+    for (int axis = shape.size() - 1; axis >= 0; axis--) {
+      // No length is 0 where there is an element, but the division must be safe anywhere.
+      Operand length = apply(Op.MAX, shape.get(axis), Constant.i64(1));
+      position.addFirst(axis == 0 ? rest : apply(Op.MOD, rest, length));
+      rest = axis == 0 ? rest : apply(Op.FLOOR_DIV, rest, length);
+    }
+    return position;
+  }
+
+  /** How many elements a shape has. */
+  public Operand size(List<Operand> shape) {
+    return shape.stream().reduce(Constant.i64(1), (a, b) -> apply(Op.MUL, a, b));
+  }
+
+  /** How many parts of {@code size} it takes to cover {@code total}. */
+  public Operand parts(Operand total, Operand size) {
+    return apply(Op.FLOOR_DIV, apply(Op.ADD, total, apply(Op.SUB, size, Constant.i64(1))), size);
+  }
+
+  /** {@code element} emits the code for a position, and gives a value of the working type. */
+  public Variable reduce(
+      Reduction reduction,
+      ScalarType working,
+      List<Operand> shape,
+      Function<List<Operand>, Operand> element) {
+    List<Variable> indices =
+        shape.stream().map(_ -> variable("", ScalarType.I64, Variable.Role.TEMPORARY)).toList();
+    Variable value = variable("", working, Variable.Role.TEMPORARY);
+    List<Statement> body = capture(() -> assign(value, element.apply(List.copyOf(indices))));
+    Variable result =
+        variable("", reduction.givesPosition() ? ScalarType.I64 : working, Variable.Role.TEMPORARY);
+    emit(new Statement.Reduce(result, reduction, indices, List.copyOf(shape), body, value, site));
+    return result;
   }
 }

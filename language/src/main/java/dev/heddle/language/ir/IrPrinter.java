@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Prints a kernel, a statement to a line, with its position wherever that changes. */
@@ -100,6 +101,19 @@ public final class IrPrinter {
       case Statement.Loop s ->
           (s.counted() ? "counted loop" : "loop")
               + (s.mostIterations() == Long.MAX_VALUE ? "" : " of at most " + s.mostIterations());
+      case Statement.Reduce s ->
+          IntStream.range(0, s.shape().size())
+              .mapToObj(axis -> s.indices().get(axis) + " < " + s.shape().get(axis))
+              .collect(
+                  Collectors.joining(
+                      ", ",
+                      declaration(s.target())
+                          + " = "
+                          + s.reduction()
+                          + " of "
+                          + s.element()
+                          + " for ",
+                      ""));
       case Statement.Block s -> "block " + label(s.label());
       case Statement.Exit s -> "exit " + label(s.label());
     };

@@ -107,6 +107,25 @@ public final class IrVerifier {
         body(s.otherwise());
       }
       case Statement.For s -> countedLoop(s);
+      case Statement.Reduce s -> {
+        ScalarType type = s.element().type();
+        require(
+            s.indices().size() == s.shape().size()
+                && s.shape().stream().allMatch(length -> length.type() == ScalarType.I64)
+                && s.target().type() == (s.reduction().givesPosition() ? ScalarType.I64 : type),
+            s,
+            "is ill-typed");
+        require(
+            Statement.all(s.body()).stream()
+                .noneMatch(inner ->
+                    inner instanceof Statement.Store
+                        || inner instanceof Statement.Barrier
+                        || (inner instanceof Statement.Assign assign
+                            && assign.value().hasEffect())),
+            s,
+            "has an effect");
+        body(s.body());
+      }
       case Statement.Loop s -> body(s.body());
       case Statement.Block s -> {
         require(declared.add(s.label()), s, "reuses a label");

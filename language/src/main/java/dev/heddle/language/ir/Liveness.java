@@ -105,6 +105,10 @@ public final class Liveness {
         entry.clear(s.counter().id());
         return entry;
       }
+      case Statement.Reduce s -> {
+        live.or(before(s.body(), read(List.of(s.element()), new BitSet())));
+        s.defined().forEach(variable -> live.clear(variable.id()));
+      }
       case Statement.Loop s -> {
         return loop(s, s.body(), live);
       }

@@ -1,10 +1,13 @@
 package dev.heddle.language.ir;
 
+import dev.heddle.language.array.Reduction;
+import dev.heddle.language.array.SumOrder;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a work-item. There are no jumps but exits from the blocks around a statement. */
@@ -22,6 +25,7 @@ public sealed interface Statement {
       case Show s -> s.values;
       case If s -> List.of(s.condition);
       case For s -> List.of(s.start, s.end);
+      case Reduce s -> s.shape;
       case Count s -> List.of(s.when);
       case Barrier _, Mark _, Loop _, Block _, Exit _ -> List.of();
     };
@@ -32,6 +36,7 @@ public sealed interface Statement {
     return switch (this) {
       case Assign s -> List.of(s.target);
       case For s -> List.of(s.counter);
+      case Reduce s -> Stream.concat(Stream.of(s.target), s.indices.stream()).toList();
       default -> List.of();
     };
   }
@@ -78,6 +83,15 @@ public sealed interface Statement {
               s.body,
               site);
       case Loop s -> new Loop(s.body, s.counted, s.mostIterations, site);
+      case Reduce s ->
+          new Reduce(
+              writes.apply(s.target),
+              s.reduction,
+              s.indices.stream().map(writes).toList(),
+              all.apply(s.shape),
+              s.body,
+              writes.apply(s.element),
+              site);
       case Block s -> new Block(s.label, s.body, site);
       case Exit s -> new Exit(s.label, site);
     };
@@ -89,6 +103,8 @@ public sealed interface Statement {
       case If s -> new If(s.condition, f.apply(s.then), f.apply(s.otherwise), s.site);
       case For s -> new For(s.counter, s.start, s.end, f.apply(s.finish), f.apply(s.body), s.site);
       case Loop s -> new Loop(f.apply(s.body), s.counted, s.mostIterations, s.site);
+      case Reduce s ->
+          new Reduce(s.target, s.reduction, s.indices, s.shape, f.apply(s.body), s.element, s.site);
       case Block s -> new Block(s.label, f.apply(s.body), s.site);
       default -> this;
     };
@@ -130,6 +146,7 @@ public sealed interface Statement {
       case If s -> List.of(s.then, s.otherwise);
       case For s -> List.of(s.finish, s.body);
       case Loop s -> List.of(s.body);
+      case Reduce s -> List.of(s.body);
       case Block s -> List.of(s.body);
       default -> List.of();
     };
@@ -265,6 +282,23 @@ public sealed interface Statement {
       this(body, false, Long.MAX_VALUE, site);
     }
   }
+
+  /**
+   * Gives {@code target} the reduction of the elements at all positions of a shape, in the order of
+   * {@link SumOrder}.
+   *
+   * @param body assigns {@code element}, given the position in {@code indices}. It changes nothing
+   *     that is read outside it or for another position
+   */
+  record Reduce(
+      Variable target,
+      Reduction reduction,
+      List<Variable> indices,
+      List<Operand> shape,
+      List<Statement> body,
+      Variable element,
+      Site site)
+      implements Statement {}
 
   record Block(Label label, List<Statement> body, Site site) implements Statement {}
 

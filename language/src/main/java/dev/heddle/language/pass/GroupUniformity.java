@@ -62,7 +62,7 @@ public final class GroupUniformity {
 
   private static void check(Kernel kernel, Predicate<Buffer> steady) {
     if (!kernel.group().isEmpty()) {
-      new GroupUniformity(steady).body(LowerLoops.run(kernel).body(), null);
+      new GroupUniformity(steady).body(LowerLoops.run(ExpandReductions.run(kernel)).body(), null);
     }
   }
 

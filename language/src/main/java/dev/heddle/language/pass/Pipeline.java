@@ -25,6 +25,7 @@ public final class Pipeline {
   public static final Pipeline SHARED =
       new Pipeline(
           REMOVE_DEAD_CODE,
+          new Pass("expand-reductions", ExpandReductions::run),
           new Pass("expand-math", ExpandMath::run),
           new Pass("flatten-indices", FlattenIndices::run),
           new Pass("propagate-constants", PropagateConstants::run).unlessDebugged(),

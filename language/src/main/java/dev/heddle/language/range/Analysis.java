@@ -103,7 +103,8 @@ final class Analysis {
         exits.merge(s.label(), path, Path::join);
         return null;
       }
-      case Statement.For _ -> throw new IllegalStateException("the prover takes lowered loops");
+      case Statement.For _, Statement.Reduce _ ->
+          throw new IllegalStateException("not lowered: " + statement);
       case Statement.Loop s -> {
         loop(s, path);
         return null;

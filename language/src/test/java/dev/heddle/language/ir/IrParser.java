@@ -1,6 +1,7 @@
 package dev.heddle.language.ir;
 
 import dev.heddle.language.array.Access;
+import dev.heddle.language.array.Reduction;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.AtomicOp;
@@ -158,7 +159,20 @@ public final class IrParser {
   private Statement statement(Line line) {
     Text t = new Text(line.text);
     Site site = line.site;
-    if (t.is("(.*%\\d+: (\\w+)) = (.*)")) {
+    if (t.is("(.*) = (\\w+) of (\\S+) for (.*)")) {
+      List<String[]> axes = items(t.get(4)).map(axis -> axis.split(" < ")).toList();
+      List<Variable> indices = axes.stream().map(axis -> declare(axis[0] + ": i64")).toList();
+      List<Operand> shape = axes.stream().map(axis -> operand(axis[1])).toList();
+      List<Statement> body = body(line);
+      return new Statement.Reduce(
+          declare(t.get(1)),
+          word(Reduction.class, t.get(2)),
+          indices,
+          shape,
+          body,
+          find(variables, t.get(3)),
+          site);
+    } else if (t.is("(.*%\\d+: (\\w+)) = (.*)")) {
       Expression value = expression(new Text(t.get(3)), word(ScalarType.class, t.get(2)));
       return new Statement.Assign(declare(t.get(1)), value, site);
     } else if (t.is(ELEMENT + " \\w*= (\\S+)")) {

@@ -33,6 +33,7 @@ class IrVerifierTest {
           has two variables with one id        | j%0: i64 = 1
           does not finish with an exit         | for k%2 from 0 to i%0;.print 1 []
           assigns its counter or its end       | for k%2 from 0 to i%0;.var k%2: i64 = 0
+          has an effect                        | %2: i64 = sum of %4 for %3 < 2;.%4: i64 = group_reduce add %3
           needs a group                        | barrier
           is in an optimized kernel            | mark
           reuses a label                       | block break.0;.print 1 [];block break.0

@@ -39,7 +39,7 @@ final class ArrayOperations {
   }
 
   Operand size(ArrayLike array) {
-    return array.shape().stream().reduce(ONE, (a, b) -> ir.apply(Op.MUL, a, b));
+    return ir.size(array.shape());
   }
 
   /** Gives a lazy array memory of its own, and leaves any other value as it is. */
@@ -127,10 +127,9 @@ final class ArrayOperations {
     }
     if (operation.canFail()) {
       // A pass of its own, so that the first operation to fail is the one that is reported.
-      pe.memory()
-          .forEach(
-              shape,
-              position -> pe.scalars().checkFailure(operation, readers.getLast().apply(position)));
+      ir.forEach(
+          shape,
+          position -> pe.scalars().checkFailure(operation, readers.getLast().apply(position)));
     }
     return make(
         operation.result(),
@@ -248,13 +247,12 @@ final class ArrayOperations {
     } else {
       throw ValueKinds.cannotStore(value.describe(), to);
     }
-    pe.memory()
-        .forEach(
-            target.shape(),
-            position -> {
-              Operand converted = ir.convert(element.apply(position), to);
-              pe.memory().store(target, position, negate ? ir.apply(Op.NEG, converted) : converted);
-            });
+    ir.forEach(
+        target.shape(),
+        position -> {
+          Operand converted = ir.convert(element.apply(position), to);
+          pe.memory().store(target, position, negate ? ir.apply(Op.NEG, converted) : converted);
+        });
     return Partial.Static.NONE;
   }
 

@@ -155,7 +155,7 @@ final class Carriers {
     ir.when(
         move.when,
         () ->
-            memory.forEach(
+            ir.forEach(
                 List.of(Constant.i64(move.from.size())),
                 at -> ir.store(move.to, at.getFirst(), ir.load(move.from, at.getFirst()))));
   }

@@ -136,7 +136,7 @@ final class ElementInputs {
         memory.allocate(real.type(), Buffer.Space.PRIVATE, Math.min(size, ElementSet.MAX_KEPT));
     boolean isShown = pe.debug().isOn() && size <= ElementSet.MAX_KEPT;
     if (isShown) {
-      memory.forEach(
+      ir.forEach(
           List.of(Constant.i64(size)),
           at -> ir.store(copy, at.getFirst(), ir.load(real, place.apply(at.getFirst()))));
     }

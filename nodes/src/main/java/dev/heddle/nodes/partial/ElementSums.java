@@ -114,7 +114,7 @@ final class ElementSums {
   private void apply(Buffer updates, Operand first, View row, Constant identity) {
     long[] shape = Objects.requireNonNull(row.staticShape());
     View dense = Memory.whole(updates, shape);
-    memory.forEach(
+    ir.forEach(
         row.shape(),
         at -> {
           Operand update = ir.load(updates, ir.apply(Op.ADD, first, memory.offset(dense, at)));
@@ -178,6 +178,6 @@ final class ElementSums {
   }
 
   private void repeat(Operand count, Consumer<Operand> body) {
-    memory.forEach(List.of(count), at -> body.accept(at.getFirst()));
+    ir.forEach(List.of(count), at -> body.accept(at.getFirst()));
   }
 }

@@ -2,6 +2,7 @@ package dev.heddle.nodes.partial;
 
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.array.Selection;
@@ -15,25 +16,31 @@ import java.util.stream.Stream;
 /** {@code a[indices]} inside a work-item, as {@link Selection} defines it. */
 final class IndexArrays {
   private final PartialEvaluator pe;
+  private final IrBuilder ir;
   private final View array;
   private final SubscriptsNode subscripts;
   private final Lazy indices;
   private final List<Operand> shape;
 
   IndexArrays(
-      PartialEvaluator pe, View array, SubscriptsNode subscripts, Partial.ArrayLike selector) {
+      PartialEvaluator pe,
+      IrBuilder ir,
+      View array,
+      SubscriptsNode subscripts,
+      Partial.ArrayLike selector) {
     if (selector.type() == ScalarType.BOOL) {
       throw HeddleError.rule("a mask cannot be an index in a kernel")
           .withHint("use `where`, or a loop with `if`");
     }
     Selection.checkIndexType(selector.type());
     this.pe = pe;
+    this.ir = ir;
     this.array = array;
     this.subscripts = subscripts;
     indices = pe.arrays().lazy(selector);
     shape = Stream.concat(indices.shape().stream(), array.shape().stream().skip(1)).toList();
     Shapes.checkRank(shape.size());
-    pe.memory().forEach(indices.shape(), position -> row(indices, position));
+    ir.forEach(indices.shape(), position -> row(indices, position));
   }
 
   /** Each use checks its index again, since another work-item may have changed it. */
@@ -78,10 +85,9 @@ final class IndexArrays {
                     array.type(), array.with(array.offset(), shape, shape).staticShape());
     change.accept(rows);
     pe.memory().checkWritable(array, null);
-    pe.memory()
-        .forEach(
-            shape,
-            position ->
-                pe.memory().store(array, place(fixed, position), pe.memory().load(rows, position)));
+    ir.forEach(
+        shape,
+        position ->
+            pe.memory().store(array, place(fixed, position), pe.memory().load(rows, position)));
   }
 }

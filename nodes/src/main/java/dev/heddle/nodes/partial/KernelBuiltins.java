@@ -45,10 +45,10 @@ final class KernelBuiltins {
 
   Partial call(Object written, List<Partial> given, List<String> names) {
     if (written instanceof Formula formula) {
-      return new LibraryCalls(pe).formula(formula, pe.calls().settled(given));
+      return new LibraryCalls(pe, ir).formula(formula, pe.calls().settled(given));
     }
     if (written instanceof Intrinsic intrinsic) {
-      return new LibraryCalls(pe).intrinsic(intrinsic, pe.calls().settled(given));
+      return new LibraryCalls(pe, ir).intrinsic(intrinsic, pe.calls().settled(given));
     }
     Object callee = Signatures.meaning(written, given.size(), names);
     Parameters parameters = Signatures.of(callee);
@@ -97,7 +97,7 @@ final class KernelBuiltins {
           pe.messages()
               .assertion(pe.expressions().truth(arguments.get(0)), arguments.values().get(1));
       case SORT, ARGSORT, CUMSUM, TABULATE, MAP, REDUCE, SCAN ->
-          new LibraryCalls(pe).call(builtin, arguments);
+          new LibraryCalls(pe, ir).call(builtin, arguments);
       case CLOCK, LOAD, SAVE, VIA, WHOLE, ASARRAY, FREE ->
           throw HeddleError.rule("`" + builtin + "` cannot be used in a kernel");
       case TYPE -> type(arguments.get(0));

@@ -4,6 +4,7 @@ import dev.heddle.language.array.Reduction;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Constant;
+import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
@@ -26,9 +27,11 @@ import java.util.Objects;
  */
 final class LibraryCalls {
   private final PartialEvaluator pe;
+  private final IrBuilder ir;
 
-  LibraryCalls(PartialEvaluator pe) {
+  LibraryCalls(PartialEvaluator pe, IrBuilder ir) {
     this.pe = pe;
+    this.ir = ir;
   }
 
   /** The library has made every array fit the range, so nothing is checked. */
@@ -79,10 +82,9 @@ final class LibraryCalls {
     for (int group = 0; group < groups.size(); group++) {
       int first = position.size();
       position.addAll(
-          pe.memory()
-              .unravel(
-                  Objects.requireNonNull(indices.get(group).scalar()),
-                  shape.subList(first, first + groups.get(group))));
+          ir.unravel(
+              Objects.requireNonNull(indices.get(group).scalar()),
+              shape.subList(first, first + groups.get(group))));
     }
     return position;
   }

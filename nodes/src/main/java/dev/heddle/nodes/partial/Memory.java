@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Loads and stores through views, under the access descriptors; and private and shared arrays. */
@@ -31,9 +30,6 @@ final class Memory {
   private static final int FIRST_OWN_ID = 1_000_000;
 
   private static final int MAX_PRIVATE_ELEMENTS = 1024;
-
-  /** Loops over at most this many elements are written out, so that they stay in registers. */
-  private static final int MAX_UNROLLED = 16;
 
   private final IrBuilder ir;
   private final Inputs inputs;
@@ -103,7 +99,7 @@ final class Memory {
   /** A fresh private array, filled by {@code element}. */
   View create(ScalarType type, long @Nullable [] shape, Function<List<Operand>, Operand> element) {
     View view = allocatePrivate(type, shape);
-    forEach(view.shape(), position -> store(view, position, element.apply(position)));
+    ir.forEach(view.shape(), position -> store(view, position, element.apply(position)));
     return view;
   }
 
@@ -130,57 +126,8 @@ final class Memory {
             "annotate the length with a number or `const`, as in `x: [n, 3]` or `x: [n, const d]`");
   }
 
-  /** Emits {@code body} for each position of a shape, in row-major order. */
-  void forEach(List<Operand> shape, Consumer<List<Operand>> body) {
-    forEach(shape, new ArrayList<>(), body);
-  }
-
-  private void forEach(List<Operand> shape, List<Operand> position, Consumer<List<Operand>> body) {
-    if (position.size() == shape.size()) {
-      body.accept(List.copyOf(position));
-      return;
-    }
-    Consumer<Operand> inner =
-        index -> {
-          position.add(index);
-          forEach(shape, position, body);
-          position.removeLast();
-        };
-    List<Operand> rest = shape.subList(position.size(), shape.size());
-    if (isSmall(rest)) {
-      LongStream.range(0, ((Constant) rest.getFirst()).bits())
-          .forEach(index -> inner.accept(Constant.i64(index)));
-    } else {
-      ir.repeat(rest.getFirst(), inner::accept);
-    }
-  }
-
-  private static boolean isSmall(List<Operand> shape) {
-    long size = 1;
-    for (Operand length : shape) {
-      size *=
-          length instanceof Constant(var _, long n)
-              ? Math.clamp(n, 1, MAX_UNROLLED + 1)
-              : MAX_UNROLLED + 1;
-    }
-    return size <= MAX_UNROLLED;
-  }
-
   Operand offset(View view, List<Operand> position) {
     return ir.flatten(view.offset(), view.element(position).subscripts());
-  }
-
-  /** The position of element number {@code flat} in row-major order. */
-  List<Operand> unravel(Operand flat, List<Operand> shape) {
-    List<Operand> position = new ArrayList<>();
-    Operand rest = flat;
-    for (int axis = shape.size() - 1; axis >= 0; axis--) {
-      // No length is 0 where there is an element, but the division must be safe anywhere.
-      Operand length = ir.apply(Op.MAX, shape.get(axis), Constant.i64(1));
-      position.addFirst(axis == 0 ? rest : ir.apply(Op.MOD, rest, length));
-      rest = axis == 0 ? rest : ir.apply(Op.FLOOR_DIV, rest, length);
-    }
-    return position;
   }
 
   void checkReadable(View view) {

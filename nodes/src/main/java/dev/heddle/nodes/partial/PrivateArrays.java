@@ -123,15 +123,14 @@ final class PrivateArrays {
 
   private void copyInto(View target, ArrayLike source) {
     Partial.Lazy elements = pe.arrays().lazy(source);
-    pe.memory()
-        .forEach(
-            source.shape(),
-            position ->
-                pe.memory()
-                    .store(
-                        target,
-                        position,
-                        ir.convert(elements.element().apply(position), target.type())));
+    ir.forEach(
+        source.shape(),
+        position ->
+            pe.memory()
+                .store(
+                    target,
+                    position,
+                    ir.convert(elements.element().apply(position), target.type())));
   }
 
   /** An integer or a tuple of them. */

@@ -48,7 +48,7 @@ final class Views {
             each ->
                 switch (each) {
                   case View view when selector(node, parts) instanceof Partial.ArrayLike indices ->
-                      new IndexArrays(pe, view, node.subscripts(), indices).read();
+                      new IndexArrays(pe, ir, view, node.subscripts(), indices).read();
                   case View view -> valueOf(subscript(view, node.subscripts(), parts));
                   case Compound(Object kind, List<Partial> elements)
                       when kind == Partial.Plain.TUPLE ->
@@ -70,7 +70,7 @@ final class Views {
     List<@Nullable Partial> parts = pe.at(node, () -> parts(node));
     if (container instanceof View view
         && selector(node, parts) instanceof Partial.ArrayLike indices) {
-      pe.at(node, () -> new IndexArrays(pe, view, node.subscripts(), indices))
+      pe.at(node, () -> new IndexArrays(pe, ir, view, node.subscripts(), indices))
           .change(readsOld, change);
     } else {
       change.accept(pe.at(node, () -> place(node, container, parts)));
