@@ -11,7 +11,6 @@ import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.tree.StatementNode;
 import dev.heddle.nodes.tree.base.StatementNode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
