@@ -82,7 +82,8 @@ public final class GpuReport {
         () -> {
           int jobs = Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 8);
           failed |= !CompareGenerated.agree("cuda", 0, kernels, jobs, line -> say("    " + line));
-          assertEquals(List.of(), CountComparison.differences("cuda", 0, kernels / 10, work));
+          assertEquals(
+              List.of(), CountComparison.differences("cuda", 0, Math.max(1, kernels / 10), work));
           say("\nCoverage counts are equal.");
         });
     section("cuda-gdb", this::debugger);
