@@ -50,6 +50,13 @@ class PtxGuardsTest {
                 + " selp.b32 %r, %y, %z, %p;",
             "shr.s32", "shr.u32"),
         new Pair(
+            "shl.b32 %a, %x, 26; or.b32 %a, %a, 24; HOLE %a, 0, %a; min.s32 %r, %a, 0;",
+            "max.u32", "max.s32"),
+        new Pair(
+            "shl.b32 %b, %y, 21; shl.b32 %b, %b, 13; add.s32 %b, %b, -61; and.b32 %b, %b, 31;"
+                + " and.b32 %a, %a, 65535; HOLE;",
+            "shl.b32 %r, %a, %b", "mov.b32 %r, 0"),
+        new Pair(
             "mov.b32 %r, 5; mov.b32 %b, 5; setp.lt.s32 %p, %x, %y; @%p bra less; bra outer;"
                 + " less: HOLE %q, %x, %y; @%q bra both; bra inner;"
                 + " both: shl.b32 %b, %x, 3; bra end; inner: or.b32 %r, %r, 9; bra end;"

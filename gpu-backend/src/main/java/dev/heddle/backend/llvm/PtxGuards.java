@@ -51,7 +51,7 @@ public final class PtxGuards {
         INSTRUCTION
             .matcher(ptx)
             .results()
-            .filter(found -> found.group("opcode").matches("setp\\.[lg][te]\\.s"))
+            .filter(found -> found.group("opcode").matches("(setp\\.[lg][te]|min|max)\\.s"))
             .flatMap(PtxGuards::registersRead)
             .collect(Collectors.toSet());
   }
@@ -81,19 +81,25 @@ public final class PtxGuards {
   /** What stands in for {@code d = a op b} of {@code n} bits; null if it is safe as it is. */
   private @Nullable String guard(MatchResult instruction) {
     String same = "<op> <d>, <a>, <b>;";
+    String hideB = LOAD_ZERO + "xor.b<n> %t, %t, <b>; <op> <d>, <a>, %t;";
     String bits = instruction.group("bits");
+    String b = instruction.group("b");
     return switch (instruction.group("opcode")) {
       case "neg.s" -> LOAD_ZERO + "sub.s<n> <d>, %t, <a>;";
       case "abs.s" -> LOAD_ZERO + "sub.s<n> %t, %t, <a>; max.s<n> <d>, %t, <a>;" + HIDE_RESULT;
       case "sub.s" ->
           bits.equals("16") ? LOAD_ZERO + "add.s<n> %t, %t, <a>; <op> <d>, %t, <b>;" : null;
       case "not.b" -> LOAD_ZERO + "xor.b<n> %t, %t, <a>; <op> <d>, %t;";
-      case "min.s", "min.u", "max.s", "max.u", "mul.hi.s", "mul.hi.u" -> same + HIDE_RESULT;
-      case "shr.s" -> bits.equals("32") ? same + HIDE_RESULT : null;
-      case "setp.lt.u", "setp.le.u", "setp.gt.u", "setp.ge.u" ->
-          registersRead(instruction).anyMatch(comparedSigned::contains)
-              ? LOAD_ZERO + "add.s<n> %t, %t, <b>; <op> <d>, <a>, %t;"
+      case "min.s", "max.s", "mul.hi.s", "mul.hi.u" -> same + HIDE_RESULT;
+      // Hoisted bounds checks put these in inner loops, so they are left alone where that is safe.
+      case "min.u", "max.u" ->
+          bits.equals("16") || comparedSigned.contains(instruction.group("d"))
+              ? same + HIDE_RESULT
               : null;
+      case "shl.b", "shr.u" -> bits.equals("32") && isRegister(b) ? hideB : null;
+      case "shr.s" -> bits.equals("32") ? (isRegister(b) ? hideB : same) + HIDE_RESULT : null;
+      case "setp.lt.u", "setp.le.u", "setp.gt.u", "setp.ge.u" ->
+          registersRead(instruction).anyMatch(comparedSigned::contains) ? hideB : null;
       default -> null;
     };
   }
@@ -112,7 +118,10 @@ public final class PtxGuards {
   }
 
   private static Stream<String> registersRead(MatchResult instruction) {
-    return Stream.of(instruction.group("a"), instruction.group("b"))
-        .filter(operand -> operand.startsWith("%"));
+    return Stream.of(instruction.group("a"), instruction.group("b")).filter(PtxGuards::isRegister);
+  }
+
+  private static boolean isRegister(String operand) {
+    return operand.startsWith("%");
   }
 }
