@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Compares the backends on a run of seeds, and counts what happened. */
@@ -29,13 +30,14 @@ final class Campaign {
     this.verbose = verbose;
   }
 
-  void run(String backend, long firstSeed, int count, int jobs) {
+  /** With {@code ptx}, each kernel must also compile to PTX, which needs no GPU. */
+  void run(String backend, boolean ptx, long[] seeds, int jobs) {
     AtomicInteger next = new AtomicInteger();
     Runnable job =
         () -> {
-          try (Comparison comparison = new Comparison(backend)) {
-            for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {
-              check(firstSeed + i, comparison);
+          try (Comparison comparison = new Comparison(backend, ptx)) {
+            for (int i = next.getAndIncrement(); i < seeds.length; i = next.getAndIncrement()) {
+              check(seeds[i], comparison);
             }
           }
         };
@@ -44,6 +46,15 @@ final class Campaign {
         .limit(jobs)
         .toList()
         .forEach(CompletableFuture::join);
+  }
+
+  static long[] seeds(long first, int count) {
+    return LongStream.range(first, first + count).toArray();
+  }
+
+  /** Counts only the programs with array expressions. */
+  static long[] arraySeeds(long first, int count) {
+    return LongStream.range(first, first + count).map(Generator::arraySeed).toArray();
   }
 
   private void check(long seed, Comparison comparison) {

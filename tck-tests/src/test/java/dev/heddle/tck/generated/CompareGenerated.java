@@ -10,11 +10,14 @@ import java.util.function.Consumer;
 public final class CompareGenerated {
   private static final String USAGE =
       """
-      usage: compare-generated [FIRST_SEED] [COUNT] [--jobs N] [--verbose] [--cuda] [--counts]
+      usage: compare-generated [FIRST_SEED] [COUNT] [--jobs N] [--verbose] [--arrays]
+                               [--cuda] [--ptx] [--counts]
              compare-generated --print SEED
       The defaults are seed 0, 1000 programs and 1 job. --verbose names each seed before it runs,
       which finds one that kills the JVM, and shows the reports of refusals and faults.
-      --cuda tests that backend instead of cpu. --counts compares coverage instead of results.\
+      --arrays runs only programs of array expressions, and FIRST_SEED then counts among those.
+      --cuda tests that backend instead of cpu. --ptx also compiles each kernel to PTX, which needs
+      no GPU. --counts compares coverage instead of results.\
       """;
 
   private CompareGenerated() {}
@@ -22,17 +25,8 @@ public final class CompareGenerated {
   /** Whether the backend agrees with the interpreter on all the programs. */
   public static boolean agree(
       String backend, long firstSeed, int count, int jobs, Consumer<String> log) {
-    return agree(new Campaign(log, false), backend, firstSeed, count, jobs, log);
-  }
-
-  private static boolean agree(
-      Campaign campaign,
-      String backend,
-      long firstSeed,
-      int count,
-      int jobs,
-      Consumer<String> log) {
-    campaign.run(backend, firstSeed, count, jobs);
+    Campaign campaign = new Campaign(log, false);
+    campaign.run(backend, false, Campaign.seeds(firstSeed, count), jobs);
     log.accept(campaign.summary());
     return campaign.differing() == 0;
   }
@@ -49,6 +43,8 @@ public final class CompareGenerated {
     }
     boolean verbose = words.remove("--verbose");
     boolean counts = words.remove("--counts");
+    boolean arrays = words.remove("--arrays");
+    boolean ptx = words.remove("--ptx");
     String backend = words.remove("--cuda") ? "cuda" : "cpu";
     int jobs = 1;
     int at = words.indexOf("--jobs");
@@ -60,24 +56,18 @@ public final class CompareGenerated {
     require(words.size() <= 2);
     int first = number(words, 0, 0);
     int count = number(words, 1, 1000);
+    long[] seeds = arrays ? Campaign.arraySeeds(first, count) : Campaign.seeds(first, count);
     if (counts) {
       List<String> differing =
-          CountComparison.differences(
-              backend, first, count, Files.createTempDirectory("heddle-counts"));
+          CountComparison.differences(backend, seeds, Files.createTempDirectory("heddle-counts"));
       differing.forEach(System.out::println);
       System.out.println(count + " run, " + differing.size() + " differing");
       System.exit(differing.isEmpty() ? 0 : 1);
     }
-    System.exit(
-        agree(
-                new Campaign(System.out::println, verbose),
-                backend,
-                first,
-                count,
-                jobs,
-                System.out::println)
-            ? 0
-            : 1);
+    Campaign campaign = new Campaign(System.out::println, verbose);
+    campaign.run(backend, ptx, seeds, jobs);
+    System.out.println(campaign.summary());
+    System.exit(campaign.differing() == 0 ? 0 : 1);
   }
 
   private static int number(List<String> words, int index, int fallback) {

@@ -1,5 +1,6 @@
 package dev.heddle.tck.generated;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -16,14 +17,17 @@ final class Comparison implements AutoCloseable {
   record Verdict(Outcome expected, Optional<Difference> difference) {}
 
   private final Runner reference = new Runner("interp", 1);
-  private final List<Runner> candidates;
+  private final List<Runner> candidates = new ArrayList<>();
+  private final Optional<PtxDump> dump;
 
-  Comparison(String backend) {
-    Runner debugged = new Runner(backend, 2, Map.of("heddle.Debug", "true"));
-    candidates =
-        backend.equals("cpu")
-            ? List.of(new Runner(backend, 1), new Runner(backend, 2), debugged)
-            : List.of(new Runner(backend, 1), debugged);
+  Comparison(String backend, boolean ptx) {
+    candidates.add(new Runner(backend, 1));
+    if (backend.equals("cpu")) {
+      candidates.add(new Runner(backend, 2));
+    }
+    candidates.add(new Runner(backend, 2, Map.of("heddle.Debug", "true")));
+    dump = ptx ? Optional.of(new PtxDump()) : Optional.empty();
+    dump.ifPresent(each -> candidates.add(each.runner()));
   }
 
   Verdict compare(Program program) {
@@ -40,7 +44,10 @@ final class Comparison implements AutoCloseable {
               new Difference(reference, reference + " " + summary(expected), expected.text())));
     }
     for (Runner candidate : runners) {
-      Outcome actual = candidate.run(source);
+      Outcome actual =
+          dump.filter(each -> each.runner().equals(candidate))
+              .map(each -> each.run(source))
+              .orElseGet(() -> candidate.run(source));
       if (!expected.agreesWith(actual)) {
         String symptom =
             actual.kind() == Outcome.Kind.CRASHED
@@ -110,5 +117,6 @@ final class Comparison implements AutoCloseable {
   public void close() {
     reference.close();
     candidates.forEach(Runner::close);
+    dump.ifPresent(PtxDump::delete);
   }
 }

@@ -16,10 +16,14 @@ public final class CountComparison {
   /** Gives the report of each program that differs. {@code folder} takes the LCOV files. */
   public static List<String> differences(String backend, long firstSeed, int count, Path folder)
       throws IOException {
+    return differences(backend, Campaign.seeds(firstSeed, count), folder);
+  }
+
+  static List<String> differences(String backend, long[] all, Path folder) throws IOException {
     List<Long> seeds;
     try (Runner runner = new Runner("interp", 1)) {
       seeds =
-          LongStream.range(firstSeed, firstSeed + count)
+          LongStream.of(all)
               .filter(seed ->
                   runner.run(Generator.generate(seed).source()).kind() == Outcome.Kind.FINISHED)
               .boxed()

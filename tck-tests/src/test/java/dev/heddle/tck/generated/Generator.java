@@ -11,10 +11,15 @@ import java.util.List;
  * variables are folded as their blocks end, so that what was computed reaches the output.
  */
 final class Generator {
+  private static final int ARRAY_PERIOD = 8;
+
   final Dice dice;
   final Range range;
   final int rowLength;
   final boolean transcendental;
+
+  /** Whether the program is mostly array expressions. Such a one is short, as each is much code. */
+  final boolean hasArrayExpressions;
 
   final Memory memory = new Memory(this);
   final Expressions expressions = new Expressions(this);
@@ -58,6 +63,12 @@ final class Generator {
     range = Range.random(dice, uses(Feature.GROUPS));
     rowLength = dice.pick(List.of(2, 3, 3, 4, 5, 9));
     transcendental = dice.oneIn(8);
+    hasArrayExpressions = seed % ARRAY_PERIOD == ARRAY_PERIOD - 1;
+  }
+
+  /** The seed of the program with array expressions that has this number. */
+  static long arraySeed(long number) {
+    return (number + 1) * ARRAY_PERIOD - 1;
   }
 
   static Program generate(long seed) {
@@ -66,7 +77,8 @@ final class Generator {
 
   private Program program() {
     helpers.defineCommon();
-    Code body = statements.kernelBody(dice.between(5, 11));
+    Code body =
+        statements.kernelBody(hasArrayExpressions ? dice.between(2, 5) : dice.between(5, 11));
     String header = "kernel generated[" + range.indices() + "]";
     String extents = range.extents();
     // Without group operations, a group size is a hint that must change nothing.

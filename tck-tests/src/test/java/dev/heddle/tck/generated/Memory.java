@@ -34,8 +34,7 @@ final class Memory {
   String line(ScalarType type, Scope scope) {
     String global = once("line " + type, () -> input(type, List.of(lineLength())));
     return scope.inKernel()
-        ? once(
-            "line parameter " + type, () -> generator.dice.oneIn(6) ? global : readOnly(global, ""))
+        ? once("line parameter " + type, () -> parameterOrGlobal(global))
         : global;
   }
 
@@ -55,6 +54,35 @@ final class Memory {
                         "[_, " + length + "]",
                         type + "[_, const " + generator.fresh("width") + "]")));
     return Code.of("$[$]", table, generator.expressions.below(TABLE_ROWS, scope));
+  }
+
+  /** An input whose lengths the kernel does not know. */
+  String array(ScalarType type, List<Integer> shape) {
+    return once("array " + type + shape, () -> parameterOrGlobal(input(type, shape)));
+  }
+
+  /** Likewise, of integers below {@link Length#SIDE}; rarely that too, which is out of bounds. */
+  String indices(List<Integer> shape) {
+    return once(
+        "indices " + shape,
+        () -> {
+          String integers = input(generator.integerType(), shape);
+          int bound = generator.dice.oneIn(12) ? Length.SIDE + 1 : Length.SIDE;
+          String name = generator.fresh("g");
+          generator.define(name, Code.of("$ = $ % $", name, integers, bound), "");
+          return parameterOrGlobal(name);
+        });
+  }
+
+  private String parameterOrGlobal(String global) {
+    return generator.dice.oneIn(6) ? global : readOnly(global, "");
+  }
+
+  /** Makes an output, and gives the work-item's part of it, which may be read too. */
+  String own(ScalarType type, List<Integer> shape) {
+    List<Integer> all = new ArrayList<>(shape);
+    all.addFirst(generator.range.size());
+    return generator.parameter(generator.dice.pick("rw", ""), "", result(type, all)) + "[id]";
   }
 
   Code load(ScalarType type, Scope scope) {

@@ -24,6 +24,9 @@ final class Statements {
     while (budget > 0) {
       body.add(statement(scope));
     }
+    if (generator.hasArrayExpressions) {
+      body.add(new ArrayStatements(generator, scope).statement());
+    }
     if (dice.oneIn(8)) {
       body.add(dice.below(body.size() + 1), new Faults(generator).statement());
     }
@@ -84,6 +87,9 @@ final class Statements {
     boolean mayNest = --budget > 0 && scope.depth() < 3;
     if (scope.allowsJump() && dice.oneIn(4)) {
       return generator.control.jump(scope);
+    }
+    if (generator.hasArrayExpressions && scope.inKernel() && dice.below(5) < (mayNest ? 2 : 4)) {
+      return new ArrayStatements(generator, scope).statement();
     }
     if (!generator.features().isEmpty() && dice.below(5) < 3) {
       return featured(dice.pick(generator.features()), scope, mayNest);
