@@ -95,7 +95,8 @@ class CommandLineTest {
     List<String> expected =
         Stream.of("k.1.", "k.2.")
             .flatMap(stem ->
-                Stream.of("ir", "ll", "o", "opt.ll", "ptx", "s", "schedule").map(stem::concat))
+                Stream.of("ir", "ll", "o", "opt.ll", "ptx", "s", "schedule", "source.ir")
+                    .map(stem::concat))
             .toList();
     try (Stream<Path> files = Files.list(dump)) {
       assertEquals(expected, files.map(file -> file.getFileName().toString()).sorted().toList());

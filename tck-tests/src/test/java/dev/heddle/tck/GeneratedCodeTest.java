@@ -69,6 +69,38 @@ class GeneratedCodeTest {
   }
 
   @Test
+  void theIrKeepsLoopsReductionsIndicesAndMathUntilItsPassesLowerThem() throws IOException {
+    String program =
+        "kernel k[i](read a, rw y, n) { for j in range(n) { y[i] += exp(a[i, j]) + exp(sum(a[i])) } }; k[2](ones((2, 3)), zeros(2), 3)";
+    String source = stage("source.ir", program);
+    assertEquals(1, source.split("function exp", -1).length - 1, source);
+    for (String form :
+        List.of(
+            "for %\\d+ from 0 to",
+            "= sum of %", "= exp %", "a@0\\[0 \\+ %\\d+ \\* %\\d+ \\+ %\\d+ \\* 1]")) {
+      assertTrue(source.matches("(?s).*" + form + ".*"), form + " in " + source);
+    }
+    String lowered = Files.readString(dump.resolve("k.1.ir"));
+    assertFalse(lowered.matches("(?s).*(= exp|sum of| \\* ).*"), lowered);
+  }
+
+  @Test
+  void theScheduleTellsHowTheCodeIsLaidOut() throws IOException {
+    String product =
+        "kernel k[r, c](read a, read b, write y) { s = f32(0); for j in range(len(b)) { s += a[r, j] * b[j, c] }; y[r, c] = s }; ";
+    String small = stage("schedule", product + "m = ones((4, 4), f32); k(m, m, copy(m))");
+    assertTrue(
+        small.matches(
+            "(?s)cpu\n.*per vector: (4|8|16|32)\n.*rows in step: 1\n.*gpu\n.*read-only loads: true\n.*"),
+        small);
+    String scattered =
+        stage(
+            "schedule",
+            "kernel k[i](read j, inc y) { y[j[i]] += 1 }; k[4](zeros(4, i64), zeros(4))");
+    assertTrue(scattered.contains("per vector: 1\n"), scattered);
+  }
+
+  @Test
   void smallVectorsNeedNoMemory() throws IOException {
     String program =
         "kernel k[i](rw p: [_, 3], n) { v = zeros(3); for step in range(n) { v = v + p[i] * 2 }; p[i] = v / sqrt(dot(v, v)) }; k[2](ones((2, 3)), 4)";

@@ -13,9 +13,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * Runs the gangs of a group in turns on one thread. At a barrier a gang saves what it still needs
- * in its frame, and goes on from there in the next round. A gang never waits for a particular
- * barrier, so even a racy condition cannot hang it.
+ * Runs the gangs of a group one after the other on one thread. At a barrier a gang saves what it
+ * still needs in its frame, and goes on from there in the next round. A gang never waits for a
+ * particular barrier, so even a racy condition cannot hang it.
  *
  * <p>Scratch memory holds the shared arrays, then a frame per gang. A frame starts with the place
  * to resume at.
@@ -78,7 +78,7 @@ final class Gangs {
     String round = code.label("round");
     code.begin(round);
     code.set(anyWaiting, Value.constant(ScalarType.BOOL, 0, 1));
-    eachFrame(gang -> turn(prepare.apply(gang)));
+    eachFrame(gang -> resume(prepare.apply(gang)));
     code.require(code.not(code.get(anyWaiting)), round);
   }
 
@@ -96,7 +96,7 @@ final class Gangs {
         });
   }
 
-  private void turn(Runnable body) {
+  private void resume(Runnable body) {
     String dispatch = code.label("dispatch");
     String start = code.label("start");
     code.jump(dispatch);

@@ -48,7 +48,7 @@ public interface Target {
   /** The memory ordering of the kernel's own atomics. */
   String atomicOrdering();
 
-  /** Whether a loop should look for another work-item's fault at the end of each turn. */
+  /** Whether a loop should look for another work-item's fault at the end of each iteration. */
   boolean polls(Statement.Loop loop);
 
   /** LLVM's metadata for a loop, if it is to have any. */

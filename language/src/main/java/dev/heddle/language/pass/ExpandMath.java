@@ -20,11 +20,7 @@ final class ExpandMath {
   private ExpandMath(Kernel kernel) {
     this.kernel = kernel;
     ir = new IrBuilder(kernel);
-    for (MathFunction f : kernel.functions()) {
-      List<Statement> live = RemoveDeadCode.run(f.body(), List.of(f.result()));
-      functions.put(
-          f.operation(), new MathFunction(f.operation(), f.parameters(), live, f.result()));
-    }
+    kernel.functions().forEach(function -> functions.put(function.operation(), function));
   }
 
   static Kernel run(Kernel kernel) {

@@ -21,14 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Refuses a kernel in which a barrier or collective stands under a condition that may differ
- * between the work-items of a group. It follows the IR forward, before any pass has changed it.
+ * between the work-items of a group. It follows the IR forward, before any pass has removed or
+ * folded anything.
  */
 public final class GroupUniformity {
   /** The open blocks that some work-items may have left, with the condition that let them. */
   private final Map<Label, Site> left = new LinkedHashMap<>();
 
   private final Map<Label, BitSet> atExits = new HashMap<>();
-  private final IdentityHashMap<Statement.Loop, Settled> settled = new IdentityHashMap<>();
+  private final IdentityHashMap<Statement.Loop, FixedPoint> fixedPoints = new IdentityHashMap<>();
 
   /** The variables that may differ within the group. */
   private BitSet differing = new BitSet();
@@ -40,7 +41,7 @@ public final class GroupUniformity {
   private final Predicate<Buffer> steady;
 
   /** What held at the top of a loop. */
-  private record Settled(BitSet differing, Map<Label, Site> left) {}
+  private record FixedPoint(BitSet differing, Map<Label, Site> left) {}
 
   private GroupUniformity(Predicate<Buffer> steady) {
     this.steady = steady;
@@ -116,9 +117,11 @@ public final class GroupUniformity {
     }
   }
 
-  /** Goes on from where the last visit settled, or each level of a nest would double the work. */
+  /**
+   * Goes on from the fixed point of the last visit, or each level of a nest would double the work.
+   */
   private void loop(Statement.Loop loop, @Nullable Site under) {
-    Settled earlier = settled.get(loop);
+    FixedPoint earlier = fixedPoints.get(loop);
     if (earlier != null) {
       differing.or(earlier.differing);
       earlier.left.forEach(left::putIfAbsent);
@@ -129,7 +132,7 @@ public final class GroupUniformity {
       body(loop.body(), under);
       differing.or(top);
       if (differing.equals(top) && left.size() == exits) {
-        settled.put(loop, new Settled(top, new LinkedHashMap<>(left)));
+        fixedPoints.put(loop, new FixedPoint(top, new LinkedHashMap<>(left)));
         return;
       }
     }

@@ -5,6 +5,7 @@ import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.scalar.Op;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -34,7 +35,14 @@ public final class LowerLoops {
   }
 
   private List<Statement> body(List<Statement> body) {
-    return ir.capture(() -> body.forEach(statement -> lower(statement.mapBodies(this::body))));
+    List<Statement> lowered = new ArrayList<>();
+    List<Statement> outer = ir.redirect(lowered);
+    // Few frames for each level, because a deep nest must fit the launching thread's stack.
+    for (Statement statement : body) {
+      lower(statement.mapBodies(this::body));
+    }
+    ir.redirect(outer);
+    return lowered;
   }
 
   private void lower(Statement statement) {

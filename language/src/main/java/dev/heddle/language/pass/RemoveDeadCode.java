@@ -4,6 +4,7 @@ import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Liveness;
+import dev.heddle.language.ir.MathFunction;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import java.util.ArrayList;
@@ -15,7 +16,7 @@ import java.util.Set;
  * Removes assignments and private stores that nothing reads, statements that nothing reaches, empty
  * branches, and exits and blocks that change no path.
  */
-final class RemoveDeadCode {
+public final class RemoveDeadCode {
   private final Liveness liveness;
   private final Set<Label> exited = new HashSet<>();
   private final Set<Buffer> loaded = new HashSet<>();
@@ -30,12 +31,18 @@ final class RemoveDeadCode {
     }
   }
 
-  static Kernel run(Kernel kernel) {
-    return kernel.withBody(run(kernel.body(), List.of()));
+  public static Kernel run(Kernel kernel) {
+    List<MathFunction> functions =
+        kernel.functions().stream()
+            .map(f ->
+                new MathFunction(
+                    f.operation(), f.parameters(), run(f.body(), List.of(f.result())), f.result()))
+            .toList();
+    return kernel.with(functions, run(kernel.body(), List.of()));
   }
 
   /** For a body after which only {@code results} are read. */
-  static List<Statement> run(List<Statement> input, List<Operand> results) {
+  private static List<Statement> run(List<Statement> input, List<Operand> results) {
     List<Statement> body = input;
     RemoveDeadCode pass;
     do {

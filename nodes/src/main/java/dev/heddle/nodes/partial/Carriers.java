@@ -20,8 +20,8 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * Keeps private arrays fresh in loops. An expression fills the same buffer on every turn, so at the
- * end of a turn each variable's array moves to a carrier buffer of its own.
+ * Keeps private arrays fresh in loops. An expression fills the same buffer in every iteration, so
+ * at the end of an iteration each variable's array moves to a carrier buffer of its own.
  *
  * <p>Two variables that held one array then hold two. That shows only if the kernel writes through
  * one and reads through the other, and such a kernel is refused.
@@ -55,7 +55,7 @@ final class Carriers {
     private final int firstInside = memory.nextId();
     private final Map<Carried, Buffer> carriers = new HashMap<>();
 
-    /** Emits the moves at the end of a turn. */
+    /** Emits the moves at the end of an iteration. */
     void carry(Activation frame) {
       List<Move> moves = new ArrayList<>();
       for (int slot = 0; slot < frame.size(); slot++) {

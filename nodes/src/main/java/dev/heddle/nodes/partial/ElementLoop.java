@@ -94,13 +94,13 @@ final class ElementLoop {
   /**
    * Takes {@code counter} through one of the parts that the numbers below {@code end} are cut in.
    */
-  private void part(Operand number, Operand length, Operand end, Variable counter, Runnable turn) {
+  private void part(Operand number, Operand length, Operand end, Variable counter, Runnable body) {
     Operand first = ir.apply(Op.MUL, number, length);
     ir.repeat(
         ir.apply(Op.MIN, length, ir.apply(Op.SUB, end, first)),
         step -> {
           ir.assign(counter, ir.apply(Op.ADD, first, step));
-          turn.run();
+          body.run();
         });
   }
 

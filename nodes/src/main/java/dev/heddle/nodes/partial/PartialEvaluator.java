@@ -12,12 +12,14 @@ import dev.heddle.language.ir.Site;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.pass.GroupUniformity;
 import dev.heddle.language.pass.Pipeline;
+import dev.heddle.language.pass.RemoveDeadCode;
 import dev.heddle.language.pass.SizeLimit;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.stack.DeepStack;
 import dev.heddle.language.stack.Headroom;
 import dev.heddle.nodes.library.builtin.Builtins;
 import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.runtime.HeddleOptions;
 import dev.heddle.nodes.tree.base.HeddleNode;
 import dev.heddle.nodes.tree.call.BodyNode;
 import dev.heddle.nodes.value.FunctionCode;
@@ -168,8 +170,10 @@ final class PartialEvaluator {
 
   private Residual residual(Kernel kernel, @Nullable Span widening) {
     List<Access> accesses = inputs.buffers().stream().map(memory::accessOf).toList();
+    boolean isDumped = !context.options().get(HeddleOptions.DUMP).isEmpty();
     return new Residual(
         kernel,
+        isDumped ? RemoveDeadCode.run(raw()) : null,
         List.copyOf(functions),
         inputs.assumptions(),
         accesses,

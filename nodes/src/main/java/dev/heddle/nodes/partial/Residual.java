@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** A kernel evaluated for one signature: its IR, what it assumed, and how to word its messages. */
 public final class Residual {
   private final Kernel kernel;
+  private final @Nullable Kernel source;
   private final List<FunctionCode> functions;
   private final Inputs.Assumptions assumptions;
   private final List<Access> accesses;
@@ -39,6 +40,7 @@ public final class Residual {
 
   Residual(
       Kernel kernel,
+      @Nullable Kernel source,
       List<FunctionCode> functions,
       Inputs.Assumptions assumptions,
       List<Access> accesses,
@@ -51,6 +53,7 @@ public final class Residual {
       boolean usesShared,
       boolean hasBarriers) {
     this.kernel = kernel;
+    this.source = source;
     this.functions = functions;
     this.assumptions = assumptions;
     this.accesses = accesses;
@@ -77,6 +80,11 @@ public final class Residual {
   /** The IR, after the passes. */
   public Kernel kernel() {
     return kernel;
+  }
+
+  /** The IR before anything is lowered, without its dead code. Null unless it is to be dumped. */
+  public @Nullable Kernel source() {
+    return source;
   }
 
   /** The kernel's body, then each function of the user's that was inlined into it. */

@@ -65,8 +65,15 @@ public final class Launcher implements Launches {
         new Specializations(
             context.console(),
             specializer,
-            (kernel, entry) ->
-                new Placement(context.backends(), choice, dumps, kernel, entry, isInterpreted),
+            (residual, entry) ->
+                new Placement(
+                    context.backends(),
+                    choice,
+                    dumps,
+                    residual.kernel(),
+                    residual.source(),
+                    entry,
+                    isInterpreted),
             profile);
     planner = new ElementPlanner(options.get(HeddleOptions.THREADS));
     elementsRanOnGpu = choice.kind() == BackendKind.CUDA;

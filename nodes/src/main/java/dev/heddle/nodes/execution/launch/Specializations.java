@@ -3,7 +3,6 @@ package dev.heddle.nodes.execution.launch;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
-import dev.heddle.language.ir.Kernel;
 import dev.heddle.nodes.execution.placement.Placement;
 import dev.heddle.nodes.execution.placement.Profile;
 import dev.heddle.nodes.partial.LaunchValues;
@@ -23,7 +22,7 @@ import java.util.function.Supplier;
 final class Specializations {
   private final Console console;
   private final Supplier<Specializer> specializer;
-  private final BiFunction<Kernel, Profile.Entry, Placement> placer;
+  private final BiFunction<Residual, Profile.Entry, Placement> placer;
   private final Profile profile;
 
   /** Several kernels of the prelude may run one function, which warns once. */
@@ -44,7 +43,7 @@ final class Specializations {
   Specializations(
       Console console,
       Supplier<Specializer> specializer,
-      BiFunction<Kernel, Profile.Entry, Placement> placer,
+      BiFunction<Residual, Profile.Entry, Placement> placer,
       Profile profile) {
     this.console = console;
     this.specializer = specializer;
@@ -94,7 +93,7 @@ final class Specializations {
           "convert the f64 with `f32(...)`, or write `f64(...)` around the f32 if that is meant");
     }
     Profile.Entry entry = profile.entry(residual.kernel());
-    Placement placement = placer.apply(residual.kernel(), entry);
+    Placement placement = placer.apply(residual, entry);
     // One of the prelude's may never need a backend, or only one that it need not wait for.
     if (!kernel.isLibrary()) {
       placement.open();

@@ -62,13 +62,16 @@ public final class Dumps {
   }
 
   /** Writes the files, if they are asked for. */
-  void dump(Kernel kernel, Launch launch) {
+  void dump(@Nullable Kernel source, Kernel kernel, Launch launch) {
     if (!folder.isEmpty()) {
       String stem =
           folder + "/" + kernel.name() + "." + dumped.merge(kernel.name(), 1, Integer::sum) + ".";
-      stages(kernel, launch)
-          .forEach(
-              (extension, bytes) -> OutputFiles.write(env, "the dump", stem + extension, bytes));
+      Map<String, byte[]> stages = stages(kernel, launch);
+      if (source != null) {
+        stages.put("source.ir", IrPrinter.print(source).getBytes(StandardCharsets.UTF_8));
+      }
+      stages.forEach(
+          (extension, bytes) -> OutputFiles.write(env, "the dump", stem + extension, bytes));
     }
   }
 

@@ -14,6 +14,7 @@ public final class Placement implements AutoCloseable {
   private final BackendChoice choice;
   private final Dumps dumps;
   private final Kernel kernel;
+  private final @Nullable Kernel source;
   private final Profile.Entry profile;
   private final boolean isInterpreted;
 
@@ -26,18 +27,23 @@ public final class Placement implements AutoCloseable {
   private @Nullable LaunchSample sample;
   private boolean isDumped;
 
-  /** {@code isInterpreted} overrides the options, for a tool that needs the interpreter. */
+  /**
+   * {@code isInterpreted} overrides the options, for a tool that needs the interpreter. {@code
+   * source} is only for the dump.
+   */
   public Placement(
       Backends backends,
       BackendChoice choice,
       Dumps dumps,
       Kernel kernel,
+      @Nullable Kernel source,
       Profile.Entry profile,
       boolean isInterpreted) {
     this.backends = backends;
     this.choice = choice;
     this.dumps = dumps;
     this.kernel = kernel;
+    this.source = source;
     this.profile = profile;
     this.isInterpreted = isInterpreted;
   }
@@ -75,7 +81,7 @@ public final class Placement implements AutoCloseable {
     // PTX is compiled for what a launch's numbers allow, so the dump waits for the first.
     if (!isDumped) {
       isDumped = true;
-      dumps.dump(kernel, launch);
+      dumps.dump(source, kernel, launch);
     }
     if (dumps.keepsSamples()) {
       sample = sample == null ? LaunchSample.of(kernel, launch) : sample;
