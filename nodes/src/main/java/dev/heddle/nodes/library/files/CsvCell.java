@@ -27,10 +27,6 @@ enum CsvCell {
   private static final Pattern UNCLEAR = Pattern.compile("[+-]?[1-9]\\d{0,2}[.,]\\d{3}");
   private static final int LONGEST_UNCLEAR = "-123.456".length();
 
-  /** Not {@code 1,}, which is the start of a row that was cut at the wrong separator. */
-  private static final Pattern PLAIN =
-      Pattern.compile("[+-]?+(?=[.,]?\\d)\\d*+(?:\\.\\d*+|,\\d++)?+(?:[eE][+-]?\\d++)?+");
-
   /** Group 1 is the mark between thousands, and group 2 the decimal mark. */
   private static final Pattern GROUPED =
       Pattern.compile(
@@ -45,7 +41,7 @@ enum CsvCell {
   }
 
   static CsvCell of(String text) {
-    if (PLAIN.matcher(text).matches()) {
+    if (isPlain(text)) {
       if (text.length() <= LONGEST_UNCLEAR && UNCLEAR.matcher(text).matches()) {
         return text.contains(".") ? UNCLEAR_POINT : UNCLEAR_COMMA;
       }
@@ -61,6 +57,36 @@ enum CsvCell {
       return DECIMAL_POINT;
     }
     return ",".equals(grouped.group(2)) || grouped.group(1).equals(".") ? DECIMAL_COMMA : UNMARKED;
+  }
+
+  /** Nearly every cell is digits, one mark and an exponent. A pattern doubles the time to load. */
+  private static boolean isPlain(String text) {
+    int start = afterSign(text, 0);
+    int whole = afterDigits(text, start);
+    // "1." is a number, but "1," is the start of a row that was cut at the wrong separator.
+    int end = afterDigits(text, whole + 1);
+    end =
+        text.startsWith(".", whole) || (text.startsWith(",", whole) && end > whole + 1)
+            ? end
+            : whole;
+    int exponent = afterSign(text, end + 1);
+    return (whole > start || end > whole + 1)
+        && (end == text.length()
+            || (text.regionMatches(true, end, "e", 0, 1)
+                && exponent < text.length()
+                && afterDigits(text, exponent) == text.length()));
+  }
+
+  private static int afterSign(String text, int at) {
+    return text.startsWith("-", at) || text.startsWith("+", at) ? at + 1 : at;
+  }
+
+  private static int afterDigits(String text, int from) {
+    int at = from;
+    while (at < text.length() && text.charAt(at) >= '0' && text.charAt(at) <= '9') {
+      at++;
+    }
+    return at;
   }
 
   boolean isNumber() {
