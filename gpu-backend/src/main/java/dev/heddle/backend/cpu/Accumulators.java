@@ -83,6 +83,15 @@ final class Accumulators {
         : 0;
   }
 
+  /** If not, every worker is given the arrays themselves. */
+  boolean needsCopies() {
+    boolean isBanked = false;
+    for (int id = 0; id < buffers.size(); id++) {
+      isBanked |= bankStride(id) > 0;
+    }
+    return exclusive && (workers > 1 || isBanked);
+  }
+
   /** What a worker is given for the argument buffer {@code id}. A copy has the same strides. */
   NdArray arrayFor(int worker, int id) {
     NdArray original = launch.arrays().get(id);

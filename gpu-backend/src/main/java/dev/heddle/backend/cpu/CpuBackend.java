@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code cpu} backend of one context. */
 public final class CpuBackend implements Backend {
-  private final Processor processor;
+  private final CpuResources resources;
 
   /** Found by the service loader. */
   public static final class Provider implements Backend.Provider {
@@ -54,17 +54,18 @@ public final class CpuBackend implements Backend {
   }
 
   private CpuBackend(Settings settings) {
-    processor =
-        new Processor(
-            new WorkerPool(settings.threads()),
+    resources =
+        new CpuResources(
+            settings.threads(),
             new Workspace(),
             new CodeCache(settings.cache()),
-            settings.supervisor());
+            settings.supervisor(),
+            settings.warnings());
   }
 
   @Override
   public Executable compile(Kernel kernel) {
-    return new CpuKernel(kernel, processor);
+    return new CpuKernel(kernel, resources);
   }
 
   /** The PTX is among them, since it needs no GPU. */
@@ -72,12 +73,12 @@ public final class CpuBackend implements Backend {
   public Map<String, byte[]> stages(Kernel kernel, Launch launch) {
     Machine machine = Job.withLlvm(Machine::host);
     Map<String, byte[]> stages = new LinkedHashMap<>();
-    Entry entry = new CpuKernel(kernel, processor).entry(launch, machine);
+    Entry entry = new CpuKernel(kernel, resources).entry(launch, machine);
     String module = entry.module();
     stages.put("ir", IrPrinter.print(kernel).getBytes(StandardCharsets.UTF_8));
     stages.put("ll", module.getBytes(StandardCharsets.UTF_8));
     stages.putAll(
-        new Job(module, machine, !kernel.debugging().showsLocals())
+        Job.forHost(module, machine, !kernel.debugging().showsLocals())
             .run(cpu ->
                 Map.of(
                     "opt.ll",
@@ -97,8 +98,7 @@ public final class CpuBackend implements Backend {
     return stages;
   }
 
+  /** The workers and the code belong to the JVM. */
   @Override
-  public void close() {
-    processor.pool().close();
-  }
+  public void close() {}
 }

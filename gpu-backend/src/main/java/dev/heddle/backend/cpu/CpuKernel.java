@@ -10,6 +10,7 @@ import dev.heddle.language.backend.Outcome;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.pass.LowerLoops;
 import dev.heddle.language.pass.Pipeline;
+import dev.heddle.language.range.Proof;
 import dev.heddle.language.range.Prover;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class CpuKernel implements Backend.Executable {
   private final Kernel kernel;
   private final Prover prover;
-  private final Processor processor;
+  private final CpuResources resources;
   private final int[] accumulated;
   private final boolean suitsBlocks;
   private final Map<Variant, NativeKernel> variants = new ConcurrentHashMap<>();
@@ -30,9 +31,9 @@ final class CpuKernel implements Backend.Executable {
 
   private record Compiled(Variant variant, NativeKernel code) {}
 
-  CpuKernel(Kernel kernel, Processor processor) {
+  CpuKernel(Kernel kernel, CpuResources resources) {
     this.kernel = kernel;
-    this.processor = processor;
+    this.resources = resources;
     Kernel lowered = LowerLoops.run(kernel);
     prover = Prover.ofChecks(lowered);
     accumulated = Accumulators.idsIn(kernel);
@@ -40,7 +41,7 @@ final class CpuKernel implements Backend.Executable {
   }
 
   private Variant variantFor(Launch launch) {
-    int workers = processor.pool().size();
+    int workers = resources.threads();
     return new Variant(
         prover.proofFor(launch),
         Accumulators.areExclusive(accumulated, launch, workers),
@@ -68,20 +69,19 @@ final class CpuKernel implements Backend.Executable {
         Code.symbol(kernel.name()));
   }
 
-  private NativeKernel variant(Launch launch) {
+  private Compiled variant(Launch launch) {
     Variant wanted = variantFor(launch);
     Compiled known = latest;
     if (known == null || !known.variant.isSame(wanted)) {
       known = new Compiled(wanted, variants.computeIfAbsent(wanted, this::compile));
       latest = known;
     }
-    return known.code;
+    return known;
   }
 
   private NativeKernel compile(Variant variant) {
     return Job.withLlvm(() ->
-        NativeKernel.compile(
-            Pipeline.cpuVariant(variant.proof()).run(kernel), variant, processor.cache()));
+        NativeKernel.compile(Pipeline.cpuVariant(variant.proof()).run(kernel), variant, resources));
   }
 
   @Override
@@ -90,7 +90,9 @@ final class CpuKernel implements Backend.Executable {
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    variants.values().forEach(compiled -> compiled.code().close());
+  }
 
   @Override
   public long bytesAway(Launch launch) {
@@ -103,6 +105,29 @@ final class CpuKernel implements Backend.Executable {
 
   @Override
   public Outcome run(Launch launch, Consumer<Outcome.Message> printed) {
-    return new CpuLaunch(variant(launch), launch, processor).run(printed);
+    return CpuLaunch.of(variant(launch).code, launch, resources).run(printed);
+  }
+
+  @Override
+  public Backend.@Nullable Plan plan(Launch launch) {
+    Compiled compiled = variant(launch);
+    return compiled.code.prints()
+        ? null
+        : new Repeated(
+            prover,
+            compiled.variant.proof(),
+            launch,
+            CpuLaunch.of(compiled.code, launch, resources));
+  }
+
+  /** Of all that picks a variant, only the proof can depend on a scalar. */
+  private record Repeated(Prover prover, Proof proof, Launch launch, CpuLaunch prepared)
+      implements Backend.Plan {
+    private static final Consumer<Outcome.Message> SILENT = _ -> {};
+
+    @Override
+    public @Nullable Outcome run() {
+      return prover.wouldGive(proof, launch) ? prepared.run(SILENT) : null;
+    }
   }
 }

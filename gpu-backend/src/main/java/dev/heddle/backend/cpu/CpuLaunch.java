@@ -3,6 +3,8 @@ package dev.heddle.backend.cpu;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.heddle.backend.emit.Status;
+import dev.heddle.backend.llvm.CodeTable;
+import dev.heddle.backend.llvm.Downcall;
 import dev.heddle.language.array.Loan;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Launch;
@@ -12,17 +14,15 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One launch on the CPU. Workers take chunks of units from a shared counter until none is left. */
-final class CpuLaunch implements Supervisor.Activity {
-  /** Chunks start large, to cost little, and shrink towards the end, to finish together. */
-  private static final int CHUNKS_PER_SHARE = 4;
-
-  private static final int SMALLEST_PER_SHARE = 128;
-
+/**
+ * A launch on the CPU: how it is shared among the workers, and the words that each is passed. It
+ * can run again on other arrays of the same layouts, and then usually allocates nothing.
+ */
+final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Runnable {
   /** In work-items; short ones see that the launch is to stop only between chunks. */
   private static final long LARGEST_CHUNK = 1 << 21;
 
@@ -36,34 +36,84 @@ final class CpuLaunch implements Supervisor.Activity {
 
   private final NativeKernel compiled;
   private final Launch launch;
-  private final Processor processor;
+  private final CpuResources resources;
   private final long units;
-  private final boolean isShort;
   private final int workers;
-  private final AtomicLong next = new AtomicLong();
-  private final AtomicLong done = new AtomicLong();
-  private final int statusWords;
-  private final int blockWords;
-  private final long scratchBytes;
+
+  /** Null if the launch is short, and so runs on the calling thread, unwatched and in one piece. */
+  private final @Nullable MemorySegment chunkLoop;
+
   private final HeapCall @Nullable [] onHeap;
+  private final boolean hasLoans;
+  private final boolean copiesAccumulators;
+  private final long scratchBytes;
+  private final boolean keepsScratch;
 
-  /** The status, then each worker's argument block, then usually their scratch memory. */
-  private MemorySegment memory = MemorySegment.NULL;
+  /** How the memory starts: the status, the queue, and each worker's argument block. */
+  private final long[] image;
 
-  private MemorySegment scratch = MemorySegment.NULL;
+  private final int queue;
+  private final int blocks;
+  private final int blockWords;
+  private final int firstArray;
+  private final int firstWord;
 
-  CpuLaunch(NativeKernel compiled, Launch launch, Processor processor) {
+  // Set while it runs.
+  private Workspace.Memory memory;
+  private MemorySegment kernel = MemorySegment.NULL;
+  private long scratch;
+
+  static CpuLaunch of(NativeKernel compiled, Launch launch, CpuResources resources) {
+    long units = compiled.units(launch.extents());
+    boolean isShort = units <= SHORT && units * compiled.unitSteps() <= SHORT;
+    int workers = isShort ? 1 : (int) Math.min(resources.threads(), units);
+    return new CpuLaunch(
+        compiled, launch, resources, units, workers, isShort && compiled.code().largeFrame() == 0);
+  }
+
+  @SuppressWarnings("NullAway") // The memory is taken for each run.
+  private CpuLaunch(
+      NativeKernel compiled,
+      Launch launch,
+      CpuResources resources,
+      long units,
+      int workers,
+      boolean isShort) {
+    super(workers);
     this.compiled = compiled;
     this.launch = launch;
-    this.processor = processor;
-    units = compiled.units(launch.extents());
-    isShort = units <= SHORT && units * compiled.unitSteps() <= SHORT;
-    workers = isShort ? 1 : (int) Math.min(processor.pool().size(), units);
-    statusWords = (int) padded(compiled.statusWords(), Long.BYTES);
-    onHeap = HeapCall.suits(compiled, launch) ? new HeapCall[workers] : null;
-    blockWords =
-        (int) padded(compiled.block().size() + (onHeap == null ? 0 : HeapCall.WORDS), Long.BYTES);
+    this.resources = resources;
+    this.units = units;
+    this.workers = workers;
+    chunkLoop = isShort ? null : ChunkQueue.LOOP.function(resources.cache());
+    hasLoans = nextLoan(0) >= 0;
+    onHeap = hasLoans && HeapCall.suits(compiled, launch) ? new HeapCall[workers] : null;
+    copiesAccumulators =
+        compiled.accumulated().length > 0
+            && new Accumulators(compiled, launch, workers).needsCopies();
     scratchBytes = padded(compiled.scratchBytes(), 1);
+    keepsScratch = workers * scratchBytes <= LARGEST_KEPT;
+
+    ArgumentBlock block = compiled.block();
+    queue = (int) padded(compiled.statusWords(), Long.BYTES);
+    blocks = queue + ChunkQueue.WORDS;
+    blockWords = (int) padded(block.size() + (onHeap == null ? 0 : HeapCall.WORDS), Long.BYTES);
+    firstArray = block.array(0);
+    firstWord = block.word(0);
+    image = new long[blocks + workers * blockWords];
+    for (int at = blocks; at < image.length; at += blockWords) {
+      for (int d = 0; d < launch.extents().length; d++) {
+        image[at + block.start(d)] = launch.starts()[d];
+        image[at + block.extent(d)] = launch.extents()[d];
+      }
+    }
+    if (!isShort) {
+      long largest =
+          onHeap == null
+              ? LARGEST_CHUNK / compiled.unitItems()
+              : HeapCall.largestChunk(compiled.unitItems(), compiled.unitSteps());
+      ChunkQueue.write(image, queue, units, compiled.unitSteps(), workers, largest);
+    }
   }
 
   /** Keeps what one worker writes off the cache lines of the others. */
@@ -73,12 +123,12 @@ final class CpuLaunch implements Supervisor.Activity {
   }
 
   Outcome run(Consumer<Outcome.Message> printed) {
-    long[] image = new long[statusWords + workers * blockWords];
     long imageBytes = (long) Long.BYTES * image.length;
     long allScratch = workers * scratchBytes;
-    boolean keepsScratch = allScratch <= LARGEST_KEPT;
-    memory = processor.workspace().take(imageBytes + (keepsScratch ? allScratch : 0));
+    CodeTable.Mapping code = compiled.code().pin();
     try (Arena arena = compiled.prints() || !keepsScratch ? Arena.ofConfined() : null) {
+      kernel = code.function();
+      memory = resources.workspace().take(imageBytes + (keepsScratch ? allScratch : 0));
       MemorySegment lines = MemorySegment.NULL;
       if (arena != null && compiled.prints()) {
         lines =
@@ -89,86 +139,119 @@ final class CpuLaunch implements Supervisor.Activity {
         image[Status.PRINT_BUFFER] = lines.address();
         image[Status.PRINT_ROOM] = Status.PRINT_CAPACITY;
       }
+      scratch = memory.address + imageBytes;
       if (arena != null && !keepsScratch) {
-        scratch = LazyMemory.allocate(arena, allScratch, "the work-items of a group");
-      } else {
-        scratch = memory.asSlice(imageBytes, allScratch);
-        if (compiled.counters() > 0 || compiled.kernel().debugging().showsLocals()) {
-          scratch.fill((byte) 0);
-        }
+        scratch = LazyMemory.allocate(arena, allScratch, "the work-items of a group").address();
+      } else if (compiled.needsZeroedScratch()) {
+        memory.segment.asSlice(imageBytes, allScratch).fill((byte) 0);
       }
       Accumulators accumulators =
-          compiled.accumulated().length == 0 ? null : new Accumulators(compiled, launch, workers);
+          copiesAccumulators ? new Accumulators(compiled, launch, workers) : null;
       for (int worker = 0; worker < workers; worker++) {
-        writeArguments(image, worker, accumulators);
+        writeArguments(worker, accumulators);
       }
-      MemorySegment.copy(image, 0, memory, JAVA_LONG, 0, image.length);
-      runHolding(0);
-      return outcome(accumulators, lines, printed);
+      runHolding(hasLoans ? nextLoan(0) : -1);
+      Outcome outcome = outcome(accumulators, lines, printed);
+      resources.workspace().giveBack(memory);
+      return outcome;
     } finally {
-      processor.workspace().giveBack(memory);
+      code.unpin();
       Reference.reachabilityFence(launch);
     }
   }
 
-  private void writeArguments(long[] image, int worker, @Nullable Accumulators accumulators) {
-    ArgumentBlock block = compiled.block();
-    int at = statusWords + worker * blockWords;
-    long[] extents = launch.extents();
-    for (int d = 0; d < extents.length; d++) {
-      image[at + block.start(d)] = launch.starts()[d];
-      image[at + block.extent(d)] = extents[d];
-    }
+  private void writeArguments(int worker, @Nullable Accumulators accumulators) {
+    int at = blocks + worker * blockWords;
     HeapCall call = null;
     if (onHeap != null) {
-      call = new HeapCall(processor.cache(), image, at, block.size());
+      call = new HeapCall(resources.cache(), image, at, compiled.block().size());
       onHeap[worker] = call;
     }
     boolean[] changed = compiled.changed();
+    List<NdArray> arrays = launch.arrays();
     for (int id = 0; id < changed.length; id++) {
-      NdArray array = launch.arrays().get(id);
+      NdArray array = arrays.get(id);
       if (accumulators != null) {
         array = accumulators.arrayFor(worker, id);
-        image[at + block.bankStride(id)] = accumulators.bankStride(id);
+        image[at + compiled.block().bankStride(id)] = accumulators.bankStride(id);
       }
       MemorySegment heap = call == null ? null : array.storage().onHeap();
       if (call != null && heap != null) {
-        call.add(block.array(id), array, heap, changed[id]);
+        call.add(firstArray + id, array, heap, changed[id]);
       } else {
-        image[at + block.array(id)] = array.address(changed[id]);
+        image[at + firstArray + id] = array.address(changed[id]);
       }
     }
-    System.arraycopy(launch.words(), 0, image, at + block.word(0), launch.words().length);
+    long[] words = launch.words();
+    System.arraycopy(words, 0, image, at + firstWord, words.length);
   }
 
-  /**
-   * Keeps Java from closing the arena of an array, from number {@code first} on, during the work.
-   */
-  private void runHolding(int first) {
-    List<NdArray> arrays = launch.arrays();
-    for (int id = first; id < arrays.size(); id++) {
-      if (arrays.get(id).storage() instanceof Loan loan) {
-        int rest = id + 1;
-        loan.hold(() -> runHolding(rest));
-        return;
+  /** The id of the first array from {@code from} on that is Java's; -1 if there is none. */
+  private int nextLoan(int from) {
+    for (int id = from; id < launch.arrays().size(); id++) {
+      if (launch.arrays().get(id).storage() instanceof Loan) {
+        return id;
       }
     }
-    if (compiled.code().largeFrame() > 0) {
-      processor
-          .supervisor()
-          .run(this, () -> processor.pool().runOnLargeStacks(workers, this::work));
-    } else if (isShort) {
-      runUnits(0, 0, units);
+    return -1;
+  }
+
+  /** Keeps Java from closing the arena of that array, and of those after it, during the work. */
+  private void runHolding(int loan) {
+    if (loan >= 0) {
+      launch.arrays().get(loan).storage().hold(() -> runHolding(nextLoan(loan + 1)));
+    } else if (chunkLoop == null) {
+      memory.words.put(0, image);
+      invoke(0, kernel, 0, units);
     } else {
-      processor.supervisor().run(this, () -> processor.pool().run(workers, this::work));
+      image[queue + ChunkQueue.KERNEL] = kernel.address();
+      memory.words.put(0, image);
+      resources.supervisor().run(this, this);
     }
+  }
+
+  @Override
+  public void run() {
+    if (compiled.code().largeFrame() > 0) {
+      WorkerPool.SHARED.runOnLargeStacks(this);
+    } else {
+      WorkerPool.SHARED.run(this);
+    }
+  }
+
+  @Override
+  boolean work(int worker) {
+    MemorySegment loop = Objects.requireNonNull(chunkLoop);
+    if (onHeap == null) {
+      long flag =
+          worker == 0 ? address(queue + ChunkQueue.STAY) : WorkerPool.SHARED.contentionFlag();
+      return invoke(worker, loop, address(queue), flag) != 0;
+    }
+    while (invoke(worker, loop, address(queue), address(queue + ChunkQueue.LEAVE)) != 0) {
+      if (worker != 0 && WorkerPool.SHARED.isContended()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private long address(int word) {
+    return memory.address + (long) Long.BYTES * word;
+  }
+
+  private long invoke(int worker, MemorySegment function, long a, long b) {
+    long arguments = address(blocks + worker * blockWords);
+    long own = scratch + worker * scratchBytes;
+    return onHeap == null
+        ? Downcall.invoke(function, arguments, memory.address, own, a, b)
+        : onHeap[worker].invoke(function, arguments, memory.address, own, a, b);
   }
 
   private Outcome outcome(
       @Nullable Accumulators accumulators, MemorySegment lines, Consumer<Outcome.Message> printed) {
-    long stopped = stopped();
+    long stopped = memory.words.get(Status.STOPPED);
     if (stopped == Status.INTERRUPTED) {
-      processor.supervisor().raiseInterruption();
+      resources.supervisor().raiseInterruption();
     }
     if (accumulators != null) {
       accumulators.merge();
@@ -176,52 +259,17 @@ final class CpuLaunch implements Supervisor.Activity {
     if (stopped == 0 && !compiled.prints() && compiled.counters() == 0) {
       return QUIET;
     }
-    Status.readPrinted(lines, Status.printedWords(memory), printed);
+    Status.readPrinted(lines, Status.printedWords(memory.segment), printed);
     long[] counts = new long[compiled.counters()];
+    MemorySegment counted = MemorySegment.ofAddress(scratch).reinterpret(workers * scratchBytes);
     for (int worker = 0; worker < workers; worker++) {
       for (int counter = 0; counter < counts.length; counter++) {
         counts[counter] +=
-            scratch.get(JAVA_LONG, worker * scratchBytes + (long) Long.BYTES * counter);
+            counted.get(JAVA_LONG, worker * scratchBytes + (long) Long.BYTES * counter);
       }
     }
     return new Outcome(
-        Status.fault(memory), memory.getAtIndex(JAVA_LONG, Status.DROPPED_LINES), counts);
-  }
-
-  private long stopped() {
-    return memory.get(JAVA_LONG, (long) Long.BYTES * Status.STOPPED);
-  }
-
-  private void work(int worker) {
-    long largest =
-        Math.max(
-            1, (onHeap == null ? LARGEST_CHUNK : HeapCall.LARGEST_CHUNK) / compiled.unitItems());
-    long smallest =
-        Math.clamp(
-            units / workers / SMALLEST_PER_SHARE,
-            Math.min(largest, SHORT / 4 / Math.max(1, compiled.unitSteps()) + 1),
-            largest);
-    do {
-      long size = Math.clamp((units - next.get()) / workers / CHUNKS_PER_SHARE, smallest, largest);
-      long begin = next.getAndAdd(size);
-      if (begin >= units) {
-        return;
-      }
-      long end = Math.min(units, begin + size);
-      runUnits(worker, begin, end);
-      done.addAndGet(end - begin);
-    } while (stopped() == 0);
-  }
-
-  private void runUnits(int worker, long begin, long end) {
-    long status = memory.address();
-    long arguments = status + (long) Long.BYTES * (statusWords + worker * blockWords);
-    long own = scratch.address() + worker * scratchBytes;
-    if (onHeap == null) {
-      compiled.run(arguments, status, own, begin, end);
-    } else {
-      onHeap[worker].run(compiled.code(), arguments, status, own, begin, end);
-    }
+        Status.fault(memory.segment), memory.words.get(Status.DROPPED_LINES), counts);
   }
 
   @Override
@@ -231,7 +279,7 @@ final class CpuLaunch implements Supervisor.Activity {
 
   @Override
   public double fractionDone() {
-    return (double) done.get() / (double) units;
+    return (double) memory.words.get(queue + ChunkQueue.DONE) / (double) units;
   }
 
   @Override
@@ -244,6 +292,6 @@ final class CpuLaunch implements Supervisor.Activity {
   public void stop() {
     JAVA_LONG
         .varHandle()
-        .compareAndSet(memory, (long) Long.BYTES * Status.STOPPED, 0L, Status.INTERRUPTED);
+        .compareAndSet(memory.segment, (long) Long.BYTES * Status.STOPPED, 0L, Status.INTERRUPTED);
   }
 }

@@ -4,10 +4,6 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.heddle.backend.cache.CodeCache;
-import dev.heddle.backend.llvm.Compilation;
-import dev.heddle.backend.llvm.Job;
-import dev.heddle.backend.llvm.LoadedCode;
-import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Launch;
 import java.lang.foreign.FunctionDescriptor;
@@ -15,11 +11,9 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
-import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One worker's way to run a kernel on arrays in the Java heap, without a copy. Such an array has an
@@ -30,48 +24,36 @@ final class HeapCall {
   /** How many arrays of a launch may be on the heap. */
   static final int SLOTS = 8;
 
-  /** In work-items, of a kernel without loops. */
-  static final long LARGEST_CHUNK = 1 << 16;
-
   /**
    * What it adds to an argument block: a word that the kernel does not read, then the stub's list.
    */
   static final int WORDS = 1 + SLOTS;
 
-  private static final String SYMBOL = "heddle_heap_call";
+  // The most that one call may run.
+  private static final long MOST_ITEMS = 1 << 16;
+  private static final long MOST_STEPS = 1 << 20;
+
+  private static final Stub STUB = new Stub("heddle_heap_call", HeapCall::function);
 
   private final MemorySegment[] arrays = new MemorySegment[SLOTS];
-  private final LoadedCode stub;
+  private final MemorySegment stub;
   private final long[] image;
   private final int block;
   private final int list;
   private int count;
 
   /** Apart, since a launch that has no such array should not wait for the handle. */
-  private static final class Stub {
+  private static final class Critical {
     static final MethodHandle HANDLE =
         Linker.nativeLinker()
             .downcallHandle(
-                FunctionDescriptor.ofVoid(
+                FunctionDescriptor.of(
+                    JAVA_LONG,
                     Stream.concat(
                             Collections.nCopies(7, JAVA_LONG).stream(),
                             Collections.nCopies(SLOTS, ADDRESS).stream())
                         .toArray(MemoryLayout[]::new)),
                 Linker.Option.critical(true));
-
-    private static @Nullable LoadedCode code;
-
-    static synchronized LoadedCode code(CodeCache cache) {
-      if (code == null) {
-        code =
-            Job.withLlvm(() -> {
-              Job job = new Job(module(), Machine.host(), true);
-              return new LoadedCode(
-                  SYMBOL, () -> cache.get(job.key(), () -> job.run(Compilation::loadable)));
-            });
-      }
-      return code;
-    }
   }
 
   /** The argument block starts at word {@code block} of the image, and has {@code size} words. */
@@ -80,12 +62,17 @@ final class HeapCall {
     this.block = block;
     list = size + 1;
     Arrays.fill(image, block + list, block + list + SLOTS, size);
-    stub = Stub.code(cache);
+    stub = STUB.function(cache);
     Arrays.fill(arrays, MemorySegment.NULL);
   }
 
+  /** The units that one call may run, if each has so many work-items and statements. */
+  static long largestChunk(int unitItems, long unitSteps) {
+    return Math.max(1, Math.min(MOST_ITEMS / unitItems, MOST_STEPS / Math.max(1, unitSteps)));
+  }
+
   /** The stub's {@code %words} lists the word of the argument block that each array goes to. */
-  private static String module() {
+  private static String function(String symbol) {
     StringBuilder parameters = new StringBuilder();
     StringBuilder stores = new StringBuilder();
     for (int slot = 0; slot < SLOTS; slot++) {
@@ -99,13 +86,9 @@ final class HeapCall {
           """
               .replace("#", Integer.toString(slot)));
     }
-    return "define void @"
-        + SYMBOL
-        + "(ptr %kernel, ptr %arguments, ptr %status, ptr %scratch, i64 %begin, i64 %end, ptr %words"
-        + parameters
-        + ") nounwind {\n"
-        + stores
-        + "  call void %kernel(ptr %arguments, ptr %status, ptr %scratch, i64 %begin, i64 %end)\n  ret void\n}\n";
+    String passed = "ptr %arguments, ptr %status, ptr %scratch, i64 %a, i64 %b";
+    return "define i64 @%s(ptr %%callee, %s, ptr %%words%s) nounwind {\n%s  %%result = call i64 %%callee(%s)\n  ret i64 %%result\n}\n"
+        .formatted(symbol, passed, parameters, stores, passed);
   }
 
   /** Whether the launch has arrays on the heap, and all can stay there. */
@@ -129,29 +112,29 @@ final class HeapCall {
     arrays[count++] = heap.asSlice(array.size() == 0 ? 0 : array.offset() * array.type().bytes());
   }
 
-  void run(LoadedCode kernel, long arguments, long status, long scratch, long begin, long end) {
+  /** Like {@link Downcall#invoke}, for a kernel or the {@link ChunkQueue}'s loop. */
+  long invoke(MemorySegment callee, long arguments, long status, long scratch, long a, long b) {
     try {
-      Stub.HANDLE.invokeExact(
-          stub.entry(),
-          kernel.entry().address(),
-          arguments,
-          status,
-          scratch,
-          begin,
-          end,
-          arguments + (long) Long.BYTES * list,
-          arrays[0],
-          arrays[1],
-          arrays[2],
-          arrays[3],
-          arrays[4],
-          arrays[5],
-          arrays[6],
-          arrays[7]);
+      return (long)
+          Critical.HANDLE.invokeExact(
+              stub,
+              callee.address(),
+              arguments,
+              status,
+              scratch,
+              a,
+              b,
+              arguments + (long) Long.BYTES * list,
+              arrays[0],
+              arrays[1],
+              arrays[2],
+              arrays[3],
+              arrays[4],
+              arrays[5],
+              arrays[6],
+              arrays[7]);
     } catch (Throwable failure) {
       throw new IllegalStateException("a downcall cannot throw", failure);
-    } finally {
-      Reference.reachabilityFence(kernel);
     }
   }
 }

@@ -1,12 +1,12 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.cache.CodeCache;
 import dev.heddle.backend.emit.Code;
 import dev.heddle.backend.emit.Status;
 import dev.heddle.backend.llvm.Compilation;
 import dev.heddle.backend.llvm.Job;
 import dev.heddle.backend.llvm.LoadedCode;
 import dev.heddle.backend.llvm.Machine;
+import dev.heddle.language.backend.Warning;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
@@ -33,20 +33,27 @@ record NativeKernel(
     int statusWords,
     int counters,
     boolean prints,
+    boolean needsZeroedScratch,
     boolean isBounded,
     boolean[] changed,
     int[] accumulated,
     LoadedCode code) {
-  static NativeKernel compile(Kernel kernel, Variant variant, CodeCache cache) {
+  static NativeKernel compile(Kernel kernel, Variant variant, CpuResources resources) {
     Machine machine = Machine.host();
     String plain = Code.symbol(kernel.name());
     Entry entry = Entry.of(kernel, machine, variant, plain);
     boolean optimized = !kernel.debugging().showsLocals();
-    String key = new Job(entry.module(), machine, optimized).key();
+    Job named = Job.forHost(entry.module(), machine, optimized);
+    if (optimized && !named.optimized()) {
+      resources.warnings().accept(tooLarge(kernel));
+    }
+    String key = named.key();
     String symbol = plain + "_" + key.substring(0, 32);
-    Job job = new Job(entry.module().replaceFirst("@" + plain, "@" + symbol), machine, optimized);
+    Job job =
+        new Job(entry.module().replaceFirst("@" + plain, "@" + symbol), machine, named.optimized());
     LoadedCode code =
-        new LoadedCode(symbol, () -> cache.get(key, () -> job.run(Compilation::loadable)));
+        new LoadedCode(
+            symbol, () -> resources.cache().get(key, () -> job.run(Compilation::loadable)));
     if (code.largeFrame() > WorkerPool.LARGEST_FRAME) {
       throw HeddleError.rule(
           "the kernel `%s` is too large: it needs %d bytes of stack, and the limit is %d"
@@ -66,15 +73,20 @@ record NativeKernel(
         Status.words(kernel),
         kernel.counters(),
         Statement.all(kernel.body()).stream().anyMatch(Statement.Print.class::isInstance),
+        kernel.counters() > 0 || !optimized,
         optimized && kernel.group().isEmpty() && !kernel.hasLoops(),
         changed,
         Accumulators.idsIn(kernel),
         code);
   }
 
-  /** Runs the units from {@code begin} up to {@code end}; see {@link Entry}. */
-  void run(long arguments, long status, long scratch, long begin, long end) {
-    code.call(arguments, status, scratch, begin, end);
+  private static Warning tooLarge(Kernel kernel) {
+    return new Warning(
+        kernel.definition(),
+        "the kernel `"
+            + kernel.name()
+            + "` has too many loops and branches to optimize, so it will run several times slower",
+        "split it, or use a loop where its code repeats");
   }
 
   /** How many units a range has. */

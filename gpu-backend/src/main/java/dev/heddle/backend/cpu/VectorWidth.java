@@ -23,6 +23,9 @@ final class VectorWidth {
   /** Past this, spilled vectors could overflow a thread's stack, and LLVM takes minutes. */
   private static final int LARGEST_VECTORIZED = 12_000;
 
+  /** LLVM's time and memory grow faster than the lanes that it must branch for, one by one. */
+  private static final int MOST_BRANCHING_LANES = 4096;
+
   // Costs per work-item, where a scalar instruction is 1.
   private static final double VECTOR_OPERATION = 0.25;
   private static final double SPILLED_UPDATE = 3;
@@ -73,6 +76,9 @@ final class VectorWidth {
             ? WideVectors.REGISTERS
             : REGISTERS;
     int width = Math.min(Long.SIZE, registers * machine.vectorBytes() / costs.usualBytes());
+    if (width * costs.unmaskableAccesses(kernel, machine) > MOST_BRANCHING_LANES) {
+      return 1;
+    }
     if (!kernel.group().isEmpty()) {
       return Math.min(width, Integer.highestOneBit(2 * kernel.group().getLast() - 1));
     }
@@ -82,6 +88,24 @@ final class VectorWidth {
     return costs.rowWalks * STATEMENTS_PER_ROW_WALK > costs.scalarCost
         ? Math.min(width, MOST_ROWS_WALKED)
         : width;
+  }
+
+  /** How many of the kernel's loads and stores this machine has no masked instruction for. */
+  private long unmaskableAccesses(Kernel kernel, Machine machine) {
+    long count = 0;
+    for (Statement statement : Statement.all(kernel.body())) {
+      Buffer buffer = statement.touched();
+      if (buffer != null && !lanes.isUniform(statement.operands().getFirst())) {
+        Operand offset = statement.operands().getFirst();
+        boolean isContiguous = !lanes.isVarying(offset) && lanes.stride(offset) == 1;
+        count +=
+            buffer.access().accumulates()
+                    || !machine.masksAccess(buffer.type().bytes(), isContiguous)
+                ? 1
+                : 0;
+      }
+    }
+    return count;
   }
 
   private int usualBytes() {

@@ -2,6 +2,8 @@ package dev.heddle.backend.cpu;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,18 +16,31 @@ final class Workspace {
 
   private static final long SMALLEST = 4096;
 
-  private @Nullable MemorySegment idle;
+  private @Nullable Memory idle;
 
-  /** Holds whatever the last launch left. */
-  MemorySegment take(long bytes) {
-    MemorySegment memory = idle;
-    idle = null;
-    return memory != null && memory.byteSize() >= bytes
-        ? memory
-        : Arena.ofAuto().allocate(Math.max(SMALLEST, bytes), ALIGNMENT);
+  /** Until the JVM has compiled them, a buffer's methods are far quicker than a segment's. */
+  static final class Memory {
+    final MemorySegment segment;
+    final LongBuffer words;
+    final long address;
+    private final long bytes;
+
+    private Memory(long bytes) {
+      this.bytes = bytes;
+      segment = Arena.ofAuto().allocate(bytes, ALIGNMENT);
+      words = segment.asByteBuffer().order(ByteOrder.nativeOrder()).asLongBuffer();
+      address = segment.address();
+    }
   }
 
-  void giveBack(MemorySegment memory) {
+  /** Holds whatever the last launch left. */
+  Memory take(long bytes) {
+    Memory memory = idle;
+    idle = null;
+    return memory != null && memory.bytes >= bytes ? memory : new Memory(Math.max(SMALLEST, bytes));
+  }
+
+  void giveBack(Memory memory) {
     idle = memory;
   }
 }

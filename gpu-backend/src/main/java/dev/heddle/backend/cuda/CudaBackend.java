@@ -104,6 +104,15 @@ public final class CudaBackend implements Backend {
     return module;
   }
 
+  /** Any thread may ask. The module is unloaded before the next launch. */
+  void discard(Driver.Module module) {
+    modules.forEach((owner, loaded) -> {
+      if (loaded.equals(module)) {
+        owner.enqueue();
+      }
+    });
+  }
+
   boolean reserveStatus(int words, List<NdArray> needed) {
     unloadUnreachable();
     if (words > queue.capacity()) {

@@ -123,7 +123,9 @@ final class CudaKernel implements Backend.Executable {
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    variants.values().forEach(loaded -> backend.discard(loaded.module));
+  }
 
   @Override
   public long bytesAway(Launch launch) {

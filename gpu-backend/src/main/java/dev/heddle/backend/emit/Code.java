@@ -4,6 +4,7 @@ import static dev.heddle.language.scalar.ScalarType.BOOL;
 
 import dev.heddle.language.scalar.ScalarType;
 import java.util.Arrays;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -15,9 +16,13 @@ public final class Code extends Listing {
   /** A stack slot for values of one type. */
   public record Slot(String pointer, ScalarType type, int lanes) {}
 
+  /** The functions that {@code -g} puts beside a kernel, without their {@code heddle_}. */
+  private static final Set<String> RUNTIME_FUNCTIONS = Set.of("fault", "launch", "switch", "wait");
+
   /** A kernel's name as a symbol that every assembler takes. */
   public static String symbol(String name) {
     return "heddle_"
+        + (RUNTIME_FUNCTIONS.contains(name) ? "kernel_" : "")
         + name.codePoints()
             .mapToObj(c ->
                 c < 128 && (Character.isLetterOrDigit(c) || c == '_')

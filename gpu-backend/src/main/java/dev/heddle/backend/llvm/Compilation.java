@@ -58,12 +58,6 @@ public final class Compilation implements AutoCloseable {
   /** Unrolling one loop takes time in step with the whole function, so many would take minutes. */
   private static final int MOST_UNROLLED_LOOPS = 64;
 
-  /**
-   * Optimizing takes time that grows with the square of the blocks: a quarter of a minute for this
-   * many, and it cannot be interrupted.
-   */
-  private static final int MOST_OPTIMIZED_BLOCKS = 5000;
-
   /** Does nothing but run the initializer below, which the JIT needs too. */
   static void registerTargets() {}
 
@@ -95,12 +89,8 @@ public final class Compilation implements AutoCloseable {
   private final boolean isPtx;
 
   /** Parses and verifies {@code text}, since LLVM ends the process on IR that is not valid. */
-  public Compilation(String text, Machine target, boolean wantsSpeed) {
-    optimized =
-        wantsSpeed
-            && (!target.equals(Machine.host())
-                || text.lines().filter(line -> line.endsWith(":")).count()
-                    <= MOST_OPTIMIZED_BLOCKS);
+  public Compilation(String text, Machine target, boolean optimized) {
+    this.optimized = optimized;
     unrolls = text.lines().filter(line -> line.startsWith("loop.")).count() <= MOST_UNROLLED_LOOPS;
     isPtx = target.triple().startsWith("nvptx");
     LLVMContextSetDiagnosticHandler(context, Diagnostics.HANDLER, null);

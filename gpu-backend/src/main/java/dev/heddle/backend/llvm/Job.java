@@ -2,26 +2,33 @@ package dev.heddle.backend.llvm;
 
 import dev.heddle.backend.cache.CodeCache;
 import dev.heddle.backend.jars.LlvmLibrary;
-import dev.heddle.backend.jars.Versions;
 import dev.heddle.language.backend.Obstacle;
 import dev.heddle.language.stack.DeepStack;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.bytedeco.llvm.LLVM.LLVMModuleRef;
 
 /** A module to compile, with all else that decides the result. It loads LLVM only when it runs. */
 public record Job(String module, Machine machine, boolean optimized) {
+  /**
+   * Optimizing takes time that grows with the square of the blocks: a quarter of a minute for this
+   * many, and it cannot be interrupted.
+   */
+  private static final int MOST_OPTIMIZED_BLOCKS = 5000;
+
+  /** A module for this processor is not optimized if that would take minutes. */
+  public static Job forHost(String module, Machine machine, boolean wantsSpeed) {
+    return new Job(
+        module,
+        machine,
+        wantsSpeed
+            && module.lines().filter(line -> line.endsWith(":")).count() <= MOST_OPTIMIZED_BLOCKS);
+  }
+
   /** Names the result, here and on disk. */
   public String key() {
     return CodeCache.hash(
         String.join(
-            "\n",
-            Versions.of(Job.class),
-            Versions.of(LLVMModuleRef.class),
-            ObjectCode.LAYOUT,
-            machine.toString(),
-            Boolean.toString(optimized),
-            module));
+            "\n", Toolchain.IDENTITY, machine.toString(), Boolean.toString(optimized), module));
   }
 
   /** Optimizes the module, and gives what {@code output} takes from it. */

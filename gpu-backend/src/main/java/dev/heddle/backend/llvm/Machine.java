@@ -43,6 +43,14 @@ public record Machine(String triple, String cpu, String features) {
     return present.contains("+avx512bw") ? 64 : present.contains("+avx2") ? 32 : 16;
   }
 
+  /** If not, LLVM makes a branch for each lane of a masked load or store. */
+  public boolean masksAccess(int elementBytes, boolean isContiguous) {
+    boolean isWide = elementBytes >= Integer.BYTES;
+    return vectorBytes() == 64
+        ? isWide || isContiguous
+        : vectorBytes() == 32 && isWide && isContiguous;
+  }
+
   public int vectorRegisters() {
     return vectorBytes() == 64 || triple.startsWith("aarch64") || triple.startsWith("arm64")
         ? 32

@@ -9,8 +9,6 @@ import java.util.Arrays;
  * @param largeFrame in bytes; 0 if any thread has room for the code's stack frame
  */
 record ObjectCode(byte[] file, int largeFrame) {
-  /** Part of a cached entry's name, so that one of another layout is never read. */
-  static final String LAYOUT = "file, largeFrame";
 
   static ObjectCode of(byte[] packed) {
     int end = packed.length - Integer.BYTES;

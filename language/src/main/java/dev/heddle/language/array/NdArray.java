@@ -32,6 +32,16 @@ public final class NdArray {
     return create(type, shape, false);
   }
 
+  /** A small array that Heddle keeps for itself, and that no context's limit counts. */
+  public static NdArray uncounted(ScalarType type, long... shape) {
+    return new NdArray(
+        Storage.uncounted(Shapes.size(shape) * type.bytes()),
+        type,
+        0,
+        shape.clone(),
+        Shapes.rowMajorStrides(shape));
+  }
+
   private static NdArray create(ScalarType type, long[] shape, boolean zeroed) {
     long size = shape.length == 0 ? 1 : Shapes.checkedSize(shape);
     return new NdArray(
@@ -50,6 +60,33 @@ public final class NdArray {
   /** The same view of a storage that is laid out alike. */
   NdArray over(Storage other) {
     return new NdArray(other, type, offset, shape, strides);
+  }
+
+  /** Its type, lengths and strides, without its memory. */
+  public Layout layout() {
+    return new Layout(type, shape, strides);
+  }
+
+  /** All of an array that compiled code may depend on. */
+  public static final class Layout {
+    private final ScalarType type;
+    private final long[] shape;
+    private final long[] strides;
+
+    private Layout(ScalarType type, long[] shape, long[] strides) {
+      this.type = type;
+      this.shape = shape;
+      this.strides = strides;
+    }
+
+    /** Whether the array has this layout, in {@link Storage#isLocal local} memory. */
+    public boolean admits(NdArray array) {
+      boolean same = array.type == type && array.shape.length == shape.length;
+      for (int axis = 0; same && axis < shape.length; axis++) {
+        same = array.shape[axis] == shape[axis] && array.strides[axis] == strides[axis];
+      }
+      return same && array.storage.isLocal();
+    }
   }
 
   /** Whether its elements follow each other in memory, in row-major order. */
@@ -99,6 +136,9 @@ public final class NdArray {
 
   /** The native address of the first element, for one launch, while this array is reachable. */
   public long address(boolean writes) {
+    if (storage.isLocal()) {
+      return storage.claimLocal(writes) + offset * type.bytes();
+    }
     storage.claim(firstByte(), endByte(), writes);
     return storage.address() + offset * type.bytes();
   }

@@ -28,6 +28,8 @@ public sealed class Storage permits Gathered, Loan {
   private @Nullable Watcher watcher;
   private @Nullable Replica replica;
   private @Nullable ByteBuffer plain;
+  private boolean isLocal;
+  private long localAddress;
   private long version;
   private boolean isFreed;
 
@@ -62,6 +64,13 @@ public sealed class Storage permits Gathered, Loan {
     updatePlain();
   }
 
+  /** Small memory that Heddle keeps for itself. No context's limit counts it. */
+  static Storage uncounted(long bytes) {
+    Storage storage = new Storage(Block.automatic(bytes));
+    storage.updatePlain();
+    return storage;
+  }
+
   /** Over memory that is not its own. */
   Storage(MemorySegment borrowed) {
     segment = borrowed;
@@ -91,8 +100,8 @@ public sealed class Storage permits Gathered, Loan {
       charge.end();
     }
     segment = MemorySegment.NULL;
-    plain = null;
     isFreed = true;
+    updatePlain();
   }
 
   /** Throws if the memory is gone. */
@@ -208,13 +217,22 @@ public sealed class Storage permits Gathered, Loan {
     return plain;
   }
 
+  /** Whether no watcher, device or Java caller shares it, and it has not been freed. */
+  public final boolean isLocal() {
+    return isLocal;
+  }
+
+  /** Like {@link #claim} and then {@link #address}, for storage that {@link #isLocal}. */
+  final long claimLocal(boolean writes) {
+    version += writes ? 1 : 0;
+    return localAddress;
+  }
+
   private void updatePlain() {
+    isLocal = getClass() == Storage.class && watcher == null && replica == null && !isFreed;
+    localAddress = isLocal ? segment.address() : 0;
     plain =
-        getClass() == Storage.class
-                && watcher == null
-                && replica == null
-                && !isFreed
-                && segment.byteSize() <= LARGEST_BUFFER
+        isLocal && segment.byteSize() <= LARGEST_BUFFER
             ? segment.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN)
             : null;
   }

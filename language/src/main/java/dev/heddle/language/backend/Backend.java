@@ -74,8 +74,26 @@ public interface Backend extends AutoCloseable {
       return false;
     }
 
+    /**
+     * For a launch that has just run, and that may come again. Null if it would gain nothing by a
+     * plan.
+     */
+    default @Nullable Plan plan(Launch launch) {
+      return null;
+    }
+
     /** No launch follows, but those that were enqueued still run. */
     void close();
+  }
+
+  /**
+   * A launch with all decided that depends on its range and its arrays' layouts. Between runs, its
+   * owner replaces the {@link Launch}'s scalars and arrays, by others of the same layouts that are
+   * {@link Storage#isLocal local}.
+   */
+  interface Plan {
+    /** Null, with nothing done, if the scalars now need other code. */
+    @Nullable Outcome run();
   }
 
   /** Takes a kernel that has been through the pipeline. */

@@ -142,6 +142,12 @@ public final class Prover {
     return answer.proof;
   }
 
+  /** Whether {@link #proofFor} would, or else has given up on launches so small. */
+  @SuppressWarnings("ReferenceEquality") // Each proof is given as one object.
+  public boolean wouldGive(Proof proof, Launch launch) {
+    return (proof == nothing && launch.items() < LARGE_LAUNCH) || proofFor(launch) == proof;
+  }
+
   private boolean hasNumbers(Launch launch, Answer answer) {
     for (int d = 0; d < answer.extents.length; d++) {
       if (launch.starts()[d] != answer.starts[d] || launch.extents()[d] != answer.extents[d]) {

@@ -51,16 +51,18 @@ final class Inputs {
   record Assumptions(Map<Global, Form> globals, List<Predicate<LaunchValues>> guards) {
     boolean holdFor(LaunchValues values) {
       values.keepOnlyArguments();
-      if (globals.isEmpty() && guards.isEmpty()) {
-        return true;
-      }
+
       for (Map.Entry<Global, Form> entry : globals.entrySet()) {
         if (!values.fits(entry.getValue(), entry.getKey())) {
           return false;
         }
       }
-      for (Predicate<LaunchValues> guard : guards) {
-        if (!guard.test(values)) {
+      return guardsHoldFor(values);
+    }
+
+    boolean guardsHoldFor(LaunchValues values) {
+      for (int i = 0; i < guards.size(); i++) {
+        if (!guards.get(i).test(values)) {
           return false;
         }
       }

@@ -41,7 +41,7 @@ public final class LaunchValues {
 
   private long[] words = new long[16];
   private int wordCount;
-  private final List<NdArray> arrays = new ArrayList<>();
+  private List<NdArray> arrays = new ArrayList<>();
   private int argumentWords;
   private int argumentArrays;
   private int parts;
@@ -304,5 +304,18 @@ public final class LaunchValues {
 
   public List<NdArray> arrays() {
     return arrays;
+  }
+
+  /** Ends the words, and gives the array in which they stay. */
+  long[] fixWords() {
+    words = words();
+    return words;
+  }
+
+  /** The same for the arrays. */
+  NdArray[] fixArrays() {
+    NdArray[] fixed = arrays.toArray(new NdArray[0]);
+    arrays = Arrays.asList(fixed);
+    return fixed;
   }
 }

@@ -97,6 +97,10 @@ public final class Residual {
     return assumptions.holdFor(values);
   }
 
+  Inputs.Assumptions assumptions() {
+    return assumptions;
+  }
+
   /** Which of a launch's arrays are {@code write} or {@code rw}, declared or inferred. */
   public int[] writtenIds() {
     return writtenIds;

@@ -30,6 +30,11 @@ public interface Launches {
    */
   boolean launchIfCompiled(KernelValue kernel, CallSite site, Object[] arguments, CallStack stack);
 
+  /** Runs a kernel of the prelude, and gives its plan unless it cannot have one. */
+  @Nullable PlannedLaunch launchAndPlan(KernelValue kernel, CallSite site, Object[] arguments);
+
+  LaunchSite newSite(CallSite call);
+
   /** Checks and evaluates a kernel, without running it. */
   Evaluation evaluate(KernelValue kernel, CallSite site, Object[] arguments);
 

@@ -8,8 +8,6 @@ import dev.heddle.language.scalar.NumberText;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** How values print. */
 public final class Display {
@@ -44,12 +42,37 @@ public final class Display {
 
   /** As it shows inside a tuple, where a string has quotes. */
   public static String nested(Object value) {
+    StringBuilder out = new StringBuilder();
+    append(out, value);
+    return out.toString();
+  }
+
+  /** One builder for all levels, so that the time is in step with the text. */
+  private static void append(StringBuilder out, Object value) {
+    // Tuples that share their parts take no time to make, and may take years to walk.
+    TruffleSafepoint.poll(null);
+    if (value instanceof TupleValue(Object[] elements)) {
+      out.append('(');
+      for (int i = 0; i < elements.length; i++) {
+        append(out.append(i == 0 ? "" : ", "), elements[i]);
+      }
+      out.append(elements.length == 1 ? ",)" : ")");
+    } else if (value instanceof RecordValue(List<String> names, Object[] values)) {
+      out.append('{');
+      for (int i = 0; i < values.length; i++) {
+        append(out.append(i == 0 ? "" : ", ").append(names.get(i)).append(": "), values[i]);
+      }
+      out.append('}');
+    } else {
+      out.append(leaf(value));
+    }
+  }
+
+  private static String leaf(Object value) {
     ScalarType type = Scalars.typeOf(value);
     if (type != null) {
       return NumberText.format(type, Scalars.bits(value, type));
     }
-    // Tuples that share their parts take no time to make, and may take years to walk.
-    TruffleSafepoint.poll(null);
     return switch (value) {
       case String text ->
           '"'
@@ -62,14 +85,6 @@ public final class Display {
       case None _ -> "none";
       case TypeValue scalar -> scalar.type().toString();
       case ArrayValue array -> ArrayText.format(array.data());
-      case TupleValue(Object[] elements) ->
-          Arrays.stream(elements)
-              .map(Display::nested)
-              .collect(Collectors.joining(", ", "(", elements.length == 1 ? ",)" : ")"));
-      case RecordValue(List<String> names, Object[] values) ->
-          IntStream.range(0, values.length)
-              .mapToObj(i -> names.get(i) + ": " + nested(values[i]))
-              .collect(Collectors.joining(", ", "{", "}"));
       case RangeValue(long start, long count, long step) ->
           "range(" + start + ", " + (start + count * step) + (step == 1 ? "" : ", " + step) + ")";
       case KernelValue kernel -> "<kernel " + kernel.code().name() + ">";

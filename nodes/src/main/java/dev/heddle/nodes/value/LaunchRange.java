@@ -156,6 +156,16 @@ public record LaunchRange(long[] starts, long[] extents) {
         + "](...)`";
   }
 
+  /** Either may be missing. */
+  @SuppressWarnings("ReferenceEquality") // It is usually the same object.
+  public static boolean areSame(@Nullable LaunchRange a, @Nullable LaunchRange b) {
+    return a == b
+        || (a != null
+            && b != null
+            && Arrays.equals(a.starts, b.starts)
+            && Arrays.equals(a.extents, b.extents));
+  }
+
   /** The number of work-items. */
   public long size() {
     for (long extent : extents) {

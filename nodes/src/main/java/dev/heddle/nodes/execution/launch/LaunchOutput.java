@@ -9,6 +9,7 @@ import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.nodes.partial.Residual;
 import dev.heddle.nodes.runtime.Console;
+import dev.heddle.nodes.value.KernelCode;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.LaunchRange;
 import java.nio.charset.StandardCharsets;
@@ -28,7 +29,8 @@ final class LaunchOutput {
 
   private record Line(long workItem, String text) {}
 
-  private final KernelValue kernel;
+  private final KernelCode code;
+  private final boolean isLibrary;
   private final LaunchRange range;
   private final Span site;
   private final List<Line> lines = new ArrayList<>();
@@ -38,7 +40,8 @@ final class LaunchOutput {
   private @Nullable Console live;
 
   LaunchOutput(KernelValue kernel, LaunchRange range, Span site) {
-    this.kernel = kernel;
+    code = kernel.code();
+    isLibrary = kernel.isLibrary();
     this.range = range;
     this.site = site;
   }
@@ -66,13 +69,13 @@ final class LaunchOutput {
 
   HeddleError failed(HeddleError error, long workItem) {
     failedWorkItem = workItem;
-    return kernel.isLibrary()
+    return isLibrary
         ? error
         : error.via(
             "in "
-                + range.describe(kernel.code(), workItem)
+                + range.describe(code, workItem)
                 + " of kernel `"
-                + kernel.code().name()
+                + code.name()
                 + "`, launched at "
                 + site);
   }
@@ -98,10 +101,17 @@ final class LaunchOutput {
               }
             });
     dropped += outcome.droppedLines();
+    check(outcome, residual, elements);
+  }
+
+  /** Takes the counts, and throws the error if there is one. {@code printed} is by work-item. */
+  void check(Outcome outcome, Residual residual, @Nullable Map<Long, Deque<Long>> printed) {
     residual.addCounts(outcome.counts());
     Outcome.Message fault = outcome.fault();
     if (fault != null) {
-      throw failed(residual.error(fault, elements.get(fault.workItem())), residual.culprit(fault));
+      throw failed(
+          residual.error(fault, printed == null ? null : printed.get(fault.workItem())),
+          residual.culprit(fault));
     }
   }
 

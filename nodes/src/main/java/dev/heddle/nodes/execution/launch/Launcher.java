@@ -18,7 +18,9 @@ import dev.heddle.nodes.partial.LaunchValues;
 import dev.heddle.nodes.partial.Residual;
 import dev.heddle.nodes.partial.Specializer;
 import dev.heddle.nodes.runtime.HeddleOptions;
+import dev.heddle.nodes.runtime.LaunchSite;
 import dev.heddle.nodes.runtime.Launches;
+import dev.heddle.nodes.runtime.PlannedLaunch;
 import dev.heddle.nodes.runtime.Prelude;
 import dev.heddle.nodes.value.CallSite;
 import dev.heddle.nodes.value.CallStack;
@@ -83,6 +85,29 @@ public final class Launcher implements Launches {
   @TruffleBoundary
   public void launch(
       KernelValue kernel, CallSite site, Object[] arguments, CallStack stack, boolean interpreted) {
+    run(kernel, site, arguments, stack, interpreted);
+  }
+
+  @Override
+  public LaunchSite newSite(CallSite call) {
+    return new PlanCache(this, call);
+  }
+
+  @Override
+  public @Nullable PlannedLaunch launchAndPlan(
+      KernelValue kernel, CallSite site, Object[] arguments) {
+    LaunchPlan.Completed completed = run(kernel, site, arguments, CallStack.EMPTY, false);
+    return completed == null ? null : plan(completed, new Object[0], new int[0]);
+  }
+
+  /** A profile times every launch, which a plan does not. */
+  @Nullable LaunchPlan plan(LaunchPlan.Completed completed, Object[] given, int[] order) {
+    return profile.isOn() ? null : LaunchPlan.of(context, completed, given, order);
+  }
+
+  /** Null for an element kernel, and if there was nothing to run. */
+  LaunchPlan.@Nullable Completed run(
+      KernelValue kernel, CallSite site, Object[] arguments, CallStack stack, boolean interpreted) {
     // Only code from a debugger can get as far as failing this.
     if (context.state().workItem() != null) {
       throw HeddleError.rule("a kernel cannot be launched while another one runs");
@@ -90,7 +115,7 @@ public final class Launcher implements Launches {
     KernelCode code = kernel.code();
     if (code.isElementKernel()) {
       launchElements(kernel, site, arguments, stack);
-      return;
+      return null;
     }
     Specializations.Match match = versions.match(kernel, site, arguments);
     Residual residual = match.version().residual();
@@ -101,7 +126,7 @@ public final class Launcher implements Launches {
     }
     residual.checkOverlap(arrays);
     if (range.size() == 0) {
-      return;
+      return null;
     }
     if (residual.usesShared()) {
       range.requireWholeGroups(code, kernel.group());
@@ -109,12 +134,10 @@ public final class Launcher implements Launches {
     Launch launch = match.over(range);
     LaunchRequest request =
         new LaunchRequest(kernel, site, arguments, arrays, range, residual, null);
-    run(
-        request,
-        match.version(),
-        launch,
-        interpreted ? Decision.INTERPRETER : decide(request, match.version(), launch),
-        stack);
+    Decision decision =
+        interpreted ? Decision.INTERPRETER : decide(request, match.version(), launch);
+    execute(request, match.version(), launch, decision, stack);
+    return new LaunchPlan.Completed(request, match, choice.kind(), decision);
   }
 
   private void launchElements(
@@ -146,7 +169,7 @@ public final class Launcher implements Launches {
       }
     }
     elementsRanOnGpu = decision.isGpu();
-    run(request, version, launch, decision, stack);
+    execute(request, version, launch, decision, stack);
     elements.complete(this, prelude, site, stack, decision);
   }
 
@@ -165,7 +188,7 @@ public final class Launcher implements Launches {
         new LaunchRequest(pass, site, arguments, launch.arrays(), range, version.residual(), null);
     Decision decision =
         leader.executable() == null ? leader : version.placement().follow(launch, leader);
-    run(request, version, launch, decision, stack);
+    execute(request, version, launch, decision, stack);
   }
 
   @Override
@@ -177,7 +200,7 @@ public final class Launcher implements Launches {
     Launch launch = match.over(range);
     Decision decision = version.placement().ifCompiled(launch);
     if (decision != null) {
-      run(
+      execute(
           new LaunchRequest(
               kernel, site, arguments, launch.arrays(), range, version.residual(), null),
           version,
@@ -203,7 +226,7 @@ public final class Launcher implements Launches {
         : version.placement().decide(launch);
   }
 
-  private void run(
+  private void execute(
       LaunchRequest request, Version version, Launch launch, Decision decision, CallStack stack) {
     Residual residual = request.residual();
     checkWritable(residual, launch);

@@ -5,9 +5,7 @@ import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Reduction;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.scalar.Conversions;
-import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.Op;
-import dev.heddle.language.scalar.OperandType;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
@@ -17,98 +15,23 @@ import dev.heddle.nodes.library.fusion.Term;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.ValueKinds;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Operations on each element of arrays, with broadcasting. An array here may be {@link
  * DeferredArray}.
  */
 public final class Elementwise {
-  /** A longer expression is computed in parts, which keeps each kernel quick to compile. */
-  private static final int LARGEST_FUSED = 256;
-
   private Elementwise() {}
 
   /**
    * At least one operand is an array; the others are scalars or literals. Every error is found now.
    */
   public static DeferredArray apply(Fusion fusion, Op op, List<Object> operands) {
-    List<OperandType> types = new ArrayList<>();
-    for (Object operand : operands) {
-      types.add(besideArray(operand));
-    }
-    Operation operation = Typing.resolve(op, types);
-    long[] shape = {};
-    for (Object operand : operands) {
-      DeferredArray array = DeferredArray.from(operand);
-      shape = array == null ? shape : Shapes.broadcast(shape, array.shape());
-    }
-    Shapes.checkedSize(shape);
-    Boolean decided = Typing.decided(op, types);
-    if (decided != null) {
-      return Constructors.full(shape, decided);
-    }
-    Term term = new Term.Apply(operation, terms(operation, operands, types));
-    if (term.size() > LARGEST_FUSED) {
-      term =
-          new Term.Apply(
-              operation, terms(operation, operands.stream().map(fusion::force).toList(), types));
-    }
-    if (operation.canFail() && Shapes.size(shape) > 0) {
-      checkSecond(
-          fusion,
-          operation,
-          ((Term.Apply) term).operands().getLast(),
-          DeferredArray.from(operands.getLast()));
-    }
-    return new DeferredArray(term, shape);
-  }
-
-  private static List<Term> terms(
-      Operation operation, List<Object> operands, List<OperandType> types) {
-    List<Term> terms = new ArrayList<>();
-    for (int i = 0; i < operands.size(); i++) {
-      ScalarType to = operation.operand(i);
-      Object operand = operands.get(i);
-      DeferredArray array = DeferredArray.from(operand);
-      terms.add(
-          array != null
-              ? array.term().as(to)
-              : new Term.Scalar(
-                  to,
-                  types.get(i) instanceof Literal literal
-                      ? literal.bitsAs(to)
-                      : Scalars.convert(operand, to),
-                  operand instanceof Literal));
-    }
-    return terms;
-  }
-
-  /**
-   * Looks at the divisors or exponents in a pass of their own, so that nothing is half written when
-   * one is wrong.
-   */
-  private static void checkSecond(
-      Fusion fusion, Operation operation, Term second, @Nullable DeferredArray array) {
-    if (array != null) {
-      Term fails =
-          Term.apply(
-              operation.op() == Op.POWER ? Op.LT : Op.EQ,
-              second,
-              new Term.Scalar(second.type(), 0, true));
-      OptionalLong wrong = firstWhere(fusion, array.with(fails), second);
-      if (wrong.isPresent()) {
-        throw operation.failure(wrong.getAsLong());
-      }
-    } else if (second instanceof Term.Scalar scalar && operation.fails(scalar.bits())) {
-      throw operation.failure(scalar.bits());
-    }
+    return new ArrayPlan(fusion, op, operands.toArray()).apply(operands.toArray());
   }
 
   /**
@@ -121,18 +44,6 @@ public final class Elementwise {
     LongSupplier holds = fusion.values(condition.over(condition.shape()));
     LongSupplier elements = fusion.values(condition.with(values).over(condition.shape()));
     return LongStream.generate(elements).filter(_ -> holds.getAsLong() != 0).findFirst();
-  }
-
-  /** Beside an array, any {@code i64} or {@code f64} adapts as a literal does. */
-  private static OperandType besideArray(Object operand) {
-    DeferredArray array = DeferredArray.from(operand);
-    if (array != null) {
-      return array.type();
-    }
-    OperandType type = Objects.requireNonNull(Scalars.operandType(operand));
-    return type instanceof ScalarType wide && (wide == ScalarType.I64 || wide == ScalarType.F64)
-        ? Literal.of(wide, Scalars.bits(operand, wide))
-        : type;
   }
 
   /** A new contiguous array. */

@@ -57,7 +57,7 @@ public final class Operators {
     throw misfit(op, operands.stream().map(ValueKinds::of).toList());
   }
 
-  private static boolean isElementwise(@Nullable Object operand) {
+  static boolean isElementwise(@Nullable Object operand) {
     return operand == null
         || operand instanceof ArrayValue
         || operand instanceof DeferredArray

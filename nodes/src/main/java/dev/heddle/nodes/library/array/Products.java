@@ -11,13 +11,13 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
-import dev.heddle.nodes.library.fusion.CompiledReduction;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.PreludeKernels;
 import dev.heddle.nodes.library.fusion.Temporaries;
 import dev.heddle.nodes.library.fusion.Term;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import java.util.Objects;
@@ -62,14 +62,11 @@ public final class Products {
                 Objects.requireNonNull(computed(fusion, left).reshaped(b.shape()[0], 1)))
             : a;
     DeferredArray second = a.rank() == 2 ? DeferredArray.of(computed(fusion, right)) : b;
-    int axis = a.rank() - 1;
-    return ArrayValue.orElement(
-        CompiledReduction.reduce(
-            fusion,
-            Reduction.SUM,
-            Elementwise.apply(fusion, Op.MUL, List.of(first.as(type), second.as(type))),
-            axis,
-            axis + 1));
+    DeferredArray products =
+        Elementwise.apply(fusion, Op.MUL, List.of(first.as(type), second.as(type)));
+    return products.rank() == 1
+        ? Scalars.box(type, fusion.reduce(Reduction.SUM, products))
+        : new ArrayValue(fusion.reduce(Reduction.SUM, products, a.rank() - 1));
   }
 
   private static NdArray computed(Fusion fusion, Object array) {

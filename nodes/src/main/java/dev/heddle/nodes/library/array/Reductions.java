@@ -1,17 +1,18 @@
 package dev.heddle.nodes.library.array;
 
-import dev.heddle.language.array.NdArray;
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import dev.heddle.language.array.Reduction;
 import dev.heddle.language.array.Shapes;
+import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.library.fusion.CompiledReduction;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Scalars;
-import java.util.Arrays;
+import java.util.Objects;
 
 /** {@code sum} and the like, whole or along an axis. The source is not computed on its own. */
 public final class Reductions {
@@ -20,32 +21,51 @@ public final class Reductions {
   public static Object reduce(Fusion fusion, Reduction reduction, Arguments<Object> arguments) {
     DeferredArray source = ArrayArguments.deferred(arguments, 0);
     if (!arguments.has(1)) {
-      return whole(fusion, reduction, source);
+      return whole(fusion, reduction, arguments.get(0));
     }
     int axis =
         Shapes.axis(Scalars.integer(fusion.force(arguments.get(1)), "an axis"), source.rank());
-    return reduce(fusion, reduction, source, axis, axis + 1);
+    return source.rank() == 1
+        ? whole(fusion, reduction, source)
+        : along(fusion, reduction, source, axis);
   }
 
-  static Object whole(Fusion fusion, Reduction reduction, DeferredArray source) {
-    return reduce(fusion, reduction, source, 0, source.rank());
+  /** Takes an array, computed or not. */
+  @TruffleBoundary
+  public static Object whole(Fusion fusion, Reduction reduction, Object array) {
+    DeferredArray source = Objects.requireNonNull(DeferredArray.from(array));
+    long count = source.size();
+    checkCount(reduction, count);
+    ScalarType working = reduction.working(source.type());
+    long bits = fusion.reduce(reduction, source.as(working));
+    if (reduction == Reduction.MEAN) {
+      bits =
+          Operation.of(Op.DIV, working)
+              .apply(bits, Conversions.convert(ScalarType.I64, working, count), 0);
+    }
+    ScalarType type = reduction.result(source.type());
+    return Scalars.box(
+        type,
+        reduction.givesPosition() || type == working
+            ? bits
+            : Conversions.convert(working, type, bits));
   }
 
-  private static Object reduce(
-      Fusion fusion, Reduction reduction, DeferredArray source, int from, int to) {
-    long count = Shapes.size(Arrays.copyOfRange(source.shape(), from, to));
+  private static Object along(Fusion fusion, Reduction reduction, DeferredArray source, int axis) {
+    long count = source.shape()[axis];
+    checkCount(reduction, count);
+    ArrayValue result =
+        new ArrayValue(fusion.reduce(reduction, source.as(reduction.working(source.type())), axis));
+    if (reduction == Reduction.MEAN) {
+      Elementwise.update(fusion, result, Op.DIV, Operators.convert(count, result.data().type()));
+    }
+    ScalarType type = reduction.result(source.type());
+    return type == result.data().type() ? result : Operators.convert(result, type);
+  }
+
+  private static void checkCount(Reduction reduction, long count) {
     if (count == 0 && reduction.needsElements()) {
       throw reduction.emptyError();
     }
-    NdArray result =
-        CompiledReduction.reduce(
-            fusion, reduction, source.as(reduction.working(source.type())), from, to);
-    if (reduction == Reduction.MEAN) {
-      Elementwise.update(
-          fusion, new ArrayValue(result), Op.DIV, Operators.convert(count, result.type()));
-    }
-    ScalarType type = reduction.result(source.type());
-    Object value = ArrayValue.orElement(result);
-    return type == result.type() ? value : Operators.convert(value, type);
   }
 }

@@ -5,6 +5,7 @@ import dev.heddle.language.array.Shapes;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.UncomputedArray;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +57,10 @@ public final class DeferredArray implements UncomputedArray {
     return shape.clone();
   }
 
+  public boolean hasShape(long[] other) {
+    return Arrays.equals(shape, other);
+  }
+
   public int rank() {
     return shape.length;
   }
@@ -65,7 +70,7 @@ public final class DeferredArray implements UncomputedArray {
   }
 
   public DeferredArray as(ScalarType to) {
-    return with(term.as(to));
+    return term.type() == to ? this : with(term.as(to));
   }
 
   /** Another expression of the same shape. */

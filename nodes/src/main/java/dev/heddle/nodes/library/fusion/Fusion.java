@@ -4,18 +4,22 @@ import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import dev.heddle.language.array.Cursor;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.ReadAhead;
+import dev.heddle.language.array.Reduction;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.scalar.Operation;
+import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.runtime.Prelude;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.LongSupplier;
 
 /** Computes array expressions, each in one pass: in Java if it is small, and else as a kernel. */
 public final class Fusion {
   private final PreludeKernels kernels;
   private final Prelude prelude;
+  private final ReductionPlans plans = new ReductionPlans();
 
   public Fusion(PreludeKernels kernels, Prelude prelude) {
     this.kernels = kernels;
@@ -84,6 +88,29 @@ public final class Fusion {
         new long[] {axes.rows(), axes.columns()},
         builder.formula(axes.outerRank(), axes.innerRank()),
         builder.operands());
+  }
+
+  /** Combines all elements of a source in the working type. A mean is left as a sum. */
+  public long reduce(Reduction reduction, DeferredArray source) {
+    return plans.reduce(this, reduction, source);
+  }
+
+  /** The same along one of several axes, as a new array of the others. */
+  public NdArray reduce(Reduction reduction, DeferredArray source, int axis) {
+    NdArray result =
+        NdArray.unfilled(resultType(reduction, source), NdArray.without(source.shape(), axis));
+    new CompiledReduction(this, false, null)
+        .reduce(
+            Objects.requireNonNull(result.reshaped(result.size())),
+            reduction,
+            source,
+            axis,
+            axis + 1);
+    return result;
+  }
+
+  static ScalarType resultType(Reduction reduction, DeferredArray source) {
+    return reduction.givesPosition() ? ScalarType.I64 : source.type();
   }
 
   /** Writes the elements in row-major order, in Java. */

@@ -8,6 +8,7 @@ import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.runtime.ContextState;
 import dev.heddle.nodes.runtime.HeddleOptions;
 import dev.heddle.nodes.runtime.Launches;
+import dev.heddle.nodes.runtime.PlannedLaunch;
 import dev.heddle.nodes.runtime.Prelude;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.CallStack;
@@ -18,6 +19,7 @@ import dev.heddle.nodes.value.None;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.graalvm.options.OptionValues;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +47,7 @@ public final class PreludeKernels {
   private final Launches launches;
   private final Prelude prelude;
   private final boolean checksRaces;
+  private final boolean plans;
   private final int threads;
   private final Map<String, KernelValue> kernels = new HashMap<>();
   private long workLeft = WORK_WITHOUT_LLVM;
@@ -66,6 +69,7 @@ public final class PreludeKernels {
     this.prelude = prelude;
     threads = options.get(HeddleOptions.THREADS);
     checksRaces = options.get(HeddleOptions.CHECK_RACES);
+    plans = !checksRaces && !options.get(HeddleOptions.PROFILE);
   }
 
   /** Lets a long loop in Java be interrupted. */
@@ -113,6 +117,12 @@ public final class PreludeKernels {
         && !launches.isDebugged();
   }
 
+  /** Whether a launch may be run from a plan, as only the CPU's are. */
+  boolean canPlan() {
+    BackendKind backend = launches.backend();
+    return plans && !isInWorkItem() && (backend == BackendKind.CPU || backend == BackendKind.AUTO);
+  }
+
   public static boolean isSmall(long elements) {
     return elements <= SMALL;
   }
@@ -154,6 +164,24 @@ public final class PreludeKernels {
         launches.launch(
             over(kernel, extents), kernel.body().code(), values(arguments), CallStack.EMPTY, false);
       }
+      return true;
+    };
+  }
+
+  /**
+   * Like {@link #compiled}. The plan, null if there is none, goes to {@code planner} with the
+   * arguments.
+   */
+  Step planned(
+      String title,
+      String file,
+      String name,
+      BiConsumer<@Nullable PlannedLaunch, Object[]> planner) {
+    KernelValue kernel = shared(title, file, name);
+    return (extents, arguments) -> {
+      Object[] values = values(arguments);
+      planner.accept(
+          launches.launchAndPlan(over(kernel, extents), kernel.body().code(), values), values);
       return true;
     };
   }

@@ -46,6 +46,8 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
   private final BranchProfile atomic = BranchProfile.create();
   private final BranchProfile deep = BranchProfile.create();
   private final BranchProfile cramped = BranchProfile.create();
+  private final BranchProfile launching = BranchProfile.create();
+  private @Nullable Object @Nullable [] spare;
   private @Nullable Map<String, KernelValue> libraryKernels;
 
   // The deepest that this call has been found to have room, and on which thread.
@@ -130,12 +132,30 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
       atomic.enter();
       return invoke(frame, function, withPlace(frame, element));
     }
-    return invoke(frame, function, evaluate(frame, function));
+    if (function instanceof KernelValue) {
+      launching.enter();
+      return launch(frame, function);
+    }
+    return invoke(frame, function, evaluate(frame, function, new Object[arguments.length]));
+  }
+
+  /** A launch keeps none of its arguments, so it needs no new array for them. */
+  @ExplodeLoop
+  private Object launch(VirtualFrame frame, Object kernel) {
+    // An argument may come to this very call again.
+    @Nullable Object[] values = spare == null ? new Object[arguments.length] : spare;
+    spare = null;
+    Object result = invoke(frame, kernel, evaluate(frame, kernel, values));
+    for (int i = 0; i < arguments.length; i++) {
+      values[i] = null;
+    }
+    spare = values;
+    return result;
   }
 
   @ExplodeLoop
-  private Object[] evaluate(VirtualFrame frame, Object function) {
-    Object[] values = new Object[arguments.length];
+  @SuppressWarnings("NullAway") // It fills the array.
+  private Object[] evaluate(VirtualFrame frame, Object function, @Nullable Object[] values) {
     for (int i = 0; i < arguments.length; i++) {
       Object value = arguments[i].execute(frame);
       values[i] = value instanceof DeferredArray ? passed(function, value, i) : value;

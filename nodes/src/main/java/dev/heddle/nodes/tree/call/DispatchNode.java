@@ -9,25 +9,35 @@ import com.oracle.truffle.api.dsl.Specialization;
 import com.oracle.truffle.api.nodes.DirectCallNode;
 import com.oracle.truffle.api.nodes.IndirectCallNode;
 import com.oracle.truffle.api.nodes.Node;
+import dev.heddle.language.array.Reduction;
 import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.array.Reductions;
 import dev.heddle.nodes.library.builtin.Builtins;
+import dev.heddle.nodes.library.builtin.Signatures;
+import dev.heddle.nodes.library.fusion.DeferredArray;
+import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.runtime.LaunchSite;
 import dev.heddle.nodes.tree.operator.OperationNode;
 import dev.heddle.nodes.tree.operator.OperationNodeGen;
+import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.CallStack;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.HeddleException;
+import dev.heddle.nodes.value.HeddleValue;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.RangeValue;
+import dev.heddle.nodes.value.ReductionFunction;
 import dev.heddle.nodes.value.ScalarFunction;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.TypeValue;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a value, with an inline cache for each kind of callee that loops use. */
@@ -165,6 +175,31 @@ abstract class DispatchNode extends Node {
     return site.settled(arguments, 0);
   }
 
+  @Specialization(
+      guards = {"site.passes(1)", "isArray(arguments)", "reduction != null", "function == known"},
+      limit = "2")
+  static Object reduction(
+      CallNode site,
+      HeddleValue function,
+      Object[] arguments,
+      CallStack stack,
+      @Cached("function") HeddleValue known,
+      @Cached("reductionOf(function)") Reduction reduction,
+      @Cached(value = "site.context().fusion()", neverDefault = true) Fusion fusion) {
+    return Reductions.whole(fusion, reduction, arguments[0]);
+  }
+
+  /** Null unless it reduces one array. */
+  static @Nullable Reduction reductionOf(Object function) {
+    return Signatures.meaning(function, 1, List.of()) instanceof ReductionFunction reducing
+        ? reducing.reduction()
+        : null;
+  }
+
+  static boolean isArray(Object[] arguments) {
+    return arguments[0] instanceof ArrayValue || arguments[0] instanceof DeferredArray;
+  }
+
   @Specialization(guards = "kernel.binder().code() == code", limit = "3")
   static Object launch(
       CallNode site,
@@ -173,9 +208,13 @@ abstract class DispatchNode extends Node {
       CallStack stack,
       @Cached("kernel.binder().code()") FunctionCode code,
       @Cached(value = "site.order(code)", dimensions = 1) int[] order,
-      @Cached("create(code.target())") DirectCallNode call) {
-    return run(
-        site, kernel, direct(site, kernel.binder(), arguments, stack, code, order, call), stack);
+      @Cached("create(code.target())") DirectCallNode call,
+      @Cached("site.context().launches().newSite(site)") LaunchSite plans) {
+    if (stack.depth() >= CallNode.MAX_DEPTH || !plans.repeat(kernel, arguments)) {
+      Object bound = direct(site, kernel.binder(), arguments, stack, code, order, call);
+      plans.launch(kernel, arguments, order, ((TupleValue) bound).elements(), stack);
+    }
+    return None.VALUE;
   }
 
   @Specialization(replaces = "launch")
@@ -185,10 +224,7 @@ abstract class DispatchNode extends Node {
       Object[] arguments,
       CallStack stack,
       @Cached.Shared @Cached IndirectCallNode call) {
-    return run(site, kernel, indirect(site, kernel.binder(), arguments, stack, call), stack);
-  }
-
-  private static Object run(CallNode site, KernelValue kernel, Object bound, CallStack stack) {
+    Object bound = indirect(site, kernel.binder(), arguments, stack, call);
     site.context().launches().launch(kernel, site, ((TupleValue) bound).elements(), stack, false);
     return None.VALUE;
   }

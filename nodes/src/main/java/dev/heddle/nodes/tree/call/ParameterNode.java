@@ -8,13 +8,20 @@ import com.oracle.truffle.api.nodes.Node;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.HeddleNode;
+import dev.heddle.nodes.tree.expression.ConstantNode;
+import dev.heddle.nodes.tree.expression.DefaultTypeNode;
+import dev.heddle.nodes.tree.variable.ReadGlobalNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNode;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.ElementArgument;
 import dev.heddle.nodes.value.HeddleException;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.ValueKinds;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +59,25 @@ public final class ParameterNode extends Node {
 
   public ExpressionNode defaultValue() {
     return Objects.requireNonNull(defaultValue);
+  }
+
+  public boolean hasConstantDefault() {
+    return withoutTyping(defaultValue()) instanceof ConstantNode;
+  }
+
+  /** The globals that its annotation names. */
+  public List<Global> globalLengths() {
+    List<Global> globals = new ArrayList<>();
+    for (ExpressionNode length : required) {
+      if (length != null && withoutTyping(length) instanceof ReadGlobalNode read) {
+        globals.add(read.global());
+      }
+    }
+    return globals;
+  }
+
+  private static Node withoutTyping(ExpressionNode node) {
+    return HeddleNode.unwrap(node instanceof DefaultTypeNode typed ? typed.operand() : node);
   }
 
   public @Nullable ExpressionNode required(int axis) {

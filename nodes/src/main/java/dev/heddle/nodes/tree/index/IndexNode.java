@@ -1,5 +1,6 @@
 package dev.heddle.nodes.tree.index;
 
+import com.oracle.truffle.api.CompilerDirectives;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.dsl.Cached;
 import com.oracle.truffle.api.dsl.GenerateInline;
@@ -30,6 +31,7 @@ public final class IndexNode extends ExpressionNode {
   @Child private ExpressionNode target;
   @Child private SubscriptsNode subscripts;
   @Child private @Nullable ExpressionNode group;
+  @Child private @Nullable KernelRangeNode range;
   @Child private ReadNode read = IndexNodeFactory.ReadNodeGen.create();
 
   public IndexNode(
@@ -63,10 +65,25 @@ public final class IndexNode extends ExpressionNode {
 
   /** Evaluates the subscripts, and reads from a target that is already evaluated. */
   public Object read(VirtualFrame frame, Object container) {
+    if (group == null && container instanceof KernelValue kernel) {
+      return withRange(frame, kernel);
+    }
     @Nullable Object[] values = subscripts.evaluate(frame);
     return group == null
         ? read(container, values)
         : withGroup(container, values, group.execute(frame));
+  }
+
+  private KernelValue withRange(VirtualFrame frame, KernelValue kernel) {
+    if (range == null) {
+      CompilerDirectives.transferToInterpreterAndInvalidate();
+      range = insert(new KernelRangeNode());
+    }
+    try {
+      return range.execute(frame, kernel, subscripts);
+    } catch (HeddleError error) {
+      throw fail(error);
+    }
   }
 
   Object read(Object container, @Nullable Object[] values) {
@@ -160,9 +177,7 @@ public final class IndexNode extends ExpressionNode {
     @Specialization(guards = "isOther(subscripts, container)")
     @TruffleBoundary
     static Object other(SubscriptsNode subscripts, Object container, @Nullable Object[] values) {
-      if (container instanceof KernelValue kernel) {
-        return LaunchRange.apply(kernel, subscripts.count(), subscripts::isSlice, values, null);
-      }
+
       if (Foreign.is(container)) {
         return NodeContext.of(subscripts)
             .foreign()

@@ -67,9 +67,16 @@ public final class SubscriptsNode extends Node {
     return parts[part];
   }
 
-  @ExplodeLoop
+  @Nullable Object[] newValues() {
+    return new Object[parts.length];
+  }
+
   @Nullable Object[] evaluate(VirtualFrame frame) {
-    @Nullable Object[] values = new Object[parts.length];
+    return evaluate(frame, newValues());
+  }
+
+  @ExplodeLoop
+  @Nullable Object[] evaluate(VirtualFrame frame, @Nullable Object[] values) {
     for (int i = 0; i < parts.length; i++) {
       ExpressionNode part = parts[i];
       values[i] = part == null ? null : part.execute(frame);

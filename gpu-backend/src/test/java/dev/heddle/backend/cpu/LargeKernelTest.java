@@ -1,0 +1,73 @@
+package dev.heddle.backend.cpu;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.heddle.backend.llvm.Machine;
+import dev.heddle.language.array.Access;
+import dev.heddle.language.diagnostic.SourceText;
+import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.Constant;
+import dev.heddle.language.ir.Debugging;
+import dev.heddle.language.ir.Expression;
+import dev.heddle.language.ir.IrBuilder;
+import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.Operand;
+import dev.heddle.language.ir.Site;
+import dev.heddle.language.ir.Statement;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.ScalarType;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The choices that keep a large kernel's costs in step with its size. */
+class LargeKernelTest {
+  private static final Machine AVX2 = new Machine("x86_64-unknown-linux-gnu", "haswell", "+avx2");
+  private static final Machine AVX512 =
+      new Machine(AVX2.triple(), "skylake-avx512", "+avx2,+avx512bw");
+
+  /** So many lines like {@code o[j, 7] += o[j, 8]}. */
+  private static Kernel rowUpdates(ScalarType type, int lines) {
+    Span span = new Span(new SourceText("k.hed", "k.hed", "k", false), 0, 1);
+    Buffer array = new Buffer(0, "o", type, Buffer.Space.ARGUMENT, 0, Access.RW);
+    IrBuilder ir = new IrBuilder(new Site(span, null, false), 0);
+    List<Statement> body =
+        ir.capture(() -> {
+          Operand row =
+              ir.apply(Op.MUL, ir.input(Expression.Input.Source.INDEX, 0), Constant.i64(1000));
+          for (int line = 0; line < lines; line++) {
+            Operand at = ir.apply(Op.ADD, row, Constant.i64(line));
+            Operand next = ir.load(array, ir.apply(Op.ADD, at, Constant.i64(1)));
+            ir.store(array, at, ir.apply(Op.ADD, ir.load(array, at), next));
+          }
+        });
+    return new Kernel(
+        "k",
+        span,
+        1,
+        List.of(),
+        0,
+        List.of(array),
+        false,
+        0,
+        false,
+        Debugging.LINES,
+        List.of(),
+        body);
+  }
+
+  @Test
+  void accessesThatWouldBranchForEachLaneAreVectorizedOnlyWhileTheyAreFew() {
+    assertTrue(VectorWidth.choose(rowUpdates(ScalarType.F64, 80), AVX2, false) > 1);
+    assertEquals(1, VectorWidth.choose(rowUpdates(ScalarType.F64, 800), AVX2, false));
+    assertTrue(VectorWidth.choose(rowUpdates(ScalarType.F64, 800), AVX512, false) > 1);
+    assertEquals(1, VectorWidth.choose(rowUpdates(ScalarType.U8, 800), AVX512, false));
+  }
+
+  @Test
+  void aCallThatHoldsUpCollectionRunsAMillionStatementsAtMost() {
+    assertEquals(2048, HeapCall.largestChunk(32, 6));
+    assertEquals(20, HeapCall.largestChunk(1, 50_000));
+  }
+}
