@@ -9,6 +9,7 @@ import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.partial.Partial.Compound;
 import dev.heddle.nodes.partial.Partial.Static;
 import dev.heddle.nodes.partial.Partial.View;
@@ -49,8 +50,8 @@ final class Calls {
     Supplier<List<Partial>> arguments =
         () -> IntStream.range(0, node.count()).mapToObj(i -> argument(node, i, callee)).toList();
     boolean isMessage =
-        callee instanceof Static(Builtin builtin)
-            && (builtin == Builtin.PRINT || builtin == Builtin.ASSERT);
+        callee instanceof Static(Object known)
+            && (known == Builtin.PRINT || known == Builtin.ASSERT || known == Intrinsic.FAIL);
     return invoke(
         callee, isMessage ? pe.messages().composing(arguments) : arguments.get(), node.names());
   }

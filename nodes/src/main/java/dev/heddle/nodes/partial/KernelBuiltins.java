@@ -18,6 +18,7 @@ import dev.heddle.nodes.partial.Partial.Static;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.AtomicFunction;
 import dev.heddle.nodes.value.Builtin;
+import dev.heddle.nodes.value.Definition;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.Parameters;
 import dev.heddle.nodes.value.RangeValue;
@@ -28,7 +29,7 @@ import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Calls of builtins in kernel code; the twin of {@link Builtins}. */
+/** Calls of builtins in kernel code. Only primitives have a definition of their own here. */
 final class KernelBuiltins {
   private final PartialEvaluator pe;
   private final IrBuilder ir;
@@ -89,6 +90,17 @@ final class KernelBuiltins {
   }
 
   private Partial call(Builtin builtin, Arguments<Partial> arguments) {
+    return switch (builtin.definition()) {
+      case Definition.InPrelude _ -> new LibraryCalls(pe, ir).call(builtin, arguments);
+      case Definition.Native.PRIMITIVE -> primitive(builtin, arguments);
+      case Definition.Native.PRECOMPUTED ->
+          new PrivateArrays(pe, ir).precomputed(builtin, arguments);
+      case Definition.Native.HOST_ONLY ->
+          throw HeddleError.rule("`" + builtin + "` cannot be used in a kernel");
+    };
+  }
+
+  private Partial primitive(Builtin builtin, Arguments<Partial> arguments) {
     PrivateArrays arrays = new PrivateArrays(pe, ir);
     return switch (builtin) {
       case PRINT -> pe.messages().print(arguments.given());
@@ -96,29 +108,17 @@ final class KernelBuiltins {
       case ASSERT ->
           pe.messages()
               .assertion(pe.expressions().truth(arguments.get(0)), arguments.values().get(1));
-      case SORT, ARGSORT, CUMSUM, TABULATE, MAP, REDUCE, SCAN ->
-          new LibraryCalls(pe, ir).call(builtin, arguments);
-      case CLOCK, LOAD, SAVE, VIA, WHOLE, ASARRAY, FREE ->
-          throw HeddleError.rule("`" + builtin + "` cannot be used in a kernel");
       case TYPE -> type(arguments.get(0));
       case LEN -> length(arguments.get(0));
       case RANGE -> range(arguments);
       case BITCAST -> bitcast(arguments.get(0), dtype(arguments, 1));
-      case ROUND_UP -> roundUp(arguments);
+
       case ZEROS ->
           arrays.full(
               arrays.shape(arguments.get(0)), Partial.of(new Constant(dtype(arguments, 1), 0)));
-      case ONES ->
-          arrays.full(
-              arrays.shape(arguments.get(0)),
-              Partial.of(ir.convert(Constant.i64(1), dtype(arguments, 1))));
       case FULL -> arrays.full(arrays.shape(arguments.get(0)), arguments.get(1));
-      case ZEROS_LIKE ->
-          arrays.full(
-              array(arguments, 0).staticShape(),
-              Partial.of(new Constant(array(arguments, 0).type(), 0)));
       case COPY -> pe.arrays().lazy(array(arguments, 0));
-      case ARANGE, LINSPACE, BYTES -> arrays.precomputed(builtin, arguments);
+
       case RESHAPE ->
           arrays.reshape(
               (Partial.View) pe.arrays().stored(array(arguments, 0)),
@@ -138,6 +138,7 @@ final class KernelBuiltins {
       case BARRIER -> pe.groups().barrier();
       case GROUP_SUM, GROUP_MIN, GROUP_MAX, GROUP_SCAN ->
           pe.groups().collective(builtin, arguments);
+      default -> throw new IllegalArgumentException(builtin + " is no primitive");
     };
   }
 
@@ -180,17 +181,6 @@ final class KernelBuiltins {
       throw Typing.misfit("bitcast", List.of(value.describe()));
     }
     return Partial.of(ir.apply(Operation.bitcast(scalar.type(), to), scalar));
-  }
-
-  private Partial roundUp(Arguments<Partial> arguments) {
-    Operand n = pe.scalars().integer(arguments.get(0), Signatures.ROUND_UP_ARGUMENT);
-    Operand multiple = pe.scalars().integer(arguments.get(1), Signatures.ROUND_UP_ARGUMENT);
-    pe.messages()
-        .check(
-            ir.apply(Op.GT, multiple, Constant.i64(0)),
-            List.of(multiple),
-            values -> Builtins.badMultiple(values.value()));
-    return Partial.of(ir.apply(Op.ADD, n, ir.apply(Op.MOD, ir.apply(Op.NEG, n), multiple)));
   }
 
   private static ArrayLike array(Arguments<Partial> arguments, int index) {

@@ -1,31 +1,30 @@
 package dev.heddle.nodes.partial;
 
-import dev.heddle.language.array.Reduction;
-import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.library.array.HigherOrderCall;
-import dev.heddle.nodes.library.array.MapFunctions;
+import dev.heddle.nodes.library.builtin.PreludeBuiltins;
 import dev.heddle.nodes.library.fusion.Formula;
 import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.partial.Partial.Static;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.FunctionCode;
+import dev.heddle.nodes.value.ParameterKind;
 import dev.heddle.nodes.value.TypeValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the array library needs of the evaluator: its formulas and intrinsics, and its functions in
  * a work-item.
  */
-final class LibraryCalls {
+final class LibraryCalls implements PreludeBuiltins.Values<Partial> {
   private final PartialEvaluator pe;
   private final IrBuilder ir;
 
@@ -98,7 +97,19 @@ final class LibraryCalls {
         yield Static.NONE;
       }
       case IS_FLOAT, PRECISION, SIGNED_LIKE ->
-          new Static(intrinsic.apply(((Static) first).value()));
+          new Static(intrinsic.apply(List.of(((Static) first).value())));
+      case INTEGER ->
+          Partial.of(pe.scalars().integer(first, (String) ((Static) arguments.getLast()).value()));
+      case AXIS_OF ->
+          new Static(
+              intrinsic.apply(
+                  List.of(
+                      pe.scalars().staticInteger(first, "an axis"),
+                      ((Static) arguments.getLast()).value())));
+      case FAIL ->
+          pe.messages()
+              .failure(
+                  Constant.FALSE, first, text -> HeddleError.value(Objects.requireNonNull(text)));
     };
   }
 
@@ -121,81 +132,44 @@ final class LibraryCalls {
     return value;
   }
 
-  /** Inlines the prelude's function for a builtin. */
+  /** Inlines a builtin that the prelude defines. */
   Partial call(Builtin builtin, Arguments<Partial> arguments) {
-    return switch (builtin) {
-      case SORT, ARGSORT ->
-          inline(
-              "sort.hed",
-              "private_sort",
-              array(arguments, 0),
-              new Static(builtin == Builtin.ARGSORT));
-      case CUMSUM -> {
-        Partial.View source = array(arguments, 0);
-        yield inline(
-            HigherOrderCall.FILE,
-            "private_cumsum",
-            source,
-            arguments.has(1)
-                ? new Static(
-                    (long)
-                        Shapes.axis(
-                            pe.scalars().staticInteger(arguments.get(1), "an axis"), source.rank()))
-                : Static.NONE,
-            new Static(new TypeValue(Reduction.SUM.working(source.type()))));
+    List<@Nullable Partial> checked = PreludeBuiltins.checked(builtin, arguments, this);
+    FunctionCode code = PreludeBuiltins.function(pe.fusion().prelude(), builtin).code();
+    List<Partial> given = new ArrayList<>();
+    List<String> names = new ArrayList<>();
+    for (int i = 0; i < checked.size(); i++) {
+      Partial argument = checked.get(i);
+      if (argument != null) {
+        boolean isShape = PreludeBuiltins.kinds(builtin).get(i) == ParameterKind.SHAPE;
+        given.add(isShape ? pe.debug().undisturbed(argument) : pe.arrays().stored(argument));
+        names.add(code.parameters().names().get(i));
       }
-      case TABULATE ->
-          inline(
-              HigherOrderCall.FILE,
-              "private_tabulate",
-              pe.debug().undisturbed(arguments.get(0)),
-              function(arguments, 1));
-      case SCAN ->
-          inline(HigherOrderCall.FILE, "private_scan", function(arguments, 0), array(arguments, 1));
-      case REDUCE -> {
-        Partial f = function(arguments, 0);
-        if (arguments.get(1).scalar() == null) {
-          throw arguments.misfit(1, "a number or bool", arguments.get(1).describe());
-        }
-        yield inline(
-            HigherOrderCall.FILE, "private_reduce", f, arguments.get(1), array(arguments, 2));
-      }
-      default -> map(arguments);
+    }
+    return pe.calls().invoke(new Partial.Compound(code, List.of()), given, names);
+  }
+
+  @Override
+  public boolean is(ParameterKind kind, Partial value) {
+    return switch (kind) {
+      case ANY, SHAPE -> true;
+      case ARRAY -> value instanceof Partial.ArrayLike;
+      case SCALAR -> value.scalar() != null;
+      case TYPE -> value instanceof Static(TypeValue _);
+      case FUNCTION ->
+          value instanceof Partial.Compound(FunctionCode _, var _)
+              || (value instanceof Static(Object known)
+                  && PreludeBuiltins.Concrete.VALUES.is(kind, known));
     };
   }
 
-  private Partial map(Arguments<Partial> arguments) {
-    List<Partial> given = arguments.given();
-    MapFunctions.checkMapCount(given.size());
-    Partial f = function(arguments, 0);
-    List<Partial> arrays = new ArrayList<>();
-    for (Partial argument : given.subList(1, given.size())) {
-      if (!(argument instanceof Partial.ArrayLike)) {
-        throw MapFunctions.notMappable(argument.describe());
-      }
-      arrays.add(pe.arrays().stored(argument));
-    }
-    return inline(HigherOrderCall.FILE, "private_map", f, Partial.tuple(arrays));
+  @Override
+  public String describe(Partial value) {
+    return value.describe();
   }
 
-  private Partial inline(String file, String name, Partial... arguments) {
-    FunctionCode code = pe.fusion().prelude().function(file, name).code();
-    return pe.calls().invoke(new Partial.Compound(code, List.of()), List.of(arguments), List.of());
-  }
-
-  private static Partial function(Arguments<Partial> arguments, int index) {
-    Partial f = arguments.get(index);
-    if (f instanceof Partial.Compound(FunctionCode _, var _)
-        || (f instanceof Static(Object known) && MapFunctions.isCallable(known))) {
-      return f;
-    }
-    throw MapFunctions.notFunction(arguments, f.describe());
-  }
-
-  private Partial.View array(Arguments<Partial> arguments, int index) {
-    if (pe.arrays().stored(arguments.get(index)) instanceof Partial.View view) {
-      return view;
-    }
-    throw arguments.misfit(index, "an array", arguments.get(index).describe());
+  @Override
+  public Partial tuple(List<Partial> elements) {
+    return Partial.tuple(elements.stream().map(pe.arrays()::stored).toList());
   }
 }

@@ -143,6 +143,15 @@ final class Messages {
   }
 
   Partial assertion(Operand holds, @Nullable Partial message) {
+    return failure(holds, message, ValueKinds::failedAssertion);
+  }
+
+  /**
+   * Fails unless it {@code holds}, with the error for the message's text, which is null without
+   * one.
+   */
+  Partial failure(
+      Operand holds, @Nullable Partial message, Function<@Nullable String, HeddleError> error) {
     ir.when(
         ir.apply(Op.INVERT, holds),
         () -> {
@@ -151,9 +160,7 @@ final class Messages {
           check(
               Constant.FALSE,
               values,
-              recorded ->
-                  ValueKinds.failedAssertion(
-                      text == null ? null : Display.text(text.apply(recorded))));
+              recorded -> error.apply(text == null ? null : Display.text(text.apply(recorded))));
         });
     return Partial.Static.NONE;
   }

@@ -151,7 +151,7 @@ final class PrivateArrays {
     return shape;
   }
 
-  Partial full(long @Nullable [] shape, Partial value) {
+  Partial full(long[] shape, Partial value) {
     Operand scalar = value.scalar();
     if (scalar == null) {
       throw Constructors.notElement(value.describe());

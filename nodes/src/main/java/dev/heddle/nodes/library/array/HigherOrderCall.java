@@ -6,7 +6,6 @@ import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.PreludeKernels;
 import dev.heddle.nodes.runtime.Launches;
 import dev.heddle.nodes.value.CallStack;
-import dev.heddle.nodes.value.HeddleException;
 import dev.heddle.nodes.value.KernelValue;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * user's. They are checked, debugged and counted like the user's own, and have the call's position.
  */
 public final class HigherOrderCall {
-  public static final String FILE = "functions.hed";
+  private static final String FILE = "functions.hed";
 
   private final Fusion fusion;
   private final PreludeKernels kernels;
@@ -45,14 +44,10 @@ public final class HigherOrderCall {
       return (extents, arguments) -> {
         KernelValue kernel = PreludeKernels.over(kernel(name), extents);
         Object[] values = PreludeKernels.values(arguments);
-        try {
-          if (!isHot || !kernels.launches().launchIfCompiled(kernel, site, values, stack)) {
-            kernels.launches().launch(kernel, site, values, stack, interpreted);
-          }
-          return true;
-        } catch (HeddleException e) {
-          throw left(e);
+        if (!isHot || !kernels.launches().launchIfCompiled(kernel, site, values, stack)) {
+          kernels.launches().launch(kernel, site, values, stack, interpreted);
         }
+        return true;
       };
     }
   }
@@ -84,24 +79,6 @@ public final class HigherOrderCall {
 
   Fusion fusion() {
     return fusion;
-  }
-
-  boolean isInWorkItem() {
-    return kernels.isInWorkItem();
-  }
-
-  /** Runs the function that the partial evaluator inlines for this call. */
-  public Object inWorkItem(Object... arguments) {
-    try {
-      return fusion.prelude().function(FILE, "private_" + title).callFrom(site.node(), arguments);
-    } catch (HeddleException e) {
-      throw left(e);
-    }
-  }
-
-  private HeddleException left(HeddleException e) {
-    e.error().leaving(title, site.span());
-    return e;
   }
 
   private KernelValue kernel(String name) {

@@ -2,19 +2,15 @@ package dev.heddle.nodes.library.array;
 
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
-import dev.heddle.language.diagnostic.HeddleError;
-import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.nodes.library.fusion.Temporaries;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.TupleValue;
-import dev.heddle.nodes.value.TypeValue;
-import dev.heddle.nodes.value.ValueKinds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** {@code tabulate} and {@code map}. */
+/** {@code tabulate} and {@code map} in ordinary code. The arguments have been checked. */
 public final class MapFunctions {
   /**
    * A shorter last axis would leave most of a vector idle, which is worse than dividing to find the
@@ -22,47 +18,11 @@ public final class MapFunctions {
    */
   private static final int SHORTEST_ROW = 8;
 
-  private static final int MOST_ARRAYS = 8;
-
   private MapFunctions() {}
-
-  static Object function(Arguments<Object> arguments, int index) {
-    Object f = arguments.get(index);
-    if (!isCallable(f)) {
-      throw notFunction(arguments, ValueKinds.of(f));
-    }
-    return f;
-  }
-
-  public static boolean isCallable(Object f) {
-    return ValueKinds.isFunction(f) || f instanceof TypeValue;
-  }
-
-  public static HeddleError notFunction(Arguments<?> arguments, String found) {
-    return ValueKinds.expected(
-        "`f` of `" + arguments.parameters().function() + "`", "a function", found);
-  }
-
-  public static HeddleError notMappable(String found) {
-    return ValueKinds.expected("what `map` runs over", "an array", found);
-  }
-
-  public static void checkMapCount(int arguments) {
-    if (arguments < 2 || arguments > MOST_ARRAYS + 1) {
-      throw HeddleError.type(
-          "`map` takes a function and 1 to "
-              + MOST_ARRAYS
-              + " arrays, but is given "
-              + Wording.count(arguments, "argument"));
-    }
-  }
 
   public static Object tabulate(Arguments<Object> arguments, HigherOrderCall caller) {
     long[] shape = ArrayArguments.shape(arguments, 0);
-    Object f = function(arguments, 1);
-    if (caller.isInWorkItem()) {
-      return caller.inWorkItem(arguments.get(0), f);
-    }
+    Object f = arguments.get(1);
     long size = Shapes.checkedSize(shape);
     int split = shape[shape.length - 1] < SHORTEST_ROW ? 0 : shape.length - 1;
     long[] outer = Arrays.copyOf(shape, split);
@@ -90,18 +50,9 @@ public final class MapFunctions {
 
   public static Object map(Arguments<Object> arguments, HigherOrderCall caller) {
     List<Object> given = arguments.given();
-    checkMapCount(given.size());
-    Object f = function(arguments, 0);
+    Object f = given.getFirst();
     List<NdArray> arrays = new ArrayList<>();
-    for (Object argument : given.subList(1, given.size())) {
-      if (!(argument instanceof ArrayValue array)) {
-        throw notMappable(ValueKinds.of(argument));
-      }
-      arrays.add(array.data());
-    }
-    if (caller.isInWorkItem()) {
-      return caller.inWorkItem(f, new TupleValue(given.subList(1, given.size()).toArray()));
-    }
+    given.subList(1, given.size()).forEach(array -> arrays.add(((ArrayValue) array).data()));
     long[] shape = arrays.stream().map(NdArray::shape).reduce(Shapes::broadcast).orElseThrow();
     long size = Shapes.checkedSize(shape);
     arrays.replaceAll(array -> array.broadcastTo(shape));

@@ -10,7 +10,6 @@ import dev.heddle.nodes.library.fusion.Temporaries;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Scalars;
-import dev.heddle.nodes.value.ValueKinds;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -75,23 +74,17 @@ public final class Scans {
   }
 
   public static Object scan(Arguments<Object> arguments, HigherOrderCall caller) {
-    Object f = MapFunctions.function(arguments, 0);
+    Object f = arguments.get(0);
     NdArray source = ArrayArguments.array(arguments, 1);
-    return caller.isInWorkItem()
-        ? caller.inWorkItem(f, arguments.get(1))
-        : new ArrayValue(combining(caller, f, Scalars.box(source.type(), 0), source).flat(source));
+    return new ArrayValue(combining(caller, f, Scalars.box(source.type(), 0), source).flat(source));
   }
 
   public static Object reduce(Arguments<Object> arguments, HigherOrderCall caller) {
-    Object f = MapFunctions.function(arguments, 0);
+    Object f = arguments.get(0);
     Object init = arguments.get(1);
-    if (Scalars.typeOf(init) == null) {
-      throw arguments.misfit(1, "a number or bool", ValueKinds.of(init));
-    }
+
     NdArray source = ArrayArguments.array(arguments, 2);
-    if (caller.isInWorkItem()) {
-      return caller.inWorkItem(f, init, arguments.get(2));
-    }
+
     Scans scans = combining(caller, f, init, source);
     if (source.size() == 0) {
       return init;

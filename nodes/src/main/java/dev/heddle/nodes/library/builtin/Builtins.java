@@ -36,7 +36,9 @@ import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.AtomicFunction;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.CallStack;
+import dev.heddle.nodes.value.Definition;
 import dev.heddle.nodes.value.Display;
+import dev.heddle.nodes.value.HeddleException;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Parameters;
 import dev.heddle.nodes.value.RangeValue;
@@ -102,7 +104,7 @@ public final class Builtins {
   @TruffleBoundary
   public Object call(Object written, Object[] given, LibraryCallSite site, CallStack stack) {
     if (written instanceof Intrinsic intrinsic) {
-      return intrinsic.apply(given[0]);
+      return intrinsic.apply(Arrays.stream(given).map(Scalars::settle).toList());
     }
     List<String> names = site.names();
     if (Foreign.is(written)) {
@@ -127,19 +129,53 @@ public final class Builtins {
       case ReductionFunction function -> Reductions.reduce(fusion, function.reduction(), arguments);
       case AtomicFunction function ->
           GroupBuiltins.atomic(workItem(arguments), function.op(), arguments);
-      default -> callWithFunction((Builtin) callee, arguments, site, stack);
+      case Builtin builtin when builtin.definition() instanceof Definition.InPrelude ->
+          callPrelude(builtin, arguments, site, stack);
+      default -> call((Builtin) callee, arguments, site.span());
     };
   }
 
-  private Object callWithFunction(
+  /** The prelude's function suits one work-item, so ordinary code has a quicker way to some. */
+  private Object callPrelude(
       Builtin builtin, Arguments<Object> arguments, LibraryCallSite site, CallStack stack) {
+    List<@Nullable Object> checked =
+        PreludeBuiltins.checked(builtin, arguments, PreludeBuiltins.Concrete.VALUES);
+    HigherOrderCall call =
+        state.workItem() == null
+            ? new HigherOrderCall(fusion, builtin.toString(), site, stack)
+            : null;
+    try {
+      return switch (builtin) {
+        case ONES ->
+            Constructors.full(
+                ArrayArguments.shape(arguments, 0),
+                Operators.convert(1L, ArrayArguments.dtype(arguments, 1)));
+        case CUMSUM -> Scans.cumsum(fusion, arguments);
+        case ARGSORT -> Sorting.places(fusion, ArrayArguments.array(arguments, 0));
+        case SORT -> Sorting.sorted(fusion, ArrayArguments.array(arguments, 0));
+        default -> {
+          Object launched = call == null ? null : launch(builtin, arguments, call);
+          yield launched != null
+              ? launched
+              : PreludeBuiltins.function(fusion.prelude(), builtin)
+                  .callFrom(site.node(), checked.toArray());
+        }
+      };
+    } catch (HeddleException e) {
+      e.error().leaving(builtin.toString(), site.span());
+      throw e;
+    }
+  }
+
+  /** Null unless the builtin launches kernels with a function of the user's. */
+  private static @Nullable Object launch(
+      Builtin builtin, Arguments<Object> arguments, HigherOrderCall call) {
     return switch (builtin) {
-      case TABULATE ->
-          MapFunctions.tabulate(arguments, new HigherOrderCall(fusion, "tabulate", site, stack));
-      case MAP -> MapFunctions.map(arguments, new HigherOrderCall(fusion, "map", site, stack));
-      case REDUCE -> Scans.reduce(arguments, new HigherOrderCall(fusion, "reduce", site, stack));
-      case SCAN -> Scans.scan(arguments, new HigherOrderCall(fusion, "scan", site, stack));
-      default -> call(builtin, arguments, site.span());
+      case TABULATE -> MapFunctions.tabulate(arguments, call);
+      case MAP -> MapFunctions.map(arguments, call);
+      case REDUCE -> Scans.reduce(arguments, call);
+      case SCAN -> Scans.scan(arguments, call);
+      default -> null;
     };
   }
 
@@ -190,6 +226,7 @@ public final class Builtins {
     return (double) (System.nanoTime() - EPOCH) / 1e9;
   }
 
+  /** For a builtin that is defined in Java. */
   public Object call(Builtin builtin, Arguments<Object> arguments, Span site) {
     return switch (builtin) {
       case PRINT -> print(arguments.given());
@@ -201,21 +238,12 @@ public final class Builtins {
       case RANGE ->
           RangeValue.of(arguments.get(0), arguments.values().get(1), arguments.get(2, 1L));
       case BITCAST -> Elementwise.bitcast(arguments.get(0), ArrayArguments.dtype(arguments, 1));
-      case ROUND_UP -> Long.valueOf(roundUp(arguments));
+
       case ZEROS ->
           new ArrayValue(
               NdArray.zeros(
                   ArrayArguments.dtype(arguments, 1), ArrayArguments.shape(arguments, 0)));
-      case ONES ->
-          Constructors.full(
-              ArrayArguments.shape(arguments, 0),
-              Operators.convert(1L, ArrayArguments.dtype(arguments, 1)));
       case FULL -> Constructors.full(ArrayArguments.shape(arguments, 0), arguments.get(1));
-      case ZEROS_LIKE ->
-          new ArrayValue(
-              NdArray.zeros(
-                  ArrayArguments.array(arguments, 0).type(),
-                  ArrayArguments.array(arguments, 0).shape()));
       case COPY ->
           ArrayArguments.deferred(arguments, 0).with(ArrayArguments.deferred(arguments, 0).term());
       case ARANGE -> Constructors.arange(fusion, arguments);
@@ -235,11 +263,6 @@ public final class Builtins {
       case SAVE -> files.save(arguments);
       case VIA -> ElementArguments.via(arguments);
       case WHOLE -> ElementArguments.whole(arguments);
-      case TABULATE, MAP, REDUCE, SCAN ->
-          throw new IllegalArgumentException(builtin + " needs its call");
-      case CUMSUM -> Scans.cumsum(fusion, arguments);
-      case ARGSORT -> Sorting.places(fusion, ArrayArguments.array(arguments, 0));
-      case SORT -> Sorting.sorted(fusion, ArrayArguments.array(arguments, 0));
       case DOT -> Products.dot(fusion, "dot", arguments.get(0), arguments.get(1));
       case LOCAL_ID,
           GROUP_ID,
@@ -253,6 +276,7 @@ public final class Builtins {
           GROUP_MAX,
           GROUP_SCAN ->
           GroupBuiltins.call(workItem(arguments), builtin, arguments, site);
+      default -> throw new IllegalArgumentException(builtin + " is defined in the prelude");
     };
   }
 
@@ -313,19 +337,6 @@ public final class Builtins {
 
   public static HeddleError noLength(String found) {
     return ValueKinds.expected("the argument of `len`", "an array, a tuple or a string", found);
-  }
-
-  private static long roundUp(Arguments<Object> arguments) {
-    long n = Scalars.integer(arguments.get(0), Signatures.ROUND_UP_ARGUMENT);
-    long multiple = Scalars.integer(arguments.get(1), Signatures.ROUND_UP_ARGUMENT);
-    if (multiple <= 0) {
-      throw badMultiple(multiple);
-    }
-    return n + Math.floorMod(-n, multiple);
-  }
-
-  public static HeddleError badMultiple(long multiple) {
-    return HeddleError.value("`round_up` needs a positive multiple, not " + multiple);
   }
 
   private WorkItem workItem(Arguments<Object> arguments) {

@@ -25,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 /** How calls of builtins are matched, alike in ordinary code and in the partial evaluator. */
 public final class Signatures {
 
-  public static final String ROUND_UP_ARGUMENT = "an argument of `round_up`";
-
   private static final Map<Object, Parameters> PARSED = new ConcurrentHashMap<>();
 
   private Signatures() {}

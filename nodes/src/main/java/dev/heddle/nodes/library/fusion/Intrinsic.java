@@ -1,8 +1,12 @@
 package dev.heddle.nodes.library.fusion;
 
+import dev.heddle.language.array.Shapes;
+import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.None;
+import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TypeValue;
+import java.util.List;
 
 /** A function that only the prelude can name. */
 public enum Intrinsic {
@@ -25,13 +29,29 @@ public enum Intrinsic {
   PRECISION,
 
   /** {@code signed_like(T)} is the signed integer type of the same size. */
-  SIGNED_LIKE;
+  SIGNED_LIKE,
+  /**
+   * {@code integer(v, what)} is {@code v} as an {@code i64}, or an error that says what it is for.
+   */
+  INTEGER,
+  /** {@code axis_of(axis, rank)} counts from the first axis. A kernel needs a static one. */
+  AXIS_OF,
+  /** {@code fail(message)} raises an error. */
+  FAIL;
 
   /** What it gives in ordinary code. */
-  public Object apply(Object first) {
+  public Object apply(List<Object> arguments) {
+    Object first = arguments.getFirst();
     return switch (this) {
       case ONE_TYPE -> first;
       case USE_LANES -> None.VALUE;
+      case INTEGER -> Scalars.integer(first, (String) arguments.getLast());
+      case AXIS_OF ->
+          (long)
+              Shapes.axis(
+                  Scalars.integer(first, "an axis"),
+                  (int) Scalars.integer(arguments.getLast(), "a rank"));
+      case FAIL -> throw HeddleError.value((String) first);
       case IS_FLOAT -> ((TypeValue) first).type().isFloat();
       case PRECISION -> (long) ((TypeValue) first).type().format().precision();
       case SIGNED_LIKE -> new TypeValue(ScalarType.signed(((TypeValue) first).type().bytes()));
