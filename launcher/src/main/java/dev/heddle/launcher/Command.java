@@ -78,7 +78,7 @@ public final class Command {
     }
     if (options.code() != null) {
       return evaluate(
-          Source.newBuilder(Language.ID, options.code(), "<command>").buildLiteral(),
+          Source.newBuilder(LanguageServices.ID, options.code(), "<command>").buildLiteral(),
           words,
           options);
     }
@@ -116,14 +116,14 @@ public final class Command {
     return inContext(
         builder(Map.of()).allowPolyglotAccess(PolyglotAccess.ALL),
         context -> {
-          text.print(new Language(context).devices());
+          text.print(new LanguageServices(context).devices());
           return 0;
         });
   }
 
   private int evaluate(Source source, List<String> arguments, Options options) {
     return inContext(
-        builder(options.context()).arguments(Language.ID, arguments.toArray(String[]::new)),
+        builder(options.context()).arguments(LanguageServices.ID, arguments.toArray(String[]::new)),
         context -> {
           context.eval(source);
           return 0;
@@ -140,7 +140,7 @@ public final class Command {
   }
 
   private Context.Builder builder(Map<String, String> options) {
-    return Context.newBuilder(Language.ID)
+    return Context.newBuilder(LanguageServices.ID)
         .allowNativeAccess(true)
         .allowIO(IOAccess.ALL)
         .options(options)

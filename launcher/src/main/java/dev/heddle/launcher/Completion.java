@@ -9,12 +9,12 @@ import org.jline.reader.LineReader;
 import org.jline.reader.ParsedLine;
 
 /** What Tab offers: commands, names, members, backends and files. It never runs code. */
-record Completion(Language language) implements Completer {
+record Completion(LanguageServices language) implements Completer {
   @Override
   public void complete(LineReader reader, ParsedLine line, List<Candidate> candidates) {
     String before = line.line().substring(0, line.cursor() - line.word().length());
     if (line.word().startsWith(":")) {
-      Directive.words().forEach(word -> candidates.add(new Candidate(word)));
+      ReplCommand.words().forEach(word -> candidates.add(new Candidate(word)));
     } else {
       choices(before, line.word())
           .forEach(
@@ -23,12 +23,14 @@ record Completion(Language language) implements Completer {
   }
 
   private List<String> choices(String before, String word) {
-    return switch (Directive.Line.of(before).directive().orElse(null)) {
+    return switch (ReplCommand.Line.of(before).directive().orElse(null)) {
       case LOAD -> files(word.substring(0, word.lastIndexOf('/') + 1));
       case BACKEND -> List.of("auto", "interp", "cpu", "cuda");
       case null, default -> {
         String owner =
-            before.endsWith(".") ? Editing.nameAtEnd(before.substring(0, before.length() - 1)) : "";
+            before.endsWith(".")
+                ? LineEditing.nameAtEnd(before.substring(0, before.length() - 1))
+                : "";
         yield before.endsWith(".") && owner.isEmpty() ? List.of() : language.completions(owner);
       }
     };

@@ -12,7 +12,7 @@ final class Curve {
 
   private final int[][] cells;
 
-  Curve(Inputs.Screen screen) {
+  Curve(ReplInputs.Screen screen) {
     cells =
         new int[Math.clamp(screen.rows() - 5, 2, 12)]
             [Math.clamp(screen.columns() - MARGIN - 3, 8, 120)];
@@ -23,11 +23,11 @@ final class Curve {
     return 2 * cells[0].length;
   }
 
-  String draw(List<Language.Bin> bins, Plot.Scale scale, long length) {
+  String draw(List<LanguageServices.Bin> bins, Plot.Scale scale, long length) {
     int height = 4 * cells.length;
     Plot.Scale across = new Plot.Scale(0, bins.size() - 1);
     for (int i = 0; i < bins.size(); i++) {
-      Language.Bin bin = bins.get(i);
+      LanguageServices.Bin bin = bins.get(i);
       if (!Double.isNaN(bin.mean())) {
         int x = across.step(i, width());
         line(x, scale.step(bin.least(), height), x, scale.step(bin.greatest(), height));

@@ -22,7 +22,7 @@ final class Interrupts {
   }
 
   /** Waits for an interrupt to be over, since until then it would stop the next input too. */
-  void settle() {
+  void awaitStop() {
     underWay.join();
   }
 

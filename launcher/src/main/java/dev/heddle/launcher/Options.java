@@ -146,7 +146,8 @@ record Options(
       if (parsed.hasMatchedOption(flag)) {
         try {
           context.put(
-              flag.substring(2), Listener.checked(flag, parsed.matchedOptionValue(flag, "")));
+              flag.substring(2),
+              DebuggerAddress.checked(flag, parsed.matchedOptionValue(flag, "")));
         } catch (IllegalArgumentException e) {
           throw new UsageException(String.valueOf(e.getMessage()));
         }

@@ -23,7 +23,7 @@ final class Picture {
   private final int height;
   private final int width;
 
-  Picture(Inputs.Screen screen, long rows, long columns) {
+  Picture(ReplInputs.Screen screen, long rows, long columns) {
     hasColour = screen.hasColour();
     int perLine = hasColour ? 2 : 1;
     double fit =
@@ -46,7 +46,7 @@ final class Picture {
   }
 
   /** {@code columns} is how many of the bins make a row. */
-  String draw(List<Language.Bin> bins, int columns, Plot.Scale scale) {
+  String draw(List<LanguageServices.Bin> bins, int columns, Plot.Scale scale) {
     int rows = bins.size() / columns;
     int steps = hasColour ? COLOURS.length : SHADES.length();
     IntBinaryOperator step =

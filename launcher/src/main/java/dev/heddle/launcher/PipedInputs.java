@@ -8,12 +8,12 @@ import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /** Inputs from a pipe or a file, without prompts. Each runs as soon as it is known to be whole. */
-final class PipedInputs implements Inputs {
+final class PipedInputs implements ReplInputs {
   private final BufferedReader lines;
-  private final Language language;
+  private final LanguageServices language;
   private @Nullable String ahead;
 
-  PipedInputs(InputStream in, Language language) {
+  PipedInputs(InputStream in, LanguageServices language) {
     lines = new BufferedReader(new InputStreamReader(in, StandardCharsets.UTF_8.newDecoder()));
     this.language = language;
   }
@@ -22,7 +22,7 @@ final class PipedInputs implements Inputs {
   public @Nullable String next() throws IOException {
     String input = takeBracketed();
     while (input != null) {
-      String code = Directive.Line.of(input).code();
+      String code = ReplCommand.Line.of(input).code();
       boolean isUnfinished = language.isUnfinished(code);
       if (!isUnfinished && !language.takesElse(code)) {
         break;
@@ -46,7 +46,7 @@ final class PipedInputs implements Inputs {
       return null;
     }
     StringBuilder text = new StringBuilder(line);
-    String closers = language.closers(Directive.Line.of(line).code());
+    String closers = language.closers(ReplCommand.Line.of(line).code());
     while (!closers.isEmpty() && (line = take()) != null) {
       text.append('\n').append(line);
       String openers =

@@ -26,10 +26,10 @@ final class Plot {
     }
   }
 
-  static String draw(Language language, Value array, Inputs.Screen screen) {
-    Language.Layout layout = language.layout(array);
+  static String draw(LanguageServices language, Value array, ReplInputs.Screen screen) {
+    LanguageServices.Layout layout = language.layout(array);
     long width = layout.shape().getLast();
-    List<Language.Bin> bins;
+    List<LanguageServices.Bin> bins;
     String drawing;
     if (layout.shape().size() == 1) {
       Curve curve = new Curve(screen);
@@ -42,7 +42,7 @@ final class Plot {
       bins = language.bins(array, (int) Math.min(height, picture.height()), columns);
       drawing = picture.draw(bins, columns, scale(bins));
     }
-    long left = bins.stream().mapToLong(Language.Bin::notFinite).sum();
+    long left = bins.stream().mapToLong(LanguageServices.Bin::notFinite).sum();
     return layout.type()
         + layout.shape()
         + (left == 0 ? "" : ", without the " + left + " not finite")
@@ -50,7 +50,7 @@ final class Plot {
         + drawing;
   }
 
-  private static Scale scale(List<Language.Bin> bins) {
+  private static Scale scale(List<LanguageServices.Bin> bins) {
     DoubleSummaryStatistics values =
         bins.stream()
             .flatMapToDouble(bin -> DoubleStream.of(bin.least(), bin.greatest()))

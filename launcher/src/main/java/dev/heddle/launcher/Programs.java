@@ -20,7 +20,7 @@ final class Programs {
       if (!Files.exists(file) || Files.isDirectory(file)) {
         throw unreadable(name, Files.exists(file) ? "it is a folder" : "there is no such file");
       }
-      return Source.newBuilder(Language.ID, file.toFile())
+      return Source.newBuilder(LanguageServices.ID, file.toFile())
           .content(Files.readString(file))
           .name(name)
           .cached(false)

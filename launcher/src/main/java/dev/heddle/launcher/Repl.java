@@ -7,6 +7,7 @@ import java.nio.charset.CharacterCodingException;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.bytedeco.llvm.global.LLVM;
 import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.PolyglotException;
 import org.graalvm.polyglot.Value;
@@ -14,7 +15,7 @@ import org.graalvm.polyglot.Value;
 /** One REPL session: runs each input in one context, and goes on after an error. */
 final class Repl {
   private final Context context;
-  private final Language language;
+  private final LanguageServices language;
   private final PrintStream out;
   private final PrintStream err;
   private final Transcript transcript;
@@ -26,7 +27,7 @@ final class Repl {
     this.out = out;
     this.err = err;
     transcript = new Transcript(debugged);
-    language = new Language(context);
+    language = new LanguageServices(context);
     language.beginSession();
   }
 
@@ -34,13 +35,13 @@ final class Repl {
   int run(InputStream in, boolean isTerminal, String banner) {
     int status = 0;
     try (transcript;
-        Inputs inputs =
+        ReplInputs inputs =
             isTerminal
                 ? new TerminalInputs(language, new Interrupts(context, err), err)
                 : new PipedInputs(in, language)) {
       out.print(isTerminal ? banner + "; :help lists the commands\n" : "");
       for (String input = inputs.next(); input != null; input = ended ? null : inputs.next()) {
-        status = Math.max(status, attempt(Directive.Line.of(input), inputs));
+        status = Math.max(status, attempt(ReplCommand.Line.of(input), inputs));
       }
     } catch (IOException e) {
       err.println(
@@ -51,7 +52,7 @@ final class Repl {
     return isTerminal ? 0 : status;
   }
 
-  private int attempt(Directive.Line line, Inputs inputs) {
+  private int attempt(ReplCommand.Line line, ReplInputs inputs) {
     try {
       if (!line.word().isEmpty()) {
         follow(directive(line), line.rest().strip(), inputs.screen());
@@ -76,16 +77,16 @@ final class Repl {
     String name = input.replace("()", "");
     if (name.matches("exit|quit|help") && !language.completions("").contains(name)) {
       throw new UsageException(
-          "write " + (name.equals("help") ? Directive.HELP : Directive.QUIT).usage().strip());
+          "write " + (name.equals("help") ? ReplCommand.HELP : ReplCommand.QUIT).usage().strip());
     }
   }
 
-  private static Directive directive(Directive.Line line) {
+  private static ReplCommand directive(ReplCommand.Line line) {
     return line.directive()
-        .orElseThrow(() -> UsageException.unknown("command", line.word(), Directive.words()));
+        .orElseThrow(() -> UsageException.unknown("command", line.word(), ReplCommand.words()));
   }
 
-  private void follow(Directive directive, String argument, Inputs.Screen screen) {
+  private void follow(ReplCommand directive, String argument, ReplInputs.Screen screen) {
     if (argument.isEmpty() && directive.needsArgument()) {
       throw new UsageException("write " + directive.usage());
     }
@@ -113,10 +114,10 @@ final class Repl {
 
   private String help(String name) {
     if (name.isEmpty()) {
-      return Stream.of(Directive.values()).map(Directive::help).collect(Collectors.joining())
+      return Stream.of(ReplCommand.values()).map(ReplCommand::help).collect(Collectors.joining())
           + "Tab completes, Alt-Enter starts a new line, and Ctrl-C stops what is running.\n";
     }
-    return name.startsWith(":") ? directive(Directive.Line.of(name)).help() : language.help(name);
+    return name.startsWith(":") ? directive(ReplCommand.Line.of(name)).help() : language.help(name);
   }
 
   /** An evaluation ends only when its launches have. */

@@ -21,7 +21,7 @@ import org.jline.utils.Signals;
 import org.jspecify.annotations.Nullable;
 
 /** Inputs that are typed and edited at a terminal. */
-final class TerminalInputs implements Inputs {
+final class TerminalInputs implements ReplInputs {
   private static final String PROMPT = "heddle> ";
   private static final int INDENT = 4;
 
@@ -30,7 +30,8 @@ final class TerminalInputs implements Inputs {
   private final Interrupts interrupts;
 
   /** {@code interrupts} handles a Ctrl-C that comes while no input is being edited. */
-  TerminalInputs(Language language, Interrupts interrupts, PrintStream err) throws IOException {
+  TerminalInputs(LanguageServices language, Interrupts interrupts, PrintStream err)
+      throws IOException {
     this.interrupts = interrupts;
     // Asking the terminal what it can do would swallow what the user has typed ahead.
     terminal = TerminalBuilder.builder().provider("ffm").graphemeCluster(false).build();
@@ -43,11 +44,11 @@ final class TerminalInputs implements Inputs {
       Sized usual = Size.of(Screen.USUAL.columns(), Screen.USUAL.rows());
       terminal.setSize(usual);
     }
-    Editing editing = new Editing(language);
+    LineEditing editing = new LineEditing(language);
     reader =
         LineReaderBuilder.builder()
             .terminal(terminal)
-            .appName(Language.ID)
+            .appName(LanguageServices.ID)
             .parser(editing)
             .highlighter(hasColour() ? editing : null)
             .completer(new Completion(language))
@@ -81,7 +82,7 @@ final class TerminalInputs implements Inputs {
     Path folder =
         Path.of(
             state.isEmpty() ? System.getProperty("user.home") + "/.local/state" : state,
-            Language.ID);
+            LanguageServices.ID);
     try {
       Path file = Files.createDirectories(folder).resolve("history");
       Files.write(file, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
@@ -95,7 +96,7 @@ final class TerminalInputs implements Inputs {
 
   @Override
   public @Nullable String next() {
-    interrupts.settle();
+    interrupts.awaitStop();
     try {
       return reader.readLine(PROMPT);
     } catch (UserInterruptException e) {

@@ -21,7 +21,7 @@ final class Transcript implements AutoCloseable {
     String name = "input" + ++count;
     // An import would be looked for beside the file.
     if (!onDisk || code.lines().anyMatch(line -> line.matches("(.*;)?\\s*import\\s*\".*"))) {
-      return Source.newBuilder(Language.ID, code, name).cached(false).buildLiteral();
+      return Source.newBuilder(LanguageServices.ID, code, name).cached(false).buildLiteral();
     }
     try {
       if (written.isEmpty()) {
@@ -29,7 +29,7 @@ final class Transcript implements AutoCloseable {
       }
       File file = new File(written.getLast(), name);
       written.push(Files.writeString(file.toPath(), code).toFile());
-      return Source.newBuilder(Language.ID, file).content(code).cached(false).build();
+      return Source.newBuilder(LanguageServices.ID, file).content(code).cached(false).build();
     } catch (IOException e) {
       throw new UsageException("cannot write the input where gdb would read it: " + e.getMessage());
     }

@@ -2,12 +2,16 @@ package dev.heddle.tck;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Holds the shape that docs/architecture.md describes. */
@@ -16,7 +20,15 @@ class ArchitectureTest {
 
   /** From the bottom. */
   private static final List<String> LAYERS =
-      List.of("value", "runtime", "interop", "library", "tree", "partial", "execution", "boundary");
+      List.of(
+          "value",
+          "runtime",
+          "interop",
+          "library",
+          "tree",
+          "specialization",
+          "execution",
+          "boundary");
 
   private static final JavaClasses MAIN =
       new ClassFileImporter()
@@ -49,6 +61,18 @@ class ArchitectureTest {
         .should()
         .resideInAPackage(NODES + "..")
         .check(MAIN);
+  }
+
+  @Test
+  void noClassNameIsUsedTwice() {
+    Set<String> seen = new HashSet<>();
+    assertEquals(
+        List.of(),
+        MAIN.stream()
+            .filter(JavaClass::isTopLevelClass)
+            .map(JavaClass::getSimpleName)
+            .filter(name -> !name.equals("package-info") && !seen.add(name))
+            .toList());
   }
 
   @Test

@@ -205,7 +205,7 @@ class ArraysTest {
         Run.heddle("--backend=cpu", "-e", "m = ones((50, 101)); print(sum(" + terms + "))"));
   }
 
-  /** The code arrives at some turn, and no turn may tell. */
+  /** The code arrives at some iteration, and no iteration may tell. */
   @Test
   void hotSmallOperationsAreCompiledMeanwhile() {
     Run run =

@@ -211,7 +211,7 @@ class CancellationTest {
 
   /** Long loops are cut into strips, whose seams must not show. */
   @Test
-  void aLongLoopTakesEveryTurnOnce() {
+  void aLongLoopTakesEveryIterationOnce() {
     try (Context context = context("cpu")) {
       context.eval(
           "heddle",

@@ -34,14 +34,14 @@ final class Churn {
       if (arguments[0].equals("contexts")) {
         sample(
             count,
-            turn -> {
+            iteration -> {
               try (Context context = open(engine)) {
-                launch(context, turn % 4, 1 << 20);
+                launch(context, iteration % 4, 1 << 20);
               }
             });
       } else {
         try (Context context = open(engine)) {
-          sample(count, turn -> launch(context, turn, 64));
+          sample(count, iteration -> launch(context, iteration, 64));
         }
       }
     }
@@ -62,19 +62,19 @@ final class Churn {
   }
 
   private static void sample(int count, IntConsumer work) throws IOException, InterruptedException {
-    for (int turn = 1; turn <= count; turn++) {
-      work.accept(turn);
-      if (turn % (count / SAMPLES) == 0) {
+    for (int iteration = 1; iteration <= count; iteration++) {
+      work.accept(iteration);
+      if (iteration % (count / SAMPLES) == 0) {
         // Truffle drops the sources that have been collected only when it next parses one.
-        settled();
+        steadyUsage();
         work.accept(0);
-        System.out.println(settled());
+        System.out.println(steadyUsage());
       }
     }
   }
 
   /** Cleaners and ending threads work in the background, so it looks until nothing falls. */
-  private static Usage settled() throws IOException, InterruptedException {
+  private static Usage steadyUsage() throws IOException, InterruptedException {
     Usage last = usage();
     while (true) {
       Thread.sleep(100);

@@ -1,8 +1,8 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.emit.Code;
-import dev.heddle.backend.emit.Position;
+import dev.heddle.backend.emit.LlvmBuilder;
 import dev.heddle.backend.emit.Value;
+import dev.heddle.backend.emit.WorkItemPosition;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.stream.IntStream;
@@ -15,13 +15,13 @@ record ArgumentBlock(int rank, int arrays, int words) {
     this(kernel.rank(), kernel.arrays().size(), kernel.words());
   }
 
-  static Value load(Code code, int index) {
+  static Value load(LlvmBuilder code, int index) {
     return code.load(ScalarType.I64, 1, code.word(POINTER, index));
   }
 
   /** Emits the loads of the range. */
-  Position position(Code code, Kernel kernel) {
-    return new Position(
+  WorkItemPosition position(LlvmBuilder code, Kernel kernel) {
+    return new WorkItemPosition(
         code,
         kernel,
         IntStream.range(0, rank).mapToObj(d -> load(code, start(d))).toList(),

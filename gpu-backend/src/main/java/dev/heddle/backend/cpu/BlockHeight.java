@@ -1,14 +1,14 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.emit.Strided;
+import dev.heddle.backend.emit.StrideAnalysis;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Liveness;
 import dev.heddle.language.ir.Statement;
-import dev.heddle.language.pass.Lanes;
 import dev.heddle.language.pass.RowBlock;
+import dev.heddle.language.pass.UniformityAnalysis;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -51,7 +51,7 @@ final class BlockHeight {
       return width > 1 && transposes(kernel) ? MOST_ROWS : 1;
     }
     RowBlock block = new RowBlock(kernel);
-    Lanes lanes = new Lanes(kernel, false);
+    UniformityAnalysis lanes = new UniformityAnalysis(kernel, false);
     Liveness liveness = Liveness.of(kernel);
     int registers = 1;
     for (Statement.Loop loop : loops) {
@@ -83,7 +83,7 @@ final class BlockHeight {
       return false;
     }
     RowBlock block = new RowBlock(kernel);
-    Strided strided = new Strided(kernel, new Lanes(kernel, false));
+    StrideAnalysis strided = new StrideAnalysis(kernel, new UniformityAnalysis(kernel, false));
     return Statement.all(kernel.body()).stream()
         .anyMatch(s -> strided.crossesRows(s) && !block.isShared(s));
   }
@@ -93,7 +93,7 @@ final class BlockHeight {
       return List.of();
     }
     RowBlock block = new RowBlock(kernel);
-    Lanes lanes = new Lanes(kernel, false);
+    UniformityAnalysis lanes = new UniformityAnalysis(kernel, false);
     Predicate<Statement> isSharedVector =
         s -> block.isShared(s) && s.touched() != null && !lanes.isUniform(s.operands().getFirst());
     return Statement.all(kernel.body()).stream()

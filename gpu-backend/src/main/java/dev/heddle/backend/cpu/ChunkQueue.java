@@ -1,6 +1,6 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.emit.Status;
+import dev.heddle.backend.emit.StatusWords;
 
 /**
  * Deals out the units of a launch in chunks, from one counter. The loop that takes them is native
@@ -36,7 +36,7 @@ final class ChunkQueue {
   /** In statements; taking a smaller chunk would be much of its cost. */
   private static final long FEWEST_STEPS = 1024;
 
-  static final Stub LOOP = new Stub("heddle_chunk_loop", ChunkQueue::function);
+  static final NativeStub LOOP = new NativeStub("heddle_chunk_loop", ChunkQueue::function);
 
   private ChunkQueue() {}
 
@@ -63,7 +63,7 @@ final class ChunkQueue {
         + load("smallest", "i64", SMALLEST)
         + load("largest", "i64", LARGEST)
         + address("done", "%queue", DONE)
-        + address("stopped", "%status", Status.STOPPED)
+        + address("stopped", "%status", StatusWords.STOPPED)
         + """
           br label %take
         take:

@@ -73,7 +73,7 @@ public final class CpuBackend implements Backend {
   public Map<String, byte[]> stages(Kernel kernel, Launch launch) {
     Machine machine = Job.withLlvm(Machine::host);
     Map<String, byte[]> stages = new LinkedHashMap<>();
-    Entry entry = new CpuKernel(kernel, resources).entry(launch, machine);
+    CpuModule entry = new CpuKernel(kernel, resources).entry(launch, machine);
     String module = entry.module();
     stages.put("ir", IrPrinter.print(kernel).getBytes(StandardCharsets.UTF_8));
     stages.put("ll", module.getBytes(StandardCharsets.UTF_8));

@@ -2,7 +2,7 @@ package dev.heddle.backend.cpu;
 
 import dev.heddle.backend.dwarf.DebugInfo;
 import dev.heddle.backend.emit.BodyEmitter;
-import dev.heddle.backend.emit.Code;
+import dev.heddle.backend.emit.LlvmBuilder;
 import dev.heddle.backend.emit.Value;
 import dev.heddle.backend.llvm.LoadedCode;
 import dev.heddle.language.ir.Buffer;
@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The optimized {@link Entry}: it loops over its units, with the body inside the loop. */
+/** The optimized {@link CpuModule}: it loops over its units, with the body inside the loop. */
 final class CpuEntry extends WorkerTarget {
   private static final Value ONE = Value.i64(1);
 
@@ -32,7 +32,7 @@ final class CpuEntry extends WorkerTarget {
   private final int rows;
   private final int width;
   private final String symbol;
-  private final Gangs gangs;
+  private final GangScheduler gangs;
   private final DebugInfo debugInfo;
   private final Map<Buffer, Value> bankStrides = new HashMap<>();
 
@@ -40,13 +40,15 @@ final class CpuEntry extends WorkerTarget {
   private int copy;
 
   CpuEntry(Kernel kernel, CpuSchedule schedule, String symbol) {
-    super(new Code(), kernel, schedule.exclusive());
+    super(new LlvmBuilder(), kernel, schedule.exclusive());
     this.schedule = schedule;
     rows = schedule.rows();
     width = schedule.width();
     this.symbol = symbol;
     debugInfo = DebugInfo.forCpu(kernel);
-    gangs = new Gangs(code, code.element(SCRATCH, ScalarType.U8, Value.i64(counterBytes(kernel))));
+    gangs =
+        new GangScheduler(
+            code, code.element(SCRATCH, ScalarType.U8, Value.i64(counterBytes(kernel))));
 
     for (Buffer array : kernel.buffers(Buffer.Space.ARGUMENT)) {
       if (schedule.exclusive() && array.access().accumulates()) {
@@ -61,7 +63,7 @@ final class CpuEntry extends WorkerTarget {
         code, this, Pipeline.cpuSchedule(width, rowsInStep).run(kernel), width, debugInfo);
   }
 
-  Entry entry() {
+  CpuModule entry() {
     code.at(debugInfo.header());
     BodyEmitter body = emitter(1);
     Value begin = new Value("%begin", ScalarType.I64, 1);
@@ -78,13 +80,17 @@ final class CpuEntry extends WorkerTarget {
     code.end("ret void");
     String module =
         code.function(
-                "define void @" + symbol + Entry.PARAMETERS + " #0 !dbg " + debugInfo.subprogram())
+                "define void @"
+                    + symbol
+                    + CpuModule.PARAMETERS
+                    + " #0 !dbg "
+                    + debugInfo.subprogram())
             + "\nattributes #0 = { nounwind \"min-legal-vector-width\"=\"512\" \"prefer-vector-width\"=\"512\" \"probe-stack\"=\"inline-asm\" "
             + LoadedCode.REPORTS_FRAME
             + " }\n"
             + gangs.constants()
             + debugInfo.text();
-    return Entry.of(module, kernel, schedule, counterBytes(kernel) + gangs.scratchBytes());
+    return CpuModule.of(module, kernel, schedule, counterBytes(kernel) + gangs.scratchBytes());
   }
 
   private void placePrivateArrays() {
@@ -284,7 +290,7 @@ final class CpuEntry extends WorkerTarget {
   }
 
   @Override
-  public void barrier(List<Code.Slot> live) {
+  public void barrier(List<LlvmBuilder.Slot> live) {
     gangs.suspend(live);
   }
 }

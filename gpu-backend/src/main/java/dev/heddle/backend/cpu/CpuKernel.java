@@ -1,6 +1,6 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.emit.Code;
+import dev.heddle.backend.emit.LlvmBuilder;
 import dev.heddle.backend.llvm.Job;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.array.NdArray;
@@ -24,12 +24,12 @@ final class CpuKernel implements Backend.Executable {
   private final CpuResources resources;
   private final int[] accumulated;
   private final boolean suitsBlocks;
-  private final Map<Variant, NativeKernel> variants = new ConcurrentHashMap<>();
+  private final Map<CpuVariant, NativeKernel> variants = new ConcurrentHashMap<>();
 
   private volatile @Nullable Compiled latest;
   private @Nullable Boolean suitsWide;
 
-  private record Compiled(Variant variant, NativeKernel code) {}
+  private record Compiled(CpuVariant variant, NativeKernel code) {}
 
   CpuKernel(Kernel kernel, CpuResources resources) {
     this.kernel = kernel;
@@ -40,14 +40,14 @@ final class CpuKernel implements Backend.Executable {
     suitsBlocks = BlockHeight.suits(lowered);
   }
 
-  private Variant variantFor(Launch launch) {
+  private CpuVariant variantFor(Launch launch) {
     int workers = resources.threads();
-    return new Variant(
+    return new CpuVariant(
         prover.proofFor(launch),
         Accumulators.areExclusive(accumulated, launch, workers),
         suitsBlocks && BlockHeight.suits(launch, workers),
         WideVectors.suits(launch, workers) && suitsWide(),
-        Streams.of(launch, workers));
+        StreamedArrays.of(launch, workers));
   }
 
   private boolean suitsWide() {
@@ -60,17 +60,17 @@ final class CpuKernel implements Backend.Executable {
   }
 
   /** The LLVM module and the schedule that would run this launch. */
-  Entry entry(Launch launch, Machine machine) {
-    Variant variant = variantFor(launch);
-    return Entry.of(
+  CpuModule entry(Launch launch, Machine machine) {
+    CpuVariant variant = variantFor(launch);
+    return CpuModule.of(
         Pipeline.cpuVariant(variant.proof()).run(kernel),
         machine,
         variant,
-        Code.symbol(kernel.name()));
+        LlvmBuilder.symbol(kernel.name()));
   }
 
   private Compiled variant(Launch launch) {
-    Variant wanted = variantFor(launch);
+    CpuVariant wanted = variantFor(launch);
     Compiled known = latest;
     if (known == null || !known.variant.isSame(wanted)) {
       known = new Compiled(wanted, variants.computeIfAbsent(wanted, this::compile));
@@ -79,7 +79,7 @@ final class CpuKernel implements Backend.Executable {
     return known;
   }
 
-  private NativeKernel compile(Variant variant) {
+  private NativeKernel compile(CpuVariant variant) {
     return Job.withLlvm(() ->
         NativeKernel.compile(Pipeline.cpuVariant(variant.proof()).run(kernel), variant, resources));
   }

@@ -2,10 +2,10 @@ package dev.heddle.backend.cpu;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.heddle.backend.emit.Status;
+import dev.heddle.backend.emit.StatusWords;
 import dev.heddle.backend.llvm.CodeTable;
 import dev.heddle.backend.llvm.Downcall;
-import dev.heddle.language.array.Loan;
+import dev.heddle.language.array.HostStorage;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Outcome;
@@ -44,7 +44,7 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
   private final @Nullable MemorySegment chunkLoop;
 
   private final HeapCall @Nullable [] onHeap;
-  private final boolean hasLoans;
+  private final boolean hasHostMemory;
   private final boolean copiesAccumulators;
   private final long scratchBytes;
   private final boolean keepsScratch;
@@ -86,8 +86,8 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
     this.units = units;
     this.workers = workers;
     chunkLoop = isShort ? null : ChunkQueue.LOOP.function(resources.cache());
-    hasLoans = nextLoan(0) >= 0;
-    onHeap = hasLoans && HeapCall.suits(compiled, launch) ? new HeapCall[workers] : null;
+    hasHostMemory = nextHostStorage(0) >= 0;
+    onHeap = hasHostMemory && HeapCall.suits(compiled, launch) ? new HeapCall[workers] : null;
     copiesAccumulators =
         compiled.accumulated().length > 0
             && new Accumulators(compiled, launch, workers).needsCopies();
@@ -134,10 +134,10 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
         lines =
             LazyMemory.allocate(
                 arena,
-                (Status.PRINT_CAPACITY + Status.RECORD_HEADER) * Long.BYTES,
+                (StatusWords.PRINT_CAPACITY + StatusWords.RECORD_HEADER) * Long.BYTES,
                 "the kernel's output");
-        image[Status.PRINT_BUFFER] = lines.address();
-        image[Status.PRINT_ROOM] = Status.PRINT_CAPACITY;
+        image[StatusWords.PRINT_BUFFER] = lines.address();
+        image[StatusWords.PRINT_ROOM] = StatusWords.PRINT_CAPACITY;
       }
       scratch = memory.address + imageBytes;
       if (arena != null && !keepsScratch) {
@@ -150,7 +150,7 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
       for (int worker = 0; worker < workers; worker++) {
         writeArguments(worker, accumulators);
       }
-      runHolding(hasLoans ? nextLoan(0) : -1);
+      runHolding(hasHostMemory ? nextHostStorage(0) : -1);
       Outcome outcome = outcome(accumulators, lines, printed);
       resources.workspace().giveBack(memory);
       return outcome;
@@ -187,9 +187,9 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
   }
 
   /** The id of the first array from {@code from} on that is Java's; -1 if there is none. */
-  private int nextLoan(int from) {
+  private int nextHostStorage(int from) {
     for (int id = from; id < launch.arrays().size(); id++) {
-      if (launch.arrays().get(id).storage() instanceof Loan) {
+      if (launch.arrays().get(id).storage() instanceof HostStorage) {
         return id;
       }
     }
@@ -197,9 +197,9 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
   }
 
   /** Keeps Java from closing the arena of that array, and of those after it, during the work. */
-  private void runHolding(int loan) {
-    if (loan >= 0) {
-      launch.arrays().get(loan).storage().hold(() -> runHolding(nextLoan(loan + 1)));
+  private void runHolding(int host) {
+    if (host >= 0) {
+      launch.arrays().get(host).storage().hold(() -> runHolding(nextHostStorage(host + 1)));
     } else if (chunkLoop == null) {
       memory.words.put(0, image);
       invoke(0, kernel, 0, units);
@@ -249,8 +249,8 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
 
   private Outcome outcome(
       @Nullable Accumulators accumulators, MemorySegment lines, Consumer<Outcome.Message> printed) {
-    long stopped = memory.words.get(Status.STOPPED);
-    if (stopped == Status.INTERRUPTED) {
+    long stopped = memory.words.get(StatusWords.STOPPED);
+    if (stopped == StatusWords.INTERRUPTED) {
       resources.supervisor().raiseInterruption();
     }
     if (accumulators != null) {
@@ -259,7 +259,7 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
     if (stopped == 0 && !compiled.prints() && compiled.counters() == 0) {
       return QUIET;
     }
-    Status.readPrinted(lines, Status.printedWords(memory.segment), printed);
+    StatusWords.readPrinted(lines, StatusWords.printedWords(memory.segment), printed);
     long[] counts = new long[compiled.counters()];
     MemorySegment counted = MemorySegment.ofAddress(scratch).reinterpret(workers * scratchBytes);
     for (int worker = 0; worker < workers; worker++) {
@@ -269,7 +269,7 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
       }
     }
     return new Outcome(
-        Status.fault(memory.segment), memory.words.get(Status.DROPPED_LINES), counts);
+        StatusWords.fault(memory.segment), memory.words.get(StatusWords.DROPPED_LINES), counts);
   }
 
   @Override
@@ -292,6 +292,7 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
   public void stop() {
     JAVA_LONG
         .varHandle()
-        .compareAndSet(memory.segment, (long) Long.BYTES * Status.STOPPED, 0L, Status.INTERRUPTED);
+        .compareAndSet(
+            memory.segment, (long) Long.BYTES * StatusWords.STOPPED, 0L, StatusWords.INTERRUPTED);
   }
 }

@@ -36,7 +36,7 @@ record CpuSchedule(
   private static final int LONGEST_UNPOLLED = 64;
 
   /** The cost models count statements, so they take a kernel whose loops are lowered. */
-  static CpuSchedule choose(Kernel kernel, Variant variant, Machine machine) {
+  static CpuSchedule choose(Kernel kernel, CpuVariant variant, Machine machine) {
     if (kernel.debugging().showsLocals()) {
       return new CpuSchedule(1, 1, true, false, variant.exclusive(), false, List.of(), List.of());
     }
@@ -45,7 +45,7 @@ record CpuSchedule(
     List<Buffer> arrays = kernel.buffers(Buffer.Space.ARGUMENT);
     boolean hasBanks =
         variant.exclusive() && arrays.stream().anyMatch(array -> array.access().accumulates());
-    Streams streams = variant.streams();
+    StreamedArrays streams = variant.streams();
     return new CpuSchedule(
         width,
         variant.blocksRows() ? BlockHeight.choose(kernel, width, machine) : 1,

@@ -2,7 +2,7 @@ package dev.heddle.backend.cpu;
 
 import dev.heddle.backend.dwarf.DebugInfo;
 import dev.heddle.backend.emit.BodyEmitter;
-import dev.heddle.backend.emit.Code;
+import dev.heddle.backend.emit.LlvmBuilder;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
@@ -24,12 +24,12 @@ final class DebugEntry extends WorkerTarget {
   private static final String FAULT =
       "define internal void @heddle_fault() noinline nounwind {\n  ret void\n}\n";
 
-  private DebugEntry(Code code, Kernel kernel, boolean exclusive) {
+  private DebugEntry(LlvmBuilder code, Kernel kernel, boolean exclusive) {
     super(code, kernel, exclusive);
   }
 
-  static Entry of(Kernel kernel, CpuSchedule schedule, Machine machine, String symbol) {
-    Code code = new Code();
+  static CpuModule of(Kernel kernel, CpuSchedule schedule, Machine machine, String symbol) {
+    LlvmBuilder code = new LlvmBuilder();
     Fibers fibers = new Fibers(kernel);
     fibers.enter(code);
     DebugEntry entry = new DebugEntry(code, kernel, schedule.exclusive());
@@ -60,7 +60,7 @@ final class DebugEntry extends WorkerTarget {
             + StackSwitch.functions(machine)
             + body.constants()
             + debugInfo.text();
-    return Entry.of(module, kernel, schedule, scheduler.scratchBytes());
+    return CpuModule.of(module, kernel, schedule, scheduler.scratchBytes());
   }
 
   /** Nothing has a position until the arguments are in place, so a breakpoint comes after that. */
@@ -70,7 +70,7 @@ final class DebugEntry extends WorkerTarget {
   }
 
   @Override
-  public void barrier(List<Code.Slot> live) {
+  public void barrier(List<LlvmBuilder.Slot> live) {
     Fibers.awaitGroup(code);
   }
 

@@ -1,10 +1,10 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.emit.Code;
-import dev.heddle.backend.emit.Layout;
-import dev.heddle.backend.emit.Position;
-import dev.heddle.backend.emit.Status;
+import dev.heddle.backend.emit.BlockLayout;
+import dev.heddle.backend.emit.LlvmBuilder;
+import dev.heddle.backend.emit.StatusWords;
 import dev.heddle.backend.emit.Value;
+import dev.heddle.backend.emit.WorkItemPosition;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
@@ -40,7 +40,7 @@ final class Fibers {
   private final Kernel kernel;
   private final int count;
   private final long sharedStart;
-  private final Layout shared = new Layout();
+  private final BlockLayout shared = new BlockLayout();
 
   /** The entry function and its helpers. */
   record Scheduler(String text, long scratchBytes) {}
@@ -54,19 +54,19 @@ final class Fibers {
   }
 
   /** Gives the kernel's function the entry function's pointers, under the same names. */
-  void enter(Code code) {
+  void enter(LlvmBuilder code) {
     for (int i = 0; i < PASSED_ON.size(); i++) {
       code.emit(PASSED_ON.get(i) + " = load ptr, " + code.word(FIBER, POINTERS + i));
     }
   }
 
-  String shared(Code code, Buffer buffer) {
+  String shared(LlvmBuilder code, Buffer buffer) {
     return at(
         code,
         Value.i64(sharedStart + shared.reserve((long) buffer.size() * buffer.type().bytes())));
   }
 
-  void awaitWorkItem(Code code, Position position) {
+  void awaitWorkItem(LlvmBuilder code, WorkItemPosition position) {
     code.emit("call void @heddle_wait(" + FIBER + ", i64 0)");
     place(
         code,
@@ -75,12 +75,12 @@ final class Fibers {
         code.load(ScalarType.I64, 1, code.word(FIBER, LOCAL)));
   }
 
-  static void awaitGroup(Code code) {
+  static void awaitGroup(LlvmBuilder code) {
     code.emit("call void @heddle_wait(" + FIBER + ", i64 1)");
   }
 
   /** Enters a work-item, and says whether it is inside the range. */
-  private Value place(Code code, Position position, Value unit, Value local) {
+  private Value place(LlvmBuilder code, WorkItemPosition position, Value unit, Value local) {
     if (kernel.group().isEmpty()) {
       position.enterRow(code.binary("udiv", unit, position.columns()));
       position.enterColumn(code.binary("urem", unit, position.columns()));
@@ -98,8 +98,8 @@ final class Fibers {
   Scheduler scheduler(String symbol, long frameBytes) {
     long stackBytes = Math.ceilDiv(frameBytes + SPARE_STACK, 64) * 64;
     long stacks = sharedStart + shared.size();
-    Code code = new Code();
-    Position position = new ArgumentBlock(kernel).position(code, kernel);
+    LlvmBuilder code = new LlvmBuilder();
+    WorkItemPosition position = new ArgumentBlock(kernel).position(code, kernel);
     String own = code.area(Long.BYTES);
     code.count(
         ZERO,
@@ -139,11 +139,12 @@ final class Fibers {
         });
     code.end("ret void");
     return new Scheduler(
-        code.function("define void @" + symbol + Entry.PARAMETERS + " nounwind") + waitFunction(),
+        code.function("define void @" + symbol + CpuModule.PARAMETERS + " nounwind")
+            + waitFunction(),
         stacks + count * stackBytes);
   }
 
-  private void startUnit(Code code, Position position, Value unit, String own) {
+  private void startUnit(LlvmBuilder code, WorkItemPosition position, Value unit, String own) {
     if (shared.size() > 0) {
       code.emit(
           "call void @llvm.memset("
@@ -168,10 +169,10 @@ final class Fibers {
                 () -> {}));
   }
 
-  private void finishUnit(Code code, String own) {
+  private void finishUnit(LlvmBuilder code, String own) {
     String round = code.label("round");
     code.begin(round);
-    Code.Slot resumed = code.slot(ZERO);
+    LlvmBuilder.Slot resumed = code.slot(ZERO);
     code.count(
         ZERO,
         Value.i64(count),
@@ -190,7 +191,7 @@ final class Fibers {
   }
 
   /** A fiber returns only once the launch has stopped, and must not be resumed after that. */
-  private static void resume(Code code, String fiber, String own) {
+  private static void resume(LlvmBuilder code, String fiber, String own) {
     code.emit(
         "call void @heddle_switch("
             + own
@@ -199,12 +200,14 @@ final class Fibers {
             + ")");
     Value stopped =
         code.let(
-            ScalarType.I64, 1, "load volatile i64, " + code.word("ptr %status", Status.STOPPED));
+            ScalarType.I64,
+            1,
+            "load volatile i64, " + code.word("ptr %status", StatusWords.STOPPED));
     code.ifElse(code.compare("ne", stopped, ZERO), () -> code.end("ret void"), () -> {});
   }
 
   private static String waitFunction() {
-    Code code = new Code();
+    LlvmBuilder code = new LlvmBuilder();
     code.emit("store i64 %barrier, " + code.word(FIBER, AT_BARRIER));
     String scheduler =
         code.let("load ptr, ptr " + code.let("load ptr, " + code.word(FIBER, SCHEDULER)));
@@ -215,14 +218,14 @@ final class Fibers {
         "define internal void @heddle_wait(" + FIBER + ", i64 %barrier) noinline nounwind");
   }
 
-  private String record(Code code, Value number) {
+  private String record(LlvmBuilder code, Value number) {
     return code.element(
         at(code, Value.i64(WorkerTarget.counterBytes(kernel))),
         ScalarType.I64,
         code.binary("mul", number, Value.i64(RECORD_WORDS)));
   }
 
-  private static String at(Code code, Value offset) {
+  private static String at(LlvmBuilder code, Value offset) {
     return code.element(WorkerTarget.SCRATCH, ScalarType.U8, offset);
   }
 }

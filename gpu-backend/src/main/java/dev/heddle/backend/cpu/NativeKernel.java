@@ -1,7 +1,7 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.emit.Code;
-import dev.heddle.backend.emit.Status;
+import dev.heddle.backend.emit.LlvmBuilder;
+import dev.heddle.backend.emit.StatusWords;
 import dev.heddle.backend.llvm.Compilation;
 import dev.heddle.backend.llvm.Job;
 import dev.heddle.backend.llvm.LoadedCode;
@@ -38,10 +38,10 @@ record NativeKernel(
     boolean[] changed,
     int[] accumulated,
     LoadedCode code) {
-  static NativeKernel compile(Kernel kernel, Variant variant, CpuResources resources) {
+  static NativeKernel compile(Kernel kernel, CpuVariant variant, CpuResources resources) {
     Machine machine = Machine.host();
-    String plain = Code.symbol(kernel.name());
-    Entry entry = Entry.of(kernel, machine, variant, plain);
+    String plain = LlvmBuilder.symbol(kernel.name());
+    CpuModule entry = CpuModule.of(kernel, machine, variant, plain);
     boolean optimized = !kernel.debugging().showsLocals();
     Job named = Job.forHost(entry.module(), machine, optimized);
     if (optimized && !named.optimized()) {
@@ -70,7 +70,7 @@ record NativeKernel(
         optimized ? entry.unitSteps() : PlacePolls.LONG,
         variant.exclusive(),
         entry.scratchBytes(),
-        Status.words(kernel),
+        StatusWords.words(kernel),
         kernel.counters(),
         Statement.all(kernel.body()).stream().anyMatch(Statement.Print.class::isInstance),
         kernel.counters() > 0 || !optimized,

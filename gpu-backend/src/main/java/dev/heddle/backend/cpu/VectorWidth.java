@@ -1,6 +1,6 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.emit.Strided;
+import dev.heddle.backend.emit.StrideAnalysis;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Expression;
@@ -9,7 +9,7 @@ import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Liveness;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
-import dev.heddle.language.pass.Lanes;
+import dev.heddle.language.pass.UniformityAnalysis;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.HashSet;
 import java.util.List;
@@ -44,8 +44,8 @@ final class VectorWidth {
    */
   private static final int STATEMENTS_PER_ROW_WALK = 24;
 
-  private final Lanes lanes;
-  private final Strided strided;
+  private final UniformityAnalysis lanes;
+  private final StrideAnalysis strided;
   private final Set<Operand> moving;
   private final boolean ofElements;
   private double scalarCost;
@@ -56,8 +56,8 @@ final class VectorWidth {
   private double rowWalks;
 
   private VectorWidth(Kernel kernel) {
-    lanes = new Lanes(kernel, false);
-    strided = new Strided(kernel, lanes);
+    lanes = new UniformityAnalysis(kernel, false);
+    strided = new StrideAnalysis(kernel, lanes);
     moving = movingInLoops(kernel);
     ofElements = kernel.ofElements();
     weigh(kernel.body(), 1, false);

@@ -8,7 +8,7 @@ import dev.heddle.language.ir.Liveness;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
-import dev.heddle.language.pass.Lanes;
+import dev.heddle.language.pass.UniformityAnalysis;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.List;
 
@@ -49,7 +49,7 @@ final class WideVectors {
         || kernel.debugging().showsLocals()) {
       return false;
     }
-    Lanes lanes = new Lanes(kernel, false);
+    UniformityAnalysis lanes = new UniformityAnalysis(kernel, false);
     Liveness liveness = Liveness.of(kernel);
     List<Variable> vectors =
         Statement.assigned(kernel.body()).stream()

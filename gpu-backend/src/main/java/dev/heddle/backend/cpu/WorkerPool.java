@@ -62,7 +62,7 @@ final class WorkerPool {
      */
     abstract boolean work(int worker);
 
-    private boolean join(int preferred, Cores own) {
+    private boolean join(int preferred, CoreAffinity own) {
       for (int tried = 0; tried < seats.length && isOpen; tried++) {
         int seat = (preferred + tried) % seats.length;
         if (seats[seat].compareAndSet(0, 1)) {
@@ -115,7 +115,7 @@ final class WorkerPool {
       job.work(0);
       return;
     }
-    job.callersCore = Cores.current();
+    job.callersCore = CoreAffinity.current();
     open(job);
     try {
       job.work(0);
@@ -213,7 +213,7 @@ final class WorkerPool {
     }
 
     private void serve() {
-      Cores own = new Cores();
+      CoreAffinity own = new CoreAffinity();
       long seen;
       do {
         seen = changes;
@@ -221,7 +221,7 @@ final class WorkerPool {
     }
 
     /** True if one has work left. */
-    private boolean visitJobs(Cores own) {
+    private boolean visitJobs(CoreAffinity own) {
       boolean hasMore = false;
       for (Job job = first; job != null; job = job.next) {
         hasMore |= job.join(seat, own);

@@ -1,9 +1,9 @@
 package dev.heddle.backend.cpu;
 
-import dev.heddle.backend.emit.Code;
-import dev.heddle.backend.emit.Position;
+import dev.heddle.backend.emit.LlvmBuilder;
 import dev.heddle.backend.emit.Target;
 import dev.heddle.backend.emit.Value;
+import dev.heddle.backend.emit.WorkItemPosition;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
@@ -17,15 +17,15 @@ import java.util.Objects;
 abstract class WorkerTarget implements Target {
   static final String SCRATCH = "ptr %scratch";
 
-  final Code code;
+  final LlvmBuilder code;
   final Kernel kernel;
-  final Position position;
+  final WorkItemPosition position;
   final Map<Buffer, String> bases = new HashMap<>();
   private final Map<Integer, Value> words = new HashMap<>();
   private final boolean exclusive;
 
   /** With {@code exclusive}, each worker alone updates the accumulating arrays that it is given. */
-  WorkerTarget(Code code, Kernel kernel, boolean exclusive) {
+  WorkerTarget(LlvmBuilder code, Kernel kernel, boolean exclusive) {
     this.code = code;
     this.kernel = kernel;
     ArgumentBlock block = new ArgumentBlock(kernel);

@@ -1,7 +1,7 @@
 package dev.heddle.backend.cuda;
 
 import dev.heddle.backend.cache.CodeCache;
-import dev.heddle.backend.emit.Code;
+import dev.heddle.backend.emit.LlvmBuilder;
 import dev.heddle.backend.llvm.Compilation;
 import dev.heddle.backend.llvm.Job;
 import dev.heddle.backend.llvm.Machine;
@@ -30,9 +30,9 @@ public final class CudaBackend implements Backend {
 
   private final Device device;
   private final Driver driver;
-  private final Pool pool;
+  private final DeviceMemoryPool pool;
   private final LaunchQueue queue;
-  private final Residents residents;
+  private final ResidentArrays residents;
   private final CodeCache cache;
   private final Map<Reference<?>, Driver.Module> modules = new ConcurrentHashMap<>();
   private final ReferenceQueue<CudaKernel> unreachable = new ReferenceQueue<>();
@@ -46,22 +46,22 @@ public final class CudaBackend implements Backend {
 
     @Override
     public @Nullable Obstacle obstacle() {
-      return Installation.get().obstacle();
+      return CudaInstallation.get().obstacle();
     }
 
     @Override
     public List<String> devices() {
-      return Installation.get().devices().stream().map(Device::description).toList();
+      return CudaInstallation.get().devices().stream().map(Device::description).toList();
     }
 
     @Override
     public Backend open(Settings settings) {
-      return new CudaBackend(Installation.get().choose(settings.device()), settings);
+      return new CudaBackend(CudaInstallation.get().choose(settings.device()), settings);
     }
 
     @Override
     public Optional<Backend> openForAuto(Settings settings) {
-      return Installation.get()
+      return CudaInstallation.get()
           .chooseForAuto(settings.device())
           .map(device -> new CudaBackend(device, settings));
     }
@@ -70,9 +70,9 @@ public final class CudaBackend implements Backend {
   private CudaBackend(Device device, Settings settings) {
     this.device = device;
     driver = new CudaStream(device);
-    pool = new Pool(driver, device.bytes());
+    pool = new DeviceMemoryPool(driver, device.bytes());
     queue = new LaunchQueue(driver, settings.supervisor());
-    residents = new Residents(driver, pool, queue::finish);
+    residents = new ResidentArrays(driver, pool, queue::finish);
     cache = new CodeCache(settings.cache());
   }
 
@@ -97,7 +97,7 @@ public final class CudaBackend implements Backend {
     Driver.Module module =
         driver.load(
             ptx,
-            Code.symbol(kernel.name()),
+            LlvmBuilder.symbol(kernel.name()),
             !job.optimized(),
             (int) Math.max(USUAL_SHARED_BYTES, source.sharedBytes()));
     modules.put(new PhantomReference<>(owner, unreachable), module);
@@ -183,7 +183,7 @@ public final class CudaBackend implements Backend {
     return driver;
   }
 
-  Pool pool() {
+  DeviceMemoryPool pool() {
     return pool;
   }
 
@@ -191,7 +191,7 @@ public final class CudaBackend implements Backend {
     return queue;
   }
 
-  Residents residents() {
+  ResidentArrays residents() {
     return residents;
   }
 }

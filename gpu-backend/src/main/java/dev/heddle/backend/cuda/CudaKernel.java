@@ -2,11 +2,11 @@ package dev.heddle.backend.cuda;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.heddle.backend.emit.Status;
-import dev.heddle.backend.ptx.Parameters;
+import dev.heddle.backend.emit.StatusWords;
 import dev.heddle.backend.ptx.PtxKernel;
-import dev.heddle.backend.ptx.Variant;
-import dev.heddle.backend.ptx.Widening;
+import dev.heddle.backend.ptx.PtxParameters;
+import dev.heddle.backend.ptx.PtxVariant;
+import dev.heddle.backend.ptx.WideAccesses;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.array.Storage;
@@ -33,8 +33,8 @@ import java.util.function.IntSupplier;
 final class CudaKernel implements Backend.Executable {
   private final CudaBackend backend;
   private final PtxKernel source;
-  private final Parameters parameters;
-  private final Map<Variant, Loaded> variants = new ConcurrentHashMap<>();
+  private final PtxParameters parameters;
+  private final Map<PtxVariant, Loaded> variants = new ConcurrentHashMap<>();
   private final int statusWords;
   private final int counters;
 
@@ -47,17 +47,17 @@ final class CudaKernel implements Backend.Executable {
     this.backend = backend;
     source = new PtxKernel(kernel);
     parameters = source.parameters();
-    statusWords = Status.words(kernel);
+    statusWords = StatusWords.words(kernel);
     counters = kernel.counters();
     printedWords =
         Statement.all(source.kernel().body()).stream()
             .mapToLong(statement ->
                 switch (statement) {
-                  case Statement.Print print -> Status.RECORD_HEADER + print.values().size();
+                  case Statement.Print print -> StatusWords.RECORD_HEADER + print.values().size();
                   case Statement.Loop loop
                       when Statement.all(loop.body()).stream()
                           .anyMatch(Statement.Print.class::isInstance) ->
-                      Status.PRINT_CAPACITY;
+                      StatusWords.PRINT_CAPACITY;
                   default -> 0;
                 })
             .sum();
@@ -72,7 +72,7 @@ final class CudaKernel implements Backend.Executable {
     }
   }
 
-  private Loaded load(Variant variant) {
+  private Loaded load(PtxVariant variant) {
     return variants.computeIfAbsent(
         variant,
         _ -> {
@@ -107,13 +107,13 @@ final class CudaKernel implements Backend.Executable {
   /** In words. */
   private long printRoom(Launch launch) {
     return Math.min(
-        Status.PRINT_CAPACITY,
-        Math.min(Status.PRINT_CAPACITY, printedWords)
-            * Math.min(Status.PRINT_CAPACITY, Shapes.size(launch.extents())));
+        StatusWords.PRINT_CAPACITY,
+        Math.min(StatusWords.PRINT_CAPACITY, printedWords)
+            * Math.min(StatusWords.PRINT_CAPACITY, Shapes.size(launch.extents())));
   }
 
   private long printBytes(Launch launch) {
-    return (printRoom(launch) + Status.RECORD_HEADER) * Long.BYTES;
+    return (printRoom(launch) + StatusWords.RECORD_HEADER) * Long.BYTES;
   }
 
   private boolean admit(Launch launch) {
@@ -131,7 +131,7 @@ final class CudaKernel implements Backend.Executable {
   public long bytesAway(Launch launch) {
     long bytes = 0;
     for (NdArray array : arrays(launch)) {
-      DeviceCopy copy = Residents.copyOf(array);
+      DeviceCopy copy = ResidentArrays.copyOf(array);
       bytes +=
           copy != null
               ? copy.olderBytes(array.firstByte(), array.endByte())
@@ -160,16 +160,16 @@ final class CudaKernel implements Backend.Executable {
       queue.setPrintBuffer(buffer, printRoom(launch));
       start(launch, () -> 0);
       MemorySegment status = queue.fetch();
-      long words = Status.printedWords(status);
+      long words = StatusWords.printedWords(status);
       if (words > 0) {
         MemorySegment lines = arena.allocate(JAVA_LONG, words);
         backend.driver().download(buffer, lines.address(), lines.byteSize());
-        Status.readPrinted(lines, words, printed);
+        StatusWords.readPrinted(lines, words, printed);
       }
       return new Outcome(
-          Status.fault(status),
-          status.getAtIndex(JAVA_LONG, Status.DROPPED_LINES),
-          Status.slice(status, statusWords, counters));
+          StatusWords.fault(status),
+          status.getAtIndex(JAVA_LONG, StatusWords.DROPPED_LINES),
+          StatusWords.slice(status, statusWords, counters));
     } finally {
       backend.pool().give(buffer);
       queue.reset();
@@ -208,7 +208,7 @@ final class CudaKernel implements Backend.Executable {
 
   /** The number is taken last, because all before it may empty the queue. */
   private void attempt(Launch launch, IntSupplier number) {
-    Variant variant = source.variantFor(launch);
+    PtxVariant variant = source.variantFor(launch);
     Loaded loaded = load(variant);
     long[] values =
         parameters.values(
@@ -216,7 +216,7 @@ final class CudaKernel implements Backend.Executable {
             array ->
                 array.size() == 0
                     ? 0
-                    : Objects.requireNonNull(Residents.copyOf(array)).address()
+                    : Objects.requireNonNull(ResidentArrays.copyOf(array)).address()
                         + array.offset() * array.type().bytes());
     long block =
         parameters.areIndirect()
@@ -224,8 +224,8 @@ final class CudaKernel implements Backend.Executable {
             : 0;
     try {
       long[] passed = block == 0 ? values : indirect(values, block);
-      passed[Parameters.STATUS] = backend.queue().address();
-      passed[Parameters.LAUNCH] = number.getAsInt();
+      passed[PtxParameters.STATUS] = backend.queue().address();
+      passed[PtxParameters.LAUNCH] = number.getAsInt();
       transfer(launch);
       Grid grid = grid(launch, variant);
       int sharedBytes =
@@ -233,7 +233,7 @@ final class CudaKernel implements Backend.Executable {
               (loaded.sharedBytes
                   + (variant.aggregated() ? parameters.aggregatedBytes(launch) : 0));
       grid.forEachPart((origin, size) -> {
-        System.arraycopy(origin, 0, passed, Parameters.ORIGIN, origin.length);
+        System.arraycopy(origin, 0, passed, PtxParameters.ORIGIN, origin.length);
         backend.driver().launch(loaded.module, size, grid.block(), sharedBytes, passed);
       });
     } finally {
@@ -249,11 +249,11 @@ final class CudaKernel implements Backend.Executable {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment rest =
           arena.allocateFrom(
-              JAVA_LONG, Arrays.copyOfRange(values, Parameters.RANGE, values.length));
+              JAVA_LONG, Arrays.copyOfRange(values, PtxParameters.RANGE, values.length));
       backend.driver().upload(rest.address(), block, rest.byteSize());
     }
-    long[] passed = new long[Parameters.RANGE + 1];
-    passed[Parameters.RANGE] = block;
+    long[] passed = new long[PtxParameters.RANGE + 1];
+    passed[PtxParameters.RANGE] = block;
     return passed;
   }
 
@@ -262,7 +262,7 @@ final class CudaKernel implements Backend.Executable {
     for (Buffer buffer : parameters.arrays()) {
       NdArray array = launch.arrays().get(buffer.id());
       if (array.size() > 0) {
-        DeviceCopy copy = Objects.requireNonNull(Residents.copyOf(array));
+        DeviceCopy copy = Objects.requireNonNull(ResidentArrays.copyOf(array));
         copy.upload(array.firstByte(), array.endByte(), launch.traffic());
         if (source.changes(buffer)) {
           array.storage().markWritten(array.firstByte(), array.endByte());
@@ -272,12 +272,12 @@ final class CudaKernel implements Backend.Executable {
     }
   }
 
-  private Grid grid(Launch launch, Variant variant) {
+  private Grid grid(Launch launch, PtxVariant variant) {
     if (!source.kernel().group().isEmpty()) {
       return Grid.ofGroups(launch.extents(), source.kernel().group());
     }
     int processors = backend.device().multiprocessors();
-    Grid grid = Grid.ofRange(launch.extents(), variant.wide() ? Widening.LANES : 1, processors);
+    Grid grid = Grid.ofRange(launch.extents(), variant.wide() ? WideAccesses.LANES : 1, processors);
     return variant.aggregated()
         ? grid.striding(
             Shapes.size(launch.extents()), parameters.aggregatedElements(launch), processors)

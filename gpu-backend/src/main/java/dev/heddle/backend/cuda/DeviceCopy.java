@@ -1,8 +1,8 @@
 package dev.heddle.backend.cuda;
 
-import dev.heddle.language.array.Replica;
+import dev.heddle.language.array.DeviceReplica;
 import dev.heddle.language.array.Storage;
-import dev.heddle.language.backend.Traffic;
+import dev.heddle.language.backend.TransferCounts;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.util.BitSet;
@@ -12,7 +12,7 @@ import java.util.Objects;
  * A storage's memory on the device. Each page is newer on the host, newer on the device, or the
  * same on both, so only what is used moves. It does not keep its storage alive.
  */
-final class DeviceCopy extends WeakReference<Storage> implements Replica {
+final class DeviceCopy extends WeakReference<Storage> implements DeviceReplica {
   private static final long PAGE = 4096;
 
   /** Reads that go through an array in order fetch twice as much each time, up to this. */
@@ -25,7 +25,7 @@ final class DeviceCopy extends WeakReference<Storage> implements Replica {
   private final long bytes;
   private final BitSet newerOnHost = new BitSet();
   private final BitSet newerOnDevice = new BitSet();
-  private Traffic lastWriter = new Traffic();
+  private TransferCounts lastWriter = new TransferCounts();
   private int nextInOrder = -1;
   private int pagesAhead;
 
@@ -62,11 +62,11 @@ final class DeviceCopy extends WeakReference<Storage> implements Replica {
   }
 
   /** Brings this part up to date on the device. */
-  void upload(long from, long to, Traffic traffic) {
+  void upload(long from, long to, TransferCounts traffic) {
     traffic.upload(move(newerOnHost, page(from), pageAfter(to), true));
   }
 
-  void changedOnDevice(long from, long to, Traffic writer) {
+  void changedOnDevice(long from, long to, TransferCounts writer) {
     newerOnDevice.set(page(from), pageAfter(to));
     lastWriter = writer;
   }

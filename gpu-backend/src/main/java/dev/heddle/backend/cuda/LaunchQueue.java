@@ -2,7 +2,7 @@ package dev.heddle.backend.cuda;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.heddle.backend.emit.Status;
+import dev.heddle.backend.emit.StatusWords;
 import dev.heddle.language.backend.Outcome;
 import dev.heddle.language.backend.Supervisor;
 import dev.heddle.language.diagnostic.HeddleError;
@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * The launches that have been started but not waited for. They share one block of {@link Status}
- * words on the device, so once one has failed, those after it return at once.
+ * The launches that have been started but not waited for. They share one block of {@link
+ * StatusWords} words on the device, so once one has failed, those after it return at once.
  */
 final class LaunchQueue {
   /** A loop that only launches still learns of a fault, and holds no more than this. */
@@ -61,17 +61,17 @@ final class LaunchQueue {
     }
     List<Function<Outcome.Message, HeddleError>> launches = List.copyOf(pending);
     pending.clear();
-    Outcome.Message fault = Status.fault(fetch());
+    Outcome.Message fault = StatusWords.fault(fetch());
     if (fault != null) {
       reset();
-      throw launches.get((int) host.getAtIndex(JAVA_LONG, Status.LAUNCH)).apply(fault);
+      throw launches.get((int) host.getAtIndex(JAVA_LONG, StatusWords.LAUNCH)).apply(fault);
     }
   }
 
   void setPrintBuffer(long buffer, long room) {
-    host.setAtIndex(JAVA_LONG, Status.PRINT_BUFFER, buffer);
-    host.setAtIndex(JAVA_LONG, Status.PRINT_ROOM, room);
-    long offset = (long) Long.BYTES * Status.PRINT_BUFFER;
+    host.setAtIndex(JAVA_LONG, StatusWords.PRINT_BUFFER, buffer);
+    host.setAtIndex(JAVA_LONG, StatusWords.PRINT_ROOM, room);
+    long offset = (long) Long.BYTES * StatusWords.PRINT_BUFFER;
     driver.upload(host.address() + offset, address + offset, 2L * Long.BYTES);
   }
 

@@ -17,7 +17,7 @@ public final class DebugInfo {
   private static final int LARGEST_FIELD = 0xffff;
 
   private final Metadata metadata = new Metadata();
-  private final Types types = new Types(metadata);
+  private final DwarfTypes types = new DwarfTypes(metadata);
   private final Kernel kernel;
   private final String unit = metadata.reserve();
   private final String optimizedEmission;
@@ -132,7 +132,7 @@ public final class DebugInfo {
                 + ")"));
   }
 
-  public String variable(Local local, Cell cell) {
+  public String variable(Local local, LocalLayout cell) {
     Function function = function(local.within());
     String argument =
         local.isParameter() && local.slot() < LARGEST_FIELD ? ", arg: " + (local.slot() + 1) : "";

@@ -16,9 +16,9 @@ public final class Arithmetic {
   /** Not {@code nnan} or {@code ninf}: those make poison, which could get past a bounds check. */
   private static final String FAST_MATH = " reassoc contract arcp afn nsz";
 
-  private final Code code;
+  private final LlvmBuilder code;
 
-  public Arithmetic(Code code) {
+  public Arithmetic(LlvmBuilder code) {
     this.code = code;
   }
 

@@ -10,10 +10,10 @@ import java.util.function.Supplier;
 
 /** Emits the update of one element. */
 public final class AtomicUpdate {
-  private final Code code;
+  private final LlvmBuilder code;
   private final Arithmetic arithmetic;
 
-  public AtomicUpdate(Code code) {
+  public AtomicUpdate(LlvmBuilder code) {
     this.code = code;
     this.arithmetic = new Arithmetic(code);
   }
@@ -87,7 +87,7 @@ public final class AtomicUpdate {
           type, 1, "atomicrmw fadd " + pointer + ", " + values.getFirst().typed() + " " + ordering);
     } else {
       // Hardware's own float atomics flush subnormals, or order NaN and zeros differently.
-      Code.Slot seen = code.slot(load.get());
+      LlvmBuilder.Slot seen = code.slot(load.get());
       String retry = code.label("retry");
       code.begin(retry);
       old = code.get(seen);

@@ -6,7 +6,7 @@ import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
-import dev.heddle.language.pass.Lanes;
+import dev.heddle.language.pass.UniformityAnalysis;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -32,26 +32,26 @@ public final class BodyEmitter {
   /** A side of a branch that is this short, and touches no memory, costs less than skipping it. */
   private static final int CHEAP_STATEMENTS = 16;
 
-  private final Code code;
+  private final LlvmBuilder code;
   private final Target target;
   private final Kernel kernel;
-  private final Lanes lanes;
+  private final UniformityAnalysis lanes;
   private final int width;
-  private final Variables variables;
+  private final VariableStorage variables;
   private final Arithmetic arithmetic;
   private final StridedAccess strided;
   private final MemoryAccess memory;
-  private final Guards guards;
-  private final Atomics atomics;
-  private final Reporting reporting;
+  private final IndexComparisons guards;
+  private final AtomicEmitter atomics;
+  private final ReportEmitter reporting;
   private final Narrowing narrowing;
-  private final Locals locals;
+  private final DebugSlots locals;
   private final DebugInfo debugInfo;
-  private final Code.Slot mask;
+  private final LlvmBuilder.Slot mask;
   private final Map<Label, OpenBlock> blocks = new HashMap<>();
 
   /** The masks that the statements around the current one will need again. */
-  private final Deque<Code.Slot> heldMasks = new ArrayDeque<>();
+  private final Deque<LlvmBuilder.Slot> heldMasks = new ArrayDeque<>();
 
   /** Whether every lane is known to be on. */
   private boolean full;
@@ -61,25 +61,26 @@ public final class BodyEmitter {
   /** How many more statements may be emitted a second time, for a full mask. */
   private int unmaskedBudget = 300;
 
-  private record OpenBlock(String end, Code.@Nullable Slot parked) {}
+  private record OpenBlock(String end, LlvmBuilder.@Nullable Slot parked) {}
 
-  public BodyEmitter(Code code, Target target, Kernel kernel, int width, DebugInfo debugInfo) {
+  public BodyEmitter(
+      LlvmBuilder code, Target target, Kernel kernel, int width, DebugInfo debugInfo) {
     this.debugInfo = debugInfo;
     inPrologue = target.hasPrologue();
     this.code = code;
     this.target = target;
     this.kernel = kernel;
     this.width = width;
-    lanes = new Lanes(kernel, width == 1);
-    variables = new Variables(code, kernel, lanes, width, target::isNarrow);
+    lanes = new UniformityAnalysis(kernel, width == 1);
+    variables = new VariableStorage(code, kernel, lanes, width, target::isNarrow);
     narrowing = new Narrowing(code, target);
     arithmetic = new Arithmetic(code);
     strided = new StridedAccess(code, target, kernel, lanes, variables);
     memory = new MemoryAccess(code, target, lanes, variables, strided);
-    guards = new Guards(code, lanes, variables, width);
-    atomics = new Atomics(code, target, lanes, variables);
-    reporting = new Reporting(code, target, lanes, variables);
-    locals = new Locals(code, target, kernel, variables, debugInfo);
+    guards = new IndexComparisons(code, lanes, variables, width);
+    atomics = new AtomicEmitter(code, target, lanes, variables);
+    reporting = new ReportEmitter(code, target, lanes, variables);
+    locals = new DebugSlots(code, target, kernel, variables, debugInfo);
     mask = code.slot(ScalarType.BOOL, width);
   }
 
@@ -241,16 +242,16 @@ public final class BodyEmitter {
 
   private void maskedBranch(Statement.If branch, Value condition, String whenEmpty) {
     boolean wasFull = full;
-    Code.Slot before = hold(mask());
-    Code.Slot second = hold(code.both(mask(), code.not(condition)));
-    Code.Slot arrived = hold(condition.like(0));
+    LlvmBuilder.Slot before = hold(mask());
+    LlvmBuilder.Slot second = hold(code.both(mask(), code.not(condition)));
+    LlvmBuilder.Slot arrived = hold(condition.like(0));
     side(code.both(mask(), condition), branch.then(), arrived);
     side(code.get(second), branch.otherwise(), arrived);
     release(3);
     rejoin(branch, before, wasFull, arrived, whenEmpty);
   }
 
-  private void side(Value active, List<Statement> body, Code.Slot arrived) {
+  private void side(Value active, List<Statement> body, LlvmBuilder.Slot arrived) {
     String done = code.label("side");
     if (!isCheap(body)) {
       code.require(code.any(active), done);
@@ -305,8 +306,8 @@ public final class BodyEmitter {
       full = wasFull && !losesLanes(block);
       return;
     }
-    Code.Slot before = hold(mask());
-    Code.Slot parked = hold(Value.constant(ScalarType.BOOL, 0, width));
+    LlvmBuilder.Slot before = hold(mask());
+    LlvmBuilder.Slot parked = hold(Value.constant(ScalarType.BOOL, 0, width));
     blocks.put(block.label(), new OpenBlock(end, parked));
     body(block.body(), end);
     park(parked);
@@ -325,7 +326,7 @@ public final class BodyEmitter {
     }
   }
 
-  private void park(Code.Slot waiting) {
+  private void park(LlvmBuilder.Slot waiting) {
     if (code.isReachable()) {
       code.set(waiting, code.binary("or", code.get(waiting), mask()));
     }
@@ -333,7 +334,11 @@ public final class BodyEmitter {
 
   /** Goes on after a statement with the lanes that it has not sent elsewhere. */
   private void rejoin(
-      Statement statement, Code.Slot before, boolean wasFull, Code.Slot arrived, String whenEmpty) {
+      Statement statement,
+      LlvmBuilder.Slot before,
+      boolean wasFull,
+      LlvmBuilder.Slot arrived,
+      String whenEmpty) {
     boolean loses = losesLanes(statement);
     full = wasFull && !loses;
     code.set(mask, code.get(loses ? arrived : before));
@@ -357,7 +362,7 @@ public final class BodyEmitter {
     return false;
   }
 
-  private Code.Slot hold(Value value) {
+  private LlvmBuilder.Slot hold(Value value) {
     heldMasks.push(code.slot(value));
     return heldMasks.getFirst();
   }

@@ -2,7 +2,7 @@ package dev.heddle.backend.emit;
 
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Operand;
-import dev.heddle.language.pass.Lanes;
+import dev.heddle.language.pass.UniformityAnalysis;
 import dev.heddle.language.scalar.ScalarType;
 
 /** Emits loads and stores: plain for uniform and consecutive offsets, gathers for the rest. */
@@ -10,14 +10,19 @@ final class MemoryAccess {
   private static final int CACHE_LINE = 64;
   private static final int BYTES_AHEAD = 2048;
 
-  private final Code code;
+  private final LlvmBuilder code;
   private final Target target;
-  private final Lanes lanes;
-  private final Variables variables;
+  private final UniformityAnalysis lanes;
+  private final VariableStorage variables;
   private final Arithmetic arithmetic;
   private final StridedAccess strided;
 
-  MemoryAccess(Code code, Target target, Lanes lanes, Variables variables, StridedAccess strided) {
+  MemoryAccess(
+      LlvmBuilder code,
+      Target target,
+      UniformityAnalysis lanes,
+      VariableStorage variables,
+      StridedAccess strided) {
     this.strided = strided;
     this.code = code;
     this.target = target;
@@ -54,7 +59,7 @@ final class MemoryAccess {
       return ordered(offset, masked("load", type, pointer, inMemoryOrder));
     }
     // Most processors have no masked load of narrow elements, so skip it when every lane is on.
-    Code.Slot result = code.slot(type, width);
+    LlvmBuilder.Slot result = code.slot(type, width);
     code.ifElse(
         code.all(mask),
         () -> code.set(result, code.load(type, width, pointer)),

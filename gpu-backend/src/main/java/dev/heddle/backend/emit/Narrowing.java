@@ -15,18 +15,18 @@ import org.jspecify.annotations.Nullable;
  * for a 64-bit one. Each value is still handed on as an {@code i64}; LLVM folds the casts between.
  */
 final class Narrowing {
-  private final Code code;
+  private final LlvmBuilder code;
   private final Target target;
   private final Arithmetic arithmetic;
 
-  Narrowing(Code code, Target target) {
+  Narrowing(LlvmBuilder code, Target target) {
     this.code = code;
     this.target = target;
     arithmetic = new Arithmetic(code);
   }
 
   /** Tells LLVM that an {@code i64} fits. */
-  static Value known(Code code, Value value) {
+  static Value known(LlvmBuilder code, Value value) {
     return code.cast("sext", code.cast("trunc", value, ScalarType.I32), ScalarType.I64);
   }
 
@@ -37,7 +37,7 @@ final class Narrowing {
   }
 
   /** Null unless the assignment compares narrow operands, or computes a narrow result from such. */
-  @Nullable Value apply(Statement.Assign assign, Variables variables) {
+  @Nullable Value apply(Statement.Assign assign, VariableStorage variables) {
     if (!(assign.value() instanceof Expression.Apply(Operation operation, List<Operand> operands))
         || !(fits(assign.target()) || operation.op().isComparison())
         || !operands.stream().allMatch(this::fits)

@@ -6,7 +6,7 @@ import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
-import dev.heddle.language.pass.Lanes;
+import dev.heddle.language.pass.UniformityAnalysis;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.HashMap;
@@ -16,18 +16,18 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loads and stores {@link Strided} elements one at a time, at addresses that scalar code computes.
- * Most processors take longer over a gather or a scatter.
+ * Loads and stores {@link StrideAnalysis} elements one at a time, at addresses that scalar code
+ * computes. Most processors take longer over a gather or a scatter.
  */
 final class StridedAccess {
   /** With fewer lanes, LLVM does the same by itself. */
   private static final int FEWEST_LANES = 8;
 
-  private final Code code;
+  private final LlvmBuilder code;
   private final Target target;
-  private final Lanes lanes;
-  private final Strided strided;
-  private final Variables variables;
+  private final UniformityAnalysis lanes;
+  private final StrideAnalysis strided;
+  private final VariableStorage variables;
   private final Map<Operand, Series> known = new HashMap<>();
 
   /** How many more elements may get instructions of their own; each takes time to compile. */
@@ -36,12 +36,17 @@ final class StridedAccess {
   /** The value in lane 0, and what each lane adds. */
   private record Series(Value first, Value step) {}
 
-  StridedAccess(Code code, Target target, Kernel kernel, Lanes lanes, Variables variables) {
+  StridedAccess(
+      LlvmBuilder code,
+      Target target,
+      Kernel kernel,
+      UniformityAnalysis lanes,
+      VariableStorage variables) {
     this.code = code;
     this.target = target;
     this.lanes = lanes;
     this.variables = variables;
-    strided = new Strided(kernel, lanes);
+    strided = new StrideAnalysis(kernel, lanes);
   }
 
   /** Follows an assignment in scalar code, which LLVM drops if no access uses it. */

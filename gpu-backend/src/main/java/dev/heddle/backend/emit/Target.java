@@ -39,7 +39,7 @@ public interface Target {
   /** A private buffer holds each element for all lanes, one after the other. */
   String base(Buffer buffer);
 
-  /** The launch's {@link Status} words. */
+  /** The launch's {@link StatusWords} words. */
   String status();
 
   /** Whether no other thread updates this buffer meanwhile, so that atomics are needless. */
@@ -83,5 +83,5 @@ public interface Target {
   }
 
   /** Waits for the group. The slots must hold the same values afterwards. */
-  void barrier(List<Code.Slot> live);
+  void barrier(List<LlvmBuilder.Slot> live);
 }

@@ -35,7 +35,7 @@ public final class LlvmLibrary {
 
   private static Optional<Obstacle> load() {
     try {
-      Natives.reveal(LLVM.class, "LLVM|LTO|Remarks|jniLLVM");
+      NativeLibraries.reveal(LLVM.class, "LLVM|LTO|Remarks|jniLLVM");
       try {
         LLVM.LLVMIsMultithreaded();
         return Optional.empty();

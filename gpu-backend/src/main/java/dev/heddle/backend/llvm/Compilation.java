@@ -109,7 +109,7 @@ public final class Compilation implements AutoCloseable {
           || LLVMGetTargetFromTriple(triple, found, message) != 0
           || LLVMVerifyModule(module, LLVMReturnStatusAction, message) != 0) {
         LLVMContextDispose(context);
-        throw new IllegalStateException("LLVM refuses the kernel: " + Messages.take(message));
+        throw new IllegalStateException("LLVM refuses the kernel: " + LlvmMessages.take(message));
       }
       LLVMDisposeMessage(message);
     }
@@ -136,7 +136,7 @@ public final class Compilation implements AutoCloseable {
       LLVMPassBuilderOptionsSetLoopInterleaving(options, 0);
       LLVMPassBuilderOptionsSetLoopUnrolling(options, unrolls ? 1 : 0);
       LLVMPassBuilderOptionsSetSLPVectorization(options, 0);
-      Messages.check(
+      LlvmMessages.check(
           LLVMRunPasses(module, optimized ? "default<O2>" : "default<O0>", machine, options),
           "optimize");
       Diagnostics.check();
@@ -146,7 +146,7 @@ public final class Compilation implements AutoCloseable {
   }
 
   public String text() {
-    return Messages.take(LLVMPrintModuleToString(module));
+    return LlvmMessages.take(LLVMPrintModuleToString(module));
   }
 
   public byte[] object() {
@@ -174,7 +174,8 @@ public final class Compilation implements AutoCloseable {
     BytePointer message = new BytePointer();
     try {
       if (LLVMTargetMachineEmitToMemoryBuffer(machine, copy, kind, message, buffer) != 0) {
-        throw new IllegalStateException("LLVM could not generate code: " + Messages.take(message));
+        throw new IllegalStateException(
+            "LLVM could not generate code: " + LlvmMessages.take(message));
       }
       byte[] bytes = new byte[Math.toIntExact(LLVMGetBufferSize(buffer))];
       LLVMGetBufferStart(buffer).get(bytes);

@@ -29,9 +29,9 @@ final class Diagnostics extends LLVMDiagnosticHandler {
   @Override
   public void call(LLVMDiagnosticInfoRef info, Pointer unused) {
     if (LLVMGetDiagInfoSeverity(info) == LLVMDSError) {
-      ERROR.set(Messages.take(LLVMGetDiagInfoDescription(info)));
+      ERROR.set(LlvmMessages.take(LLVMGetDiagInfoDescription(info)));
     } else if (LLVMGetDiagInfoSeverity(info) == LLVMDSWarning) {
-      Matcher frame = FRAME.matcher(Messages.take(LLVMGetDiagInfoDescription(info)));
+      Matcher frame = FRAME.matcher(LlvmMessages.take(LLVMGetDiagInfoDescription(info)));
       if (frame.find()) {
         LARGE_FRAME.set(Integer.parseInt(frame.group(1)));
       }

@@ -27,9 +27,9 @@ public record Machine(String triple, String cpu, String features) {
   private static final class Host {
     static final Machine MACHINE =
         new Machine(
-            Messages.take(LLVMGetDefaultTargetTriple()),
-            Messages.take(LLVMGetHostCPUName()),
-            Messages.take(LLVMGetHostCPUFeatures()));
+            LlvmMessages.take(LLVMGetDefaultTargetTriple()),
+            LlvmMessages.take(LLVMGetHostCPUName()),
+            LlvmMessages.take(LLVMGetHostCPUFeatures()));
   }
 
   /** The processor that this JVM runs on. */

@@ -25,7 +25,7 @@ final class OrcJit {
 
   static {
     Compilation.registerTargets();
-    Messages.check(LLVMOrcCreateLLJIT(JIT, LLVMOrcCreateLLJITBuilder()), "start its JIT");
+    LlvmMessages.check(LLVMOrcCreateLLJIT(JIT, LLVMOrcCreateLLJITBuilder()), "start its JIT");
   }
 
   private OrcJit() {}
@@ -34,7 +34,7 @@ final class OrcJit {
   record Linked(MemorySegment function, LLVMOrcResourceTrackerRef tracker, Runnable unlist) {
     void unload() {
       unlist.run();
-      Messages.check(LLVMOrcResourceTrackerRemove(tracker), "unload");
+      LlvmMessages.check(LLVMOrcResourceTrackerRemove(tracker), "unload");
       LLVMOrcReleaseResourceTracker(tracker);
       // ORC would keep the name of every symbol that it has ever linked.
       LLVMOrcSymbolStringPoolClearDeadEntries(
@@ -48,11 +48,11 @@ final class OrcJit {
     try (BytePointer bytes = new BytePointer(object);
         BytePointer name = new BytePointer(symbol);
         LongPointer found = new LongPointer(1)) {
-      Messages.check(
+      LlvmMessages.check(
           LLVMOrcLLJITAddObjectFileWithRT(
               JIT, tracker, LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes, object.length, name)),
           "load");
-      Messages.check(LLVMOrcLLJITLookup(JIT, found, name), "link");
+      LlvmMessages.check(LLVMOrcLLJITLookup(JIT, found, name), "link");
       return new Linked(
           MemorySegment.ofAddress(found.get()), tracker, DebuggerList.add(object, found.get()));
     }

@@ -1,6 +1,6 @@
 package dev.heddle.backend.llvm;
 
-import dev.heddle.backend.jars.Versions;
+import dev.heddle.backend.jars.JarVersions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -18,7 +18,7 @@ final class Toolchain {
   private static final List<Class<?>> CLASSES =
       List.of(Compilation.class, Diagnostics.class, ObjectCode.class, PtxGuards.class);
 
-  static final String IDENTITY = Versions.of(LLVMModuleRef.class) + " " + checksums();
+  static final String IDENTITY = JarVersions.of(LLVMModuleRef.class) + " " + checksums();
 
   private Toolchain() {}
 

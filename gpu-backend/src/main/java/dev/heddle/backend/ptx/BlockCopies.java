@@ -2,7 +2,7 @@ package dev.heddle.backend.ptx;
 
 import dev.heddle.backend.emit.Arithmetic;
 import dev.heddle.backend.emit.AtomicUpdate;
-import dev.heddle.backend.emit.Code;
+import dev.heddle.backend.emit.LlvmBuilder;
 import dev.heddle.backend.emit.Value;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.IrBuilder;
@@ -19,8 +19,8 @@ import java.util.function.BiConsumer;
  * those in shared memory, and at the end add what changed to the arrays themselves.
  */
 final class BlockCopies {
-  private final Code code;
-  private final Threads threads;
+  private final LlvmBuilder code;
+  private final ThreadIntrinsics threads;
   private final List<Copy> copies = new ArrayList<>();
   private Value used = Value.i64(0);
 
@@ -31,9 +31,9 @@ final class BlockCopies {
     }
   }
 
-  BlockCopies(Code code) {
+  BlockCopies(LlvmBuilder code) {
     this.code = code;
-    threads = new Threads(code);
+    threads = new ThreadIntrinsics(code);
   }
 
   /** Shared memory adds 32-bit integers in one instruction, but 64-bit ones in a loop. */

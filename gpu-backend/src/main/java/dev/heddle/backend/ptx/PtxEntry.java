@@ -2,13 +2,13 @@ package dev.heddle.backend.ptx;
 
 import dev.heddle.backend.dwarf.DebugInfo;
 import dev.heddle.backend.emit.Arithmetic;
+import dev.heddle.backend.emit.BlockLayout;
 import dev.heddle.backend.emit.BodyEmitter;
-import dev.heddle.backend.emit.Code;
-import dev.heddle.backend.emit.Layout;
-import dev.heddle.backend.emit.Position;
-import dev.heddle.backend.emit.Status;
+import dev.heddle.backend.emit.LlvmBuilder;
+import dev.heddle.backend.emit.StatusWords;
 import dev.heddle.backend.emit.Target;
 import dev.heddle.backend.emit.Value;
+import dev.heddle.backend.emit.WorkItemPosition;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entry function for NVIDIA GPUs; see {@link Parameters}.
+ * The entry function for NVIDIA GPUs; see {@link PtxParameters}.
  *
  * <p>Without groups, x runs along the last index and y over the rows, a thread to a work-item. Only
  * an aggregated variant strides over the range. With groups, a block is one group, laid out along
@@ -40,19 +40,19 @@ final class PtxEntry implements Target {
 
   private static final List<String> AXES = List.of("x", "y", "z");
 
-  private final Code code = new Code();
-  private final Threads threads = new Threads(code);
-  private final Layout shared = new Layout();
+  private final LlvmBuilder code = new LlvmBuilder();
+  private final ThreadIntrinsics threads = new ThreadIntrinsics(code);
+  private final BlockLayout shared = new BlockLayout();
   private final Map<Buffer, String> bases = new HashMap<>();
 
   /** The host passes 64 bits for each, of which the driver takes the low half for these. */
   private final BitSet narrowParameters = new BitSet();
 
   private final Kernel kernel;
-  private final Parameters parameters;
-  private final Variant variant;
+  private final PtxParameters parameters;
+  private final PtxVariant variant;
   private final DebugInfo debugInfo;
-  private final Position position;
+  private final WorkItemPosition position;
   private final BodyEmitter body;
   private final int firstCounter;
   private final Set<Buffer> changed;
@@ -61,22 +61,22 @@ final class PtxEntry implements Target {
 
   /** {@code original} is the kernel that the variant's proof and the host know. */
   @SuppressWarnings("NullAway") // The emitter only keeps `this` while it is constructed.
-  PtxEntry(Kernel lowered, Kernel original, Parameters parameters, Variant variant) {
+  PtxEntry(Kernel lowered, Kernel original, PtxParameters parameters, PtxVariant variant) {
     kernel = variant.aggregated() ? BlockCopies.redirect(lowered, variant.proof()) : lowered;
     narrow =
         original.variables().stream()
             .filter(variant.proof()::isNarrow)
             .collect(Collectors.toCollection(HashSet::new));
-    Loops.offsets(kernel).forEach(narrow::remove);
+    LoopUnrolling.offsets(kernel).forEach(narrow::remove);
     this.parameters = parameters;
     this.variant = variant;
-    firstCounter = Status.words(original);
+    firstCounter = StatusWords.words(original);
     changed = original.changed();
     findNarrowParameters();
     debugInfo = DebugInfo.forPtx(kernel);
     code.at(debugInfo.header());
     position =
-        new Position(
+        new WorkItemPosition(
             code,
             kernel,
             IntStream.range(0, kernel.rank())
@@ -89,7 +89,7 @@ final class PtxEntry implements Target {
   }
 
   private void findNarrowParameters() {
-    narrowParameters.set(Parameters.ORIGIN, parameters.start(kernel.rank()), variant.small());
+    narrowParameters.set(PtxParameters.ORIGIN, parameters.start(kernel.rank()), variant.small());
     for (Statement statement : Statement.all(kernel.body())) {
       if (statement instanceof Statement.Assign(Variable target, Expression.Input input, var _)
           && input.source() == Expression.Input.Source.ARGUMENT
@@ -98,7 +98,7 @@ final class PtxEntry implements Target {
       }
     }
     if (parameters.areIndirect()) {
-      narrowParameters.clear(Parameters.RANGE, parameters.count());
+      narrowParameters.clear(PtxParameters.RANGE, parameters.count());
     }
   }
 
@@ -129,7 +129,7 @@ final class PtxEntry implements Target {
       overOne();
     }
     code.end("ret void");
-    String symbol = Code.symbol(kernel.name());
+    String symbol = LlvmBuilder.symbol(kernel.name());
     // ptxas then leaves registers for every thread of a group; a plain block always has enough.
     String bound =
         kernel.groupItems() <= PtxKernel.BLOCK
@@ -162,7 +162,7 @@ final class PtxEntry implements Target {
    */
   private String signature() {
 
-    int count = parameters.areIndirect() ? Parameters.RANGE + 1 : parameters.count();
+    int count = parameters.areIndirect() ? PtxParameters.RANGE + 1 : parameters.count();
     return IntStream.range(0, count)
         .mapToObj(index -> {
           int array = index - parameters.array(0);
@@ -173,8 +173,8 @@ final class PtxEntry implements Target {
                     : "%p")
                 + index;
           }
-          return (index == Parameters.STATUS
-                      || (parameters.areIndirect() && index == Parameters.RANGE)
+          return (index == PtxParameters.STATUS
+                      || (parameters.areIndirect() && index == PtxParameters.RANGE)
                   ? GLOBAL
                   : narrowParameters.get(index) ? "i32 " : "i64 ")
               + "%p"
@@ -190,13 +190,13 @@ final class PtxEntry implements Target {
     if (narrowParameters.get(index)) {
       return code.cast("sext", new Value("%p" + index, ScalarType.I32, 1), ScalarType.I64);
     }
-    return parameters.areIndirect() && index >= Parameters.RANGE
+    return parameters.areIndirect() && index >= PtxParameters.RANGE
         ? code.load(ScalarType.I64, 1, indirect(index))
         : new Value("%p" + index, ScalarType.I64, 1);
   }
 
   private String indirect(int index) {
-    return code.word(GLOBAL + "%p" + Parameters.RANGE, index - Parameters.RANGE);
+    return code.word(GLOBAL + "%p" + PtxParameters.RANGE, index - PtxParameters.RANGE);
   }
 
   /** The origin on an axis plus {@code offset}, times {@code lanes}. */
@@ -206,7 +206,7 @@ final class PtxEntry implements Target {
     Value number =
         code.binary(
             "add nsw",
-            arithmetic.convert(parameter(Parameters.ORIGIN + axis), type),
+            arithmetic.convert(parameter(PtxParameters.ORIGIN + axis), type),
             arithmetic.convert(offset, type));
     return arithmetic.convert(code.binary("mul nsw", number, number.like(lanes)), ScalarType.I64);
   }
@@ -232,7 +232,7 @@ final class PtxEntry implements Target {
 
   private void overOne() {
     returnIfStopped();
-    int lanes = variant.wide() ? Widening.LANES : 1;
+    int lanes = variant.wide() ? WideAccesses.LANES : 1;
     Value row = kernel.rank() == 1 ? Value.i64(0) : fromOrigin(1, threads.inGrid("y"), 1);
     Value column = fromOrigin(0, threads.inGrid("x"), lanes);
     code.unless(
@@ -248,7 +248,7 @@ final class PtxEntry implements Target {
     }
     code.ifElse(
         code.compare("sle", code.binary("add", column, Value.i64(lanes)), position.columns()),
-        () -> run(new BodyEmitter(code, this, kernel, Widening.LANES, debugInfo), column),
+        () -> run(new BodyEmitter(code, this, kernel, WideAccesses.LANES, debugInfo), column),
         () -> code.count(column, position.columns(), Value.i64(1), each -> run(body, each)));
   }
 
@@ -301,7 +301,9 @@ final class PtxEntry implements Target {
           me,
           Value.i64(shared.size() / Long.BYTES),
           Value.i64(kernel.groupItems()),
-          word -> code.store(Value.i64(0), code.element(Threads.SHARED, ScalarType.I64, word)));
+          word ->
+              code.store(
+                  Value.i64(0), code.element(ThreadIntrinsics.SHARED, ScalarType.I64, word)));
       threads.barrier();
     }
     returnIfStopped();
@@ -340,12 +342,12 @@ final class PtxEntry implements Target {
 
   @Override
   public int vectorAlignment(ScalarType element) {
-    return Widening.ALIGNMENT;
+    return WideAccesses.ALIGNMENT;
   }
 
   @Override
   public String status() {
-    return GLOBAL + "%p" + Parameters.STATUS;
+    return GLOBAL + "%p" + PtxParameters.STATUS;
   }
 
   @Override
@@ -362,7 +364,7 @@ final class PtxEntry implements Target {
   @Override
   public boolean polls(Statement.Loop loop) {
     return !loop.counted()
-        && (!Loops.comparesACounter(loop)
+        && (!LoopUnrolling.comparesACounter(loop)
             || Statement.all(loop.body()).stream()
                 .anyMatch(s ->
                     s instanceof Statement.Barrier
@@ -371,13 +373,15 @@ final class PtxEntry implements Target {
 
   @Override
   public @Nullable String hints(Statement.Loop loop) {
-    int turns = kernel.debugging().showsLocals() ? 1 : Loops.unrolling(loop);
-    return turns > 1 ? debugInfo.loop("!{!\"llvm.loop.unroll.count\", i32 " + turns + "}") : null;
+    int iterations = kernel.debugging().showsLocals() ? 1 : LoopUnrolling.unrolling(loop);
+    return iterations > 1
+        ? debugInfo.loop("!{!\"llvm.loop.unroll.count\", i32 " + iterations + "}")
+        : null;
   }
 
   @Override
   public void failing() {
-    code.store(parameter(Parameters.LAUNCH), code.word(status(), Status.LAUNCH));
+    code.store(parameter(PtxParameters.LAUNCH), code.word(status(), StatusWords.LAUNCH));
   }
 
   @Override
@@ -396,7 +400,7 @@ final class PtxEntry implements Target {
   }
 
   @Override
-  public void barrier(List<Code.Slot> live) {
+  public void barrier(List<LlvmBuilder.Slot> live) {
     threads.barrier();
   }
 }

@@ -29,9 +29,9 @@ public final class PtxKernel {
   private static final long SMALL_RANGE = 1 << 30;
 
   private final Kernel kernel;
-  private final Parameters parameters;
+  private final PtxParameters parameters;
   private final Set<Buffer> changed;
-  private final @Nullable Widening widening;
+  private final @Nullable WideAccesses widening;
   private final boolean optimized;
   private final Prover prover;
 
@@ -42,16 +42,16 @@ public final class PtxKernel {
     optimized = !source.debugging().showsLocals();
     kernel = Pipeline.GPU.run(source);
     prover = Prover.ofEverything(kernel);
-    parameters = new Parameters(kernel);
+    parameters = new PtxParameters(kernel);
     changed = kernel.changed();
-    widening = optimized ? Widening.of(kernel) : null;
+    widening = optimized ? WideAccesses.of(kernel) : null;
   }
 
   public Kernel kernel() {
     return kernel;
   }
 
-  public Parameters parameters() {
+  public PtxParameters parameters() {
     return parameters;
   }
 
@@ -64,8 +64,8 @@ public final class PtxKernel {
     return optimized && kernel.group().isEmpty() && !parameters.accumulators().isEmpty();
   }
 
-  public Variant variantFor(Launch launch) {
-    return new Variant(
+  public PtxVariant variantFor(Launch launch) {
+    return new PtxVariant(
         areApart(launch),
         widening != null && widening.allows(launch, parameters.arrays()),
         canAggregate() && isWorthAggregating(launch),
@@ -103,7 +103,7 @@ public final class PtxKernel {
         && 2 * parameters.aggregatedElements(launch) <= Shapes.size(launch.extents());
   }
 
-  public Module module(Variant variant, Machine machine) {
+  public Module module(PtxVariant variant, Machine machine) {
     // Threads that a racy condition has parted would wait for each other in a shuffle for ever.
     boolean shuffles =
         GroupUniformity.holdsDespiteRaces(

@@ -1,8 +1,8 @@
 package dev.heddle.backend.ptx;
 
 import dev.heddle.backend.emit.Arithmetic;
-import dev.heddle.backend.emit.Code;
-import dev.heddle.backend.emit.Layout;
+import dev.heddle.backend.emit.BlockLayout;
+import dev.heddle.backend.emit.LlvmBuilder;
 import dev.heddle.backend.emit.Value;
 import dev.heddle.language.scalar.GroupScan;
 import dev.heddle.language.scalar.Op;
@@ -15,17 +15,17 @@ import dev.heddle.language.scalar.ScalarType;
  * that is left, and a warp's total counts only if it bears the number of the current collective.
  */
 final class WarpCollectives {
-  private final Code code;
-  private final Threads threads;
+  private final LlvmBuilder code;
+  private final ThreadIntrinsics threads;
   private final Arithmetic arithmetic;
   private final int warps;
   private final long records;
-  private final Code.Slot number;
+  private final LlvmBuilder.Slot number;
 
   /** Shared memory holds two words for each warp: the number of a collective, and a total. */
-  WarpCollectives(Code code, int groupItems, Layout shared) {
+  WarpCollectives(LlvmBuilder code, int groupItems, BlockLayout shared) {
     this.code = code;
-    threads = new Threads(code);
+    threads = new ThreadIntrinsics(code);
     arithmetic = new Arithmetic(code);
     warps = Math.ceilDiv(groupItems, GroupScan.RUN);
     records = shared.reserve(2L * Long.BYTES * warps);
@@ -54,7 +54,7 @@ final class WarpCollectives {
         },
         () -> {});
     threads.barrier();
-    Code.Slot before = code.slot(own.like(GroupScan.identity(op, own.type())));
+    LlvmBuilder.Slot before = code.slot(own.like(GroupScan.identity(op, own.type())));
     code.count(
         Value.i64(0),
         isScan ? warp : Value.i64(warps),

@@ -9,7 +9,7 @@ import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Constant;
-import dev.heddle.language.ir.Debugging;
+import dev.heddle.language.ir.DebugLevel;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Kernel;
@@ -52,7 +52,7 @@ class LargeKernelTest {
         false,
         0,
         false,
-        Debugging.LINES,
+        DebugLevel.LINES,
         List.of(),
         body);
   }

@@ -277,7 +277,7 @@ public final class NdArray {
 
   /** How much of it is newer on a device. */
   public long bytesOnDevice() {
-    Replica replica = storage.replica();
+    DeviceReplica replica = storage.replica();
     return replica == null ? 0 : replica.newerBytes(firstByte(), endByte());
   }
 
@@ -291,7 +291,7 @@ public final class NdArray {
 
   /** False only if the two share no element. */
   public boolean mayOverlap(NdArray other) {
-    if (Gathered.mayOverlap(this, other)) {
+    if (GatheredRows.mayOverlap(this, other)) {
       return true;
     }
     return storage == other.storage
@@ -299,7 +299,7 @@ public final class NdArray {
             && other.size() > 0
             && firstByte() < other.endByte()
             && other.firstByte() < endByte()
-        : Loans.mayOverlap(this, other);
+        : HostMemory.mayOverlap(this, other);
   }
 
   /**
@@ -311,7 +311,7 @@ public final class NdArray {
       return mayOverlap(other);
     }
     NdArray smaller = size() <= other.size() ? this : other;
-    Locator larger = new Locator(size() <= other.size() ? other : this);
+    ElementLocator larger = new ElementLocator(size() <= other.size() ? other : this);
     Cursor cursor = new Cursor(smaller);
     for (long left = smaller.size(); left > 0; left--) {
       if (larger.contains(cursor.next())) {

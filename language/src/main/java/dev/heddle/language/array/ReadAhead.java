@@ -27,7 +27,7 @@ public final class ReadAhead implements LongSupplier {
     NdArray flat =
         array.size() < SHORTEST
                 || array.storage().isWatched()
-                || array.storage() instanceof Gathered
+                || array.storage() instanceof GatheredRows
             ? null
             : array.reshaped(array.size());
     return flat != null && flat.stride(0) == 1 ? new ReadAhead(flat) : new Cursor(array)::read;

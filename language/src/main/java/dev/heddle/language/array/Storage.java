@@ -12,21 +12,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * A block of zeroed memory off the Java heap, 64-byte aligned, freed when it is unreachable or its
  * context closes. Code that hands its address to native code must keep it reachable meanwhile. A
- * {@link Loan} is Java's memory instead.
+ * {@link HostStorage} is Java's memory instead.
  */
-public sealed class Storage permits Gathered, Loan {
+public sealed class Storage permits GatheredRows, HostStorage {
   /** Smaller blocks are left to the C library and the garbage collector. */
   private static final long LARGE = 1 << 16;
 
   private static final long LARGEST_BUFFER = Integer.MAX_VALUE - 8;
 
-  private static final Blocks BLOCKS = new Blocks();
+  private static final BlockPool BLOCKS = new BlockPool();
 
   private MemorySegment segment;
-  private final Blocks.@Nullable Lease lease;
-  private final Holdings.@Nullable Charge charge;
+  private final BlockPool.@Nullable Lease lease;
+  private final MemoryQuota.@Nullable Charge charge;
   private @Nullable Watcher watcher;
-  private @Nullable Replica replica;
+  private @Nullable DeviceReplica replica;
   private @Nullable ByteBuffer plain;
   private boolean isLocal;
   private long localAddress;
@@ -45,12 +45,12 @@ public sealed class Storage permits Gathered, Loan {
   /** Unless it is {@code zeroed}, every element must be written before any is read. */
   @SuppressWarnings("NullAway") // The lease only refers to it.
   Storage(long bytes, boolean zeroed) {
-    charge = Holdings.charge(this, bytes);
+    charge = MemoryQuota.charge(this, bytes);
     try {
       if (bytes < LARGE) {
         BLOCKS.count(bytes);
         lease = null;
-        segment = Block.automatic(bytes);
+        segment = NativeBlock.automatic(bytes);
       } else {
         lease = BLOCKS.lease(this, bytes, zeroed);
         segment = lease.segment().asSlice(0, bytes);
@@ -66,7 +66,7 @@ public sealed class Storage permits Gathered, Loan {
 
   /** Small memory that Heddle keeps for itself. No context's limit counts it. */
   static Storage uncounted(long bytes) {
-    Storage storage = new Storage(Block.automatic(bytes));
+    Storage storage = new Storage(NativeBlock.automatic(bytes));
     storage.updatePlain();
     return storage;
   }
@@ -155,11 +155,11 @@ public sealed class Storage permits Gathered, Loan {
     return segment.byteSize();
   }
 
-  public @Nullable Replica replica() {
+  public @Nullable DeviceReplica replica() {
     return replica;
   }
 
-  public void setReplica(@Nullable Replica copy) {
+  public void setReplica(@Nullable DeviceReplica copy) {
     replica = copy;
     updatePlain();
   }
@@ -190,7 +190,7 @@ public sealed class Storage permits Gathered, Loan {
     }
   }
 
-  /** Lends these bytes to {@code user}, which must not keep the segment. No watcher is told. */
+  /** Passes these bytes to {@code user}, which must not keep the segment. No watcher is told. */
   public void access(long from, long to, boolean writes, Consumer<MemorySegment> user) {
     claim(from, to, writes);
     try {

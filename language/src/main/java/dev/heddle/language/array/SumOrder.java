@@ -8,17 +8,17 @@ package dev.heddle.language.array;
  * its total, and the rounding error of that addition starts the next block, so the error does not
  * grow with the length.
  *
- * <p>A longer line is cut into tiles of {@link #turns} rows of {@link #LANES} elements. Each column
- * of a tile is taken as a run, and the line of those partial results is reduced in its turn. So
- * vectors and warps read neighbouring elements, and no line is folded more than {@link #MOST_FOLDS}
- * times.
+ * <p>A longer line is cut into tiles of {@link #tileRows} rows of {@link #LANES} elements. Each
+ * column of a tile is taken as a run, and the line of those partial results is reduced in its turn.
+ * So vectors and warps read neighbouring elements, and no line is folded more than {@link
+ * #MOST_FOLDS} times.
  */
 public final class SumOrder {
   public static final int BLOCK = 32;
   public static final int LONGEST_RUN = 1024;
   public static final int LANES = 32;
-  public static final int FEWEST_TURNS = 128;
-  public static final int MOST_PARTIALS = FEWEST_TURNS * LONGEST_RUN;
+  public static final int FEWEST_TILE_ROWS = 128;
+  public static final int MOST_PARTIALS = FEWEST_TILE_ROWS * LONGEST_RUN;
   public static final int MOST_FOLDS = 2;
 
   /** An element of a product of matrices adds up runs of this many, each a chain of {@code fma}. */
@@ -26,11 +26,11 @@ public final class SumOrder {
 
   private SumOrder() {}
 
-  public static long turns(long count) {
-    return Math.max(FEWEST_TURNS, Math.ceilDiv(count, MOST_PARTIALS));
+  public static long tileRows(long count) {
+    return Math.max(FEWEST_TILE_ROWS, Math.ceilDiv(count, MOST_PARTIALS));
   }
 
   public static long tiles(long count) {
-    return Math.ceilDiv(count, LANES * turns(count));
+    return Math.ceilDiv(count, LANES * tileRows(count));
   }
 }

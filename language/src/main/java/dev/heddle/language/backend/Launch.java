@@ -17,10 +17,10 @@ public record Launch(
     long[] extents,
     long[] words,
     List<NdArray> arrays,
-    Traffic traffic,
+    TransferCounts traffic,
     long items) {
   public Launch(
-      long[] starts, long[] extents, long[] words, List<NdArray> arrays, Traffic traffic) {
+      long[] starts, long[] extents, long[] words, List<NdArray> arrays, TransferCounts traffic) {
     this(starts, extents, words, arrays, traffic, Shapes.size(extents));
   }
 }

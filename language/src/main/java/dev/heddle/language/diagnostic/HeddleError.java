@@ -25,7 +25,7 @@ public final class HeddleError extends RuntimeException {
   }
 
   private final Kind kind;
-  private final transient List<String> trail = new ArrayList<>();
+  private final transient List<String> calls = new ArrayList<>();
   private transient @Nullable Span span;
   private @Nullable String hint;
   private boolean hasAllCalls;
@@ -69,7 +69,7 @@ public final class HeddleError extends RuntimeException {
 
   /** Records one step of the way here, innermost first. */
   public HeddleError via(String step) {
-    trail.add(step);
+    calls.add(step);
     return this;
   }
 
@@ -96,7 +96,7 @@ public final class HeddleError extends RuntimeException {
   public HeddleError copy() {
     HeddleError copy = new HeddleError(kind, sentence()).withHint(hint);
     copy.span = span;
-    copy.trail.addAll(trail);
+    copy.calls.addAll(calls);
     return copy;
   }
 
@@ -117,6 +117,6 @@ public final class HeddleError extends RuntimeException {
   }
 
   public String report() {
-    return Reports.render("error", span, sentence(), trail, hint);
+    return Reports.render("error", span, sentence(), calls, hint);
   }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Lays out errors and warnings: position and sentence, the source line, the trail, a hint. */
+/** Lays out errors and warnings: position and sentence, the source line, the calls, a hint. */
 public final class Reports {
   private static final int TRAIL_ENDS = 8;
   private static final int EXCERPT_REACH = 100;
@@ -16,7 +16,7 @@ public final class Reports {
       String severity,
       @Nullable Span span,
       String sentence,
-      List<String> trail,
+      List<String> calls,
       @Nullable String hint) {
     StringBuilder out = new StringBuilder();
     out.append(span == null ? "heddle" : span).append(": ").append(severity).append(": ");
@@ -24,7 +24,7 @@ public final class Reports {
     if (span != null) {
       excerpt(span, out);
     }
-    for (String step : shorten(trail)) {
+    for (String step : shorten(calls)) {
       out.append("  ").append(step).append('\n');
     }
     if (hint != null) {
@@ -49,13 +49,13 @@ public final class Reports {
   }
 
   /** Folds the repeats of a recursion, then keeps both ends of what is still long. */
-  private static List<String> shorten(List<String> trail) {
+  private static List<String> shorten(List<String> calls) {
     List<String> steps = new ArrayList<>();
-    for (int first = 0, next = 0; first < trail.size(); first = next) {
-      while (next < trail.size() && trail.get(next).equals(trail.get(first))) {
+    for (int first = 0, next = 0; first < calls.size(); first = next) {
+      while (next < calls.size() && calls.get(next).equals(calls.get(first))) {
         next++;
       }
-      steps.add(trail.get(first) + (next - first > 1 ? " (" + (next - first) + " times)" : ""));
+      steps.add(calls.get(first) + (next - first > 1 ? " (" + (next - first) + " times)" : ""));
     }
     if (steps.size() > 2 * TRAIL_ENDS + 1) {
       List<String> middle = steps.subList(TRAIL_ENDS, steps.size() - TRAIL_ENDS);

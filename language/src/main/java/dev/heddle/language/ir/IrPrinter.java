@@ -158,13 +158,13 @@ public final class IrPrinter {
     };
   }
 
-  private static String content(Content content) {
+  private static String content(PlaceContent content) {
     return switch (content) {
-      case Content.Nothing _ -> "nothing";
-      case Content.Scalar c -> c.type().toString();
-      case Content.Text c -> c.kind() + " " + printable(c.text());
-      case Content.Parts c -> word(c.kind()) + " " + c.name() + c.fields();
-      case Content.Array c -> "view of " + c.buffers();
+      case PlaceContent.Nothing _ -> "nothing";
+      case PlaceContent.Scalar c -> c.type().toString();
+      case PlaceContent.Text c -> c.kind() + " " + printable(c.text());
+      case PlaceContent.Parts c -> word(c.kind()) + " " + c.name() + c.fields();
+      case PlaceContent.Array c -> "view of " + c.buffers();
     };
   }
 

@@ -27,7 +27,7 @@ public record Kernel(
     boolean ofElements,
     int lanes,
     boolean fastMath,
-    Debugging debugging,
+    DebugLevel debugging,
     List<MathFunction> functions,
     List<Statement> body) {
   public Kernel withBody(List<Statement> statements) {

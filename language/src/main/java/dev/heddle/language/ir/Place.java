@@ -7,13 +7,13 @@ import java.util.stream.Stream;
 /** A local, or a part of one that is reached by following {@code path}. */
 public record Place(Local local, List<Step> path) {
   /** Part number {@code index}, while the place so far holds {@code whole}. */
-  public record Step(Content.Parts whole, int index) {}
+  public record Step(PlaceContent.Parts whole, int index) {}
 
   public Place(Local local) {
     this(local, List.of());
   }
 
-  public Place part(Content.Parts whole, int index) {
+  public Place part(PlaceContent.Parts whole, int index) {
     return new Place(
         local, Stream.concat(path.stream(), Stream.of(new Step(whole, index))).toList());
   }

@@ -122,7 +122,7 @@ public sealed interface Statement {
 
   /** The buffer that it touches, or those that it shows to a debugger. */
   default List<Buffer> buffers() {
-    if (this instanceof Show(var _, Content.Array array, var _, var _)) {
+    if (this instanceof Show(var _, PlaceContent.Array array, var _, var _)) {
       return array.buffers();
     }
     Buffer buffer = touched();
@@ -241,7 +241,8 @@ public sealed interface Statement {
   record Mark(Site site) implements Statement {}
 
   /** Puts a value where a debugger looks for it. */
-  record Show(Place place, Content content, List<Operand> values, Site site) implements Statement {}
+  record Show(Place place, PlaceContent content, List<Operand> values, Site site)
+      implements Statement {}
 
   /** Adds one to a coverage counter if {@code when} holds. A kernel numbers them from 0. */
   record Count(int counter, Operand when, Site site) implements Statement {}

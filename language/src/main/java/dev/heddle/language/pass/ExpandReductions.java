@@ -121,7 +121,7 @@ final class ExpandReductions {
             isLong,
             ir.apply(
                 Op.MAX,
-                Constant.i64(SumOrder.FEWEST_TURNS),
+                Constant.i64(SumOrder.FEWEST_TILE_ROWS),
                 ir.parts(count, Constant.i64(SumOrder.MOST_PARTIALS))),
             Constant.i64(1));
     Operand partials = ir.apply(Op.MUL, lanes, ir.parts(count, ir.apply(Op.MUL, lanes, rows)));

@@ -31,12 +31,12 @@ import java.util.Set;
 final class LatchCounters {
   private final IrBuilder ir;
   private final Liveness liveness;
-  private final Lanes lanes;
+  private final UniformityAnalysis lanes;
 
   private LatchCounters(Kernel kernel) {
     ir = new IrBuilder(kernel);
     liveness = Liveness.of(kernel);
-    lanes = new Lanes(kernel, false);
+    lanes = new UniformityAnalysis(kernel, false);
   }
 
   static Kernel run(Kernel kernel) {

@@ -26,12 +26,12 @@ public final class PlacePolls {
 
   private final IrBuilder ir;
   private final LowerLoops lowering;
-  private final Lanes lanes;
+  private final UniformityAnalysis lanes;
 
   private PlacePolls(Kernel kernel, int width) {
     ir = new IrBuilder(kernel);
     lowering = new LowerLoops(ir);
-    lanes = new Lanes(kernel, width == 1);
+    lanes = new UniformityAnalysis(kernel, width == 1);
   }
 
   static Kernel run(Kernel kernel, int width) {

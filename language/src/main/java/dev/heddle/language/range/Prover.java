@@ -177,7 +177,7 @@ public final class Prover {
       proof =
           isFull && Shapes.size(launch.extents()) < LARGE_LAUNCH
               ? nothing
-              : reuse(new Analysis(this, launch).run().weakened(givenUp));
+              : reuse(new RangeAnalysis(this, launch).run().weakened(givenUp));
       if (!isFull) {
         seen.put(numbers, proof);
       }

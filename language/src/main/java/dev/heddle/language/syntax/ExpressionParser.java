@@ -27,9 +27,9 @@ final class ExpressionParser {
       EnumSet.range(Op.ADD, Op.GE).stream()
           .collect(Collectors.toUnmodifiableMap(Op::spelling, op -> op));
 
-  private final Tokens tokens;
+  private final TokenStream tokens;
 
-  ExpressionParser(Tokens tokens) {
+  ExpressionParser(TokenStream tokens) {
     this.tokens = tokens;
   }
 

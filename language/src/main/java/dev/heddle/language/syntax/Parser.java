@@ -13,13 +13,13 @@ import java.util.List;
 public final class Parser {
   public static final int MAX_CHARACTERS = 64 << 20;
 
-  private final Tokens tokens;
+  private final TokenStream tokens;
   private final ExpressionParser expressions;
   private boolean inFunction;
   private boolean inLoop;
 
   private Parser(SourceText source) {
-    tokens = new Tokens(source);
+    tokens = new TokenStream(source);
     expressions = new ExpressionParser(tokens);
   }
 

@@ -10,14 +10,14 @@ import java.util.List;
 
 /** Parses what stands before the body of a function or kernel. */
 final class SignatureParser {
-  private final Tokens tokens;
+  private final TokenStream tokens;
   private final ExpressionParser expressions;
   private final NameList names = new NameList();
   private List<Expr> group = List.of();
   private boolean fastMath;
   private boolean unchecked;
 
-  SignatureParser(Tokens tokens, ExpressionParser expressions) {
+  SignatureParser(TokenStream tokens, ExpressionParser expressions) {
     this.tokens = tokens;
     this.expressions = expressions;
   }

@@ -113,7 +113,7 @@ public final class IrParser {
         header.get(6) != null,
         header.number(7),
         header.get(5) != null,
-        word(Debugging.class, header.get(8)),
+        word(DebugLevel.class, header.get(8)),
         functions,
         body(first));
   }

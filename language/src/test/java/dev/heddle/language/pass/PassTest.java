@@ -3,7 +3,7 @@ package dev.heddle.language.pass;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.heddle.language.backend.Launch;
-import dev.heddle.language.backend.Traffic;
+import dev.heddle.language.backend.TransferCounts;
 import dev.heddle.language.ir.IrParser;
 import dev.heddle.language.ir.IrVerifier;
 import dev.heddle.language.ir.Kernel;
@@ -59,7 +59,11 @@ class PassTest {
       long[] extents = parameter("extents");
       Launch launch =
           new Launch(
-              new long[extents.length], extents, parameter("words"), List.of(), new Traffic());
+              new long[extents.length],
+              extents,
+              parameter("words"),
+              List.of(),
+              new TransferCounts());
       Proof proof =
           extents.length == 0
               ? new Proof(new BitSet())

@@ -7,8 +7,8 @@ import com.oracle.truffle.api.interop.InteropException;
 import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.interop.TruffleObject;
 import com.oracle.truffle.api.interop.UnsupportedTypeException;
+import dev.heddle.language.array.HostMemory;
 import dev.heddle.language.array.JavaArrays;
-import dev.heddle.language.array.Loans;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.stack.DeepStack;
@@ -41,7 +41,7 @@ public final class Foreign {
   private final TruffleLanguage.Env env;
   private final ContextState state;
   private final Launches launches;
-  private final Loans loans = new Loans();
+  private final HostMemory hostMemory = new HostMemory();
   private final JavaMemory memory;
   private final IncomingValues incoming;
 
@@ -49,7 +49,7 @@ public final class Foreign {
     this.env = env;
     this.state = state;
     this.launches = launches;
-    memory = new JavaMemory(env, loans);
+    memory = new JavaMemory(env, hostMemory);
     incoming = new IncomingValues(env, memory);
   }
 
@@ -74,7 +74,7 @@ public final class Foreign {
     try {
       launches.finish();
     } finally {
-      loans.settle();
+      hostMemory.writeBack();
     }
   }
 
@@ -163,8 +163,8 @@ public final class Foreign {
    * A Java array goes back as itself, since interop would give a method a copy of Heddle's view.
    */
   private Object departing(Object value) {
-    Object original = value instanceof ArrayValue array ? Loans.original(array.data()) : null;
-    return original == null ? Scalars.settle(value) : env.asGuestValue(original);
+    Object original = value instanceof ArrayValue array ? HostMemory.original(array.data()) : null;
+    return original == null ? Scalars.withDefaultType(value) : env.asGuestValue(original);
   }
 
   @TruffleBoundary

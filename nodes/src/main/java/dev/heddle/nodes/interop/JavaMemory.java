@@ -2,7 +2,7 @@ package dev.heddle.nodes.interop;
 
 import com.oracle.truffle.api.TruffleLanguage;
 import com.oracle.truffle.api.interop.InteropLibrary;
-import dev.heddle.language.array.Loans;
+import dev.heddle.language.array.HostMemory;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
@@ -27,11 +27,11 @@ public final class JavaMemory {
   private record Elements(ScalarType type, ByteOrder order) {}
 
   private final TruffleLanguage.Env env;
-  private final Loans loans;
+  private final HostMemory hostMemory;
 
-  JavaMemory(TruffleLanguage.Env env, Loans loans) {
+  JavaMemory(TruffleLanguage.Env env, HostMemory hostMemory) {
     this.env = env;
-    this.loans = loans;
+    this.hostMemory = hostMemory;
   }
 
   /** Truffle gives it whatever the permissions, so callers must check those. */
@@ -59,7 +59,7 @@ public final class JavaMemory {
       return null;
     }
     if (host.getClass().isArray()) {
-      return loans.ofArray(host);
+      return hostMemory.ofArray(host);
     }
     Elements elements =
         switch (host) {
@@ -81,7 +81,7 @@ public final class JavaMemory {
     }
     return switch (host) {
       case ByteBuffer buffer -> view(buffer, new Elements(type, buffer.order()));
-      case MemorySegment segment -> loans.ofSegment(segment, segment, type);
+      case MemorySegment segment -> hostMemory.ofSegment(segment, segment, type);
       default -> null;
     };
   }
@@ -101,6 +101,6 @@ public final class JavaMemory {
     } catch (IllegalArgumentException | UnsupportedOperationException e) {
       throw HeddleError.value("this buffer wraps a string, and has no memory to view");
     }
-    return loans.ofSegment(memory, buffer, elements.type);
+    return hostMemory.ofSegment(memory, buffer, elements.type);
   }
 }

@@ -4,7 +4,7 @@ import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.TruffleContext;
 import com.oracle.truffle.api.TruffleLanguage;
 import com.oracle.truffle.api.TruffleSafepoint;
-import dev.heddle.language.array.Holdings;
+import dev.heddle.language.array.MemoryQuota;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.stack.DeepStack;
 import java.util.function.Supplier;
@@ -13,20 +13,20 @@ import org.jspecify.annotations.Nullable;
 /** What holds for all code that a context runs: its cap on memory, its stacks, and its mode. */
 public final class ContextState {
   private final TruffleLanguage.Env env;
-  private final Holdings holdings;
+  private final MemoryQuota quota;
   private @Nullable WorkItem workItem;
   private boolean isClosed;
 
   public ContextState(TruffleLanguage.Env env) {
     this.env = env;
-    holdings = new Holdings(env.getOptions().get(HeddleOptions.MAX_MEMORY));
+    quota = new MemoryQuota(env.getOptions().get(HeddleOptions.MAX_MEMORY));
   }
 
   /** Does work under the context's cap on memory. The arrays that it makes are the context's. */
   @TruffleBoundary
   public <T> T capped(Supplier<T> work) {
     try {
-      return holdings.during(work);
+      return quota.during(work);
     } catch (StackOverflowError | OutOfMemoryError e) {
       throw Exhaustion.explain(e);
     }
@@ -55,7 +55,7 @@ public final class ContextState {
     TruffleContext truffle = env.getContext();
     Object previous = truffle.enter(null);
     try {
-      return holdings.during(work);
+      return quota.during(work);
     } finally {
       truffle.leave(null, previous);
     }
@@ -83,7 +83,7 @@ public final class ContextState {
     try {
       stop.run();
     } finally {
-      holdings.close();
+      quota.close();
     }
   }
 }

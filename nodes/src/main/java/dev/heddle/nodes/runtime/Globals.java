@@ -44,7 +44,7 @@ public final class Globals {
     return new RecordValue(
         NameList.of(defined.stream().map(Global::name).toList()),
         defined.stream()
-            .map(global -> Scalars.settle(Objects.requireNonNull(global.get())))
+            .map(global -> Scalars.withDefaultType(Objects.requireNonNull(global.get())))
             .toArray());
   }
 }

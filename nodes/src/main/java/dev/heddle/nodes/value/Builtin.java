@@ -17,7 +17,7 @@ public enum Builtin implements HeddleValue {
       "Stops the program, or the launch, unless the condition holds."),
   CLOCK(
       Topic.GENERAL,
-      Definition.Native.HOST_ONLY,
+      BuiltinDefinition.Native.HOST_ONLY,
       "",
       "Seconds from a fixed moment, once all launched work has finished."),
   TYPE(Topic.GENERAL, "value", "The type of a scalar; `none` for `none`."),
@@ -32,29 +32,29 @@ public enum Builtin implements HeddleValue {
   ZEROS(Topic.MAKING, "shape, dtype=f64", "An array of zeros."),
   ONES(
       Topic.MAKING,
-      new Definition.InPrelude("builtins.hed"),
+      new BuiltinDefinition.InPrelude("builtins.hed"),
       "shape: shape, dtype: type=f64",
       "An array of ones."),
   FULL(Topic.MAKING, "shape, value", "An array filled with `value`, and of its type."),
   ZEROS_LIKE(
       Topic.MAKING,
-      new Definition.InPrelude("builtins.hed"),
+      new BuiltinDefinition.InPrelude("builtins.hed"),
       "a: array",
       "Zeros with the shape and type of `a`."),
   COPY(Topic.MAKING, "a", "A contiguous copy."),
   ARANGE(
       Topic.MAKING,
-      Definition.Native.PRECOMPUTED,
+      BuiltinDefinition.Native.PRECOMPUTED,
       "start, stop?, step=1, dtype?",
       "The numbers from `start` up to `stop`. `arange(n)` starts at 0. The type is `i64` unless an argument is a float."),
   LINSPACE(
       Topic.MAKING,
-      Definition.Native.PRECOMPUTED,
+      BuiltinDefinition.Native.PRECOMPUTED,
       "a, b, n, dtype=f64",
       "`n` evenly spaced numbers from `a` to `b`, both included."),
   TABULATE(
       Topic.MAKING,
-      new Definition.InPrelude("functions.hed"),
+      new BuiltinDefinition.InPrelude("functions.hed"),
       "shape: shape, f: function",
       "The array whose element at `[i, j, ...]` is `f(i, j, ...)`."),
   RESHAPE(
@@ -63,69 +63,72 @@ public enum Builtin implements HeddleValue {
       "The same elements in another shape: a view where it can be, else a copy."),
   CONCAT(Topic.MAKING, "a, b, axis=0", "`a` and then `b`, along an axis."),
   BYTES(
-      Topic.MAKING, Definition.Native.PRECOMPUTED, "text", "The UTF-8 bytes of a string, as `u8`."),
+      Topic.MAKING,
+      BuiltinDefinition.Native.PRECOMPUTED,
+      "text",
+      "The UTF-8 bytes of a string, as `u8`."),
 
   ASARRAY(
       Topic.MAKING,
-      Definition.Native.HOST_ONLY,
+      BuiltinDefinition.Native.HOST_ONLY,
       "x, dtype?, shape?",
       "A view of [Java's memory](java.md) as that type and shape, or a copy of a list, a tuple or another language's array."),
   FREE(
       Topic.MAKING,
-      Definition.Native.HOST_ONLY,
+      BuiltinDefinition.Native.HOST_ONLY,
       "a",
       "Gives back the memory of `a` and all its views now. Later use is an error."),
   SORT(
       Topic.ARRAYS,
-      new Definition.InPrelude("sort.hed"),
+      new BuiltinDefinition.InPrelude("sort.hed"),
       "a: array",
       "A copy sorted along the last axis, with NaN last."),
   ARGSORT(
       Topic.ARRAYS,
-      new Definition.InPrelude("sort.hed"),
+      new BuiltinDefinition.InPrelude("sort.hed"),
       "a: array",
       "The indices that sort `a` along the last axis. Equal elements keep their order."),
   CUMSUM(
       Topic.ARRAYS,
-      new Definition.InPrelude("functions.hed"),
+      new BuiltinDefinition.InPrelude("functions.hed"),
       "a: array, axis?",
       "The running sums along an axis, or of the flattened array, in the type that `sum` has."),
   DOT(Topic.ARRAYS, "a, b", "The product of vectors or matrices, as `a @ b`."),
   MAP(
       Topic.ARRAYS,
-      new Definition.InPrelude("functions.hed"),
+      new BuiltinDefinition.InPrelude("functions.hed"),
       "f: function, arrays...",
       "`f` applied to each element, or to the corresponding elements of several arrays."),
   REDUCE(
       Topic.ARRAYS,
-      new Definition.InPrelude("functions.hed"),
+      new BuiltinDefinition.InPrelude("functions.hed"),
       "f: function, init: scalar, a: array",
       "`init` and the elements, combined by an associative `f`."),
   SCAN(
       Topic.ARRAYS,
-      new Definition.InPrelude("functions.hed"),
+      new BuiltinDefinition.InPrelude("functions.hed"),
       "f: function, a: array",
       "The inclusive running results of an associative `f`."),
 
   LOAD(
       Topic.FILES,
-      Definition.Native.HOST_ONLY,
+      BuiltinDefinition.Native.HOST_ONLY,
       "path, separator?, skip?",
       "The array in a `.npy`, `.csv` or `.png` file. For [a table](files.md#csv), `separator` stands between cells, and `skip` lines are left out at the top."),
   SAVE(
       Topic.FILES,
-      Definition.Native.HOST_ONLY,
+      BuiltinDefinition.Native.HOST_ONLY,
       "path, a",
       "Writes an array as `.npy`, `.csv` or `.png`, by the ending of the path."),
 
   VIA(
       Topic.ELEMENTS,
-      Definition.Native.HOST_ONLY,
+      BuiltinDefinition.Native.HOST_ONLY,
       "a, map",
       "Element `e` sees the rows of `a` that `map[e]` names."),
   WHOLE(
       Topic.ELEMENTS,
-      Definition.Native.HOST_ONLY,
+      BuiltinDefinition.Native.HOST_ONLY,
       "a",
       "Every element sees all of `a`, with the access `read`, `inc`, `min` or `max`."),
 
@@ -137,7 +140,7 @@ public enum Builtin implements HeddleValue {
       Topic.GROUPS, "d=0", "The extent of the range, in dimension `d`. It needs no group size."),
   ROUND_UP(
       Topic.GROUPS,
-      new Definition.InPrelude("builtins.hed"),
+      new BuiltinDefinition.InPrelude("builtins.hed"),
       "n, multiple",
       "The least multiple that is not below `n`, for a range of whole groups. It works anywhere."),
   SHARED(
@@ -156,23 +159,23 @@ public enum Builtin implements HeddleValue {
   private final Topic topic;
 
   @SuppressWarnings("ImmutableEnumChecker") // A record of a string, or an enum.
-  private final Definition definition;
+  private final BuiltinDefinition definition;
 
   private final String signature;
   private final String doc;
 
   Builtin(Topic topic, String signature, String doc) {
-    this(topic, Definition.Native.PRIMITIVE, signature, doc);
+    this(topic, BuiltinDefinition.Native.PRIMITIVE, signature, doc);
   }
 
-  Builtin(Topic topic, Definition definition, String signature, String doc) {
+  Builtin(Topic topic, BuiltinDefinition definition, String signature, String doc) {
     this.definition = definition;
     this.topic = topic;
     this.signature = signature;
     this.doc = doc;
   }
 
-  public Definition definition() {
+  public BuiltinDefinition definition() {
     return definition;
   }
 

@@ -77,12 +77,12 @@ public final class Scalars {
   }
 
   /** Gives a literal the type it has alone, and leaves other values as they are. */
-  public static Object settle(Object value) {
-    return value instanceof Literal literal ? settle(literal) : value;
+  public static Object withDefaultType(Object value) {
+    return value instanceof Literal literal ? withDefaultType(literal) : value;
   }
 
   @TruffleBoundary
-  private static Object settle(Literal literal) {
+  private static Object withDefaultType(Literal literal) {
     return box(literal.ownType(), literal.bitsAs(literal.ownType()));
   }
 

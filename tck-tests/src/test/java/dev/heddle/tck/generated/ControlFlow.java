@@ -2,7 +2,7 @@ package dev.heddle.tck.generated;
 
 import java.util.List;
 
-/** Branches, jumps, and loops of a few turns. */
+/** Branches, jumps, and loops of a few iterations. */
 final class ControlFlow {
   private final Generator generator;
 
@@ -100,7 +100,8 @@ final class ControlFlow {
     if (dice.oneIn(2)) {
       return loop;
     }
-    // A counter that is uniform inside a loop differs after it, if work-items leave at other turns.
+    // A counter that is uniform inside a loop differs after it, if work-items leave at other
+    // iterations.
     return new Code.Block(
         List.of(start, loop, generator.statements.declare(type, Code.of(name), scope)));
   }

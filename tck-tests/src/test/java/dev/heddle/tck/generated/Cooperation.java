@@ -61,7 +61,7 @@ final class Cooperation {
     return Code.of("$ = $", name, call);
   }
 
-  /** The second barrier keeps a later turn of a loop from writing while others still read. */
+  /** The second barrier keeps a later iteration of a loop from writing while others still read. */
   private Code exchange(Scope scope) {
     Dice dice = generator.dice;
     Expressions expressions = generator.expressions;

@@ -94,20 +94,20 @@ final class Polymorphism {
     };
   }
 
-  /** The sum stays an {@code i64} in work-items whose loop has no turn. */
+  /** The sum stays an {@code i64} in work-items whose loop has no iteration. */
   private Code growingSum(Scope scope) {
     String sum = generator.fresh("v");
-    String turn = generator.fresh("v");
+    String iteration = generator.fresh("v");
     ScalarType type = arithmeticType();
     Code code =
         Code.of(
             "$ = 0\nfor $ in range($) { $ += $[$] }",
             sum,
-            turn,
+            iteration,
             generator.expressions.below(5, scope),
             sum,
             generator.memory.line(type, scope),
-            turn);
+            iteration);
     scope.declare(new Variable.Mixed(sum, List.of(ScalarType.I64, type), true));
     return code;
   }

@@ -68,7 +68,8 @@ public final class Bindings implements TruffleObject {
     if (!isDefined(name)) {
       throw UnknownIdentifierException.create(name);
     }
-    return boundary.enter(() -> Scalars.settle(Objects.requireNonNull(globals.cell(name).get())));
+    return boundary.enter(
+        () -> Scalars.withDefaultType(Objects.requireNonNull(globals.cell(name).get())));
   }
 
   @ExportMessage

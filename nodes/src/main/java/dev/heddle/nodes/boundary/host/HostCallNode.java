@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** A call from the host. Its frame holds the callee, an empty trail, and the arguments' array. */
+/**
+ * A call from the host. Its frame holds the callee, an empty call stack, and the arguments' array.
+ */
 final class HostCallNode extends ExpressionNode {
   @Child private CallNode call;
 
@@ -28,7 +30,7 @@ final class HostCallNode extends ExpressionNode {
   @Override
   public Object execute(VirtualFrame frame) {
     Object[] given = frame.getArguments();
-    return Scalars.settle(
+    return Scalars.withDefaultType(
         call.invoke(
             frame, given[FunctionCode.CALLEE], (Object[]) given[FunctionCode.FIRST_PARAMETER]));
   }

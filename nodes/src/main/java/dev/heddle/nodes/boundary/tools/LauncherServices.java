@@ -9,7 +9,7 @@ import com.oracle.truffle.api.interop.UnsupportedTypeException;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.diagnostic.HeddleError;
-import dev.heddle.language.syntax.Draft;
+import dev.heddle.language.syntax.PartialInput;
 import dev.heddle.nodes.execution.placement.BackendChoice;
 import dev.heddle.nodes.execution.placement.Backends;
 import dev.heddle.nodes.execution.placement.Dumps;
@@ -72,7 +72,7 @@ public final class LauncherServices implements TruffleObject {
     return None.VALUE;
   }
 
-  private static String initials(List<Draft.Part> parts) {
+  private static String initials(List<PartialInput.Part> parts) {
     return parts.stream().map(part -> part.name().substring(0, 1)).collect(Collectors.joining());
   }
 

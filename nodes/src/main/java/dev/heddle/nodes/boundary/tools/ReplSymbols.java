@@ -2,7 +2,7 @@ package dev.heddle.nodes.boundary.tools;
 
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
-import dev.heddle.language.syntax.Draft;
+import dev.heddle.language.syntax.PartialInput;
 import dev.heddle.nodes.library.builtin.Manual;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.runtime.Globals;
@@ -33,14 +33,14 @@ final class ReplSymbols {
     this.globals = globals;
   }
 
-  Draft draft(String text) {
-    return new Draft(text, BuiltinIndex.BY_NAME.keySet());
+  PartialInput draft(String text) {
+    return new PartialInput(text, BuiltinIndex.BY_NAME.keySet());
   }
 
   /** The members of the global {@code owner}; or, if that is empty, every name and keyword. */
   List<String> completions(String owner) {
     if (owner.isEmpty()) {
-      return Stream.concat(names(), Draft.keywords().stream()).distinct().toList();
+      return Stream.concat(names(), PartialInput.keywords().stream()).distinct().toList();
     }
     return switch (valueOf(owner)) {
       case ArrayValue _ -> MemberNode.ARRAY_MEMBERS;
@@ -53,7 +53,7 @@ final class ReplSymbols {
     Object own = valueOf(name);
     List<Declaration> builtins = BuiltinIndex.BY_NAME.getOrDefault(name, List.of());
     if (own == null && builtins.isEmpty()) {
-      throw Draft.keywords().contains(name)
+      throw PartialInput.keywords().contains(name)
           ? HeddleError.value(
                   "`" + name + "` is a keyword, and only builtins and globals have help")
               .withHint("see docs/language.md")

@@ -39,7 +39,7 @@ final class SnippetNode extends ExpressionNode {
             (HeddleRootNode) location.getRootNode(),
             LaunchingStack.original(frame),
             null);
-    // The locals stand where a function has its closure; the trail of calls follows.
+    // The locals stand where a function has its closure; the call stack follows.
     return inspection.run(() -> snippet.getCallTarget().call(location, locals, CallStack.EMPTY));
   }
 
@@ -69,7 +69,7 @@ final class SnippetNode extends ExpressionNode {
       String name = names.get(slot);
       Object value = frame.getValue(slot);
       if (!name.isEmpty() && value != null && !value.equals(before[slot])) {
-        owner(locals, name).set(name, Scalars.settle(value));
+        owner(locals, name).set(name, Scalars.withDefaultType(value));
       }
     }
   }

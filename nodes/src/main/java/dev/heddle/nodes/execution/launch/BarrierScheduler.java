@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lets interpreted work-items wait at a barrier in the middle of an expression. Each has its own
- * thread, and so a true stack, but only the holder of the baton runs or is inside the context.
+ * thread, and so a true stack, but only the holder of the permit runs or is inside the context.
  */
 final class BarrierScheduler implements AutoCloseable {
   private static final long STACK_BYTES = 16L << 20;
@@ -26,7 +26,7 @@ final class BarrierScheduler implements AutoCloseable {
   private final Semaphore finished = new Semaphore(0);
   private final List<Runner> runners = new ArrayList<>();
 
-  // Only the holder of the baton touches these.
+  // Only the holder of the permit touches these.
   private final Deque<Runner> thisRound = new ArrayDeque<>();
   private final Deque<Runner> nextRound = new ArrayDeque<>();
   private Runnable betweenRounds = () -> {};
@@ -38,7 +38,7 @@ final class BarrierScheduler implements AutoCloseable {
   }
 
   private final class Runner extends Thread {
-    private final Semaphore baton = new Semaphore(0);
+    private final Semaphore permit = new Semaphore(0);
     private @Nullable InterpretedWorkItem item;
 
     Runner() {
@@ -48,7 +48,7 @@ final class BarrierScheduler implements AutoCloseable {
 
     @Override
     public void run() {
-      for (baton.acquireUninterruptibly(); item != null; baton.acquireUninterruptibly()) {
+      for (permit.acquireUninterruptibly(); item != null; permit.acquireUninterruptibly()) {
         try {
           if (failure == null) {
             runInside(item);
@@ -57,7 +57,7 @@ final class BarrierScheduler implements AutoCloseable {
           failure = failure == null ? e : failure;
         }
         item = null;
-        passBaton();
+        passPermit();
       }
     }
   }
@@ -79,7 +79,7 @@ final class BarrierScheduler implements AutoCloseable {
       runner.start();
       runners.add(runner);
     }
-    passBatonAndWait(
+    passPermitAndWait(
         finished,
         () -> {
           for (int i = 0; i < items.size(); i++) {
@@ -113,41 +113,41 @@ final class BarrierScheduler implements AutoCloseable {
     if (stepping != null) {
       stepping.pausing();
     }
-    passBatonAndWait(me.baton, () -> nextRound.add(me));
+    passPermitAndWait(me.permit, () -> nextRound.add(me));
     if (stepping != null) {
       stepping.resumed();
     }
-    Objects.requireNonNull(me.item).beginTurn();
+    Objects.requireNonNull(me.item).resume();
     if (failure != null) {
       throw new Abandoned();
     }
   }
 
   /** Leaving a cancelled context throws, so nobody may be queued before that has succeeded. */
-  private void passBatonAndWait(Semaphore mine, Runnable enqueue) {
+  private void passPermitAndWait(Semaphore mine, Runnable enqueue) {
     truffle.leaveAndEnter(
         null,
         TruffleSafepoint.Interrupter.THREAD_INTERRUPT,
-        (Semaphore turn) -> {
+        (Semaphore own) -> {
           enqueue.run();
-          passBaton();
-          turn.acquireUninterruptibly();
-          return turn;
+          passPermit();
+          own.acquireUninterruptibly();
+          return own;
         },
         mine);
   }
 
-  private void passBaton() {
+  private void passPermit() {
     if (thisRound.isEmpty()) {
       betweenRounds.run();
       thisRound.addAll(nextRound);
       nextRound.clear();
     }
-    (thisRound.isEmpty() ? finished : thisRound.remove().baton).release();
+    (thisRound.isEmpty() ? finished : thisRound.remove().permit).release();
   }
 
   @Override
   public void close() {
-    runners.forEach(runner -> runner.baton.release());
+    runners.forEach(runner -> runner.permit.release());
   }
 }

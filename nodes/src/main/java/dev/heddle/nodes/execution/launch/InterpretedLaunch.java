@@ -6,7 +6,7 @@ import dev.heddle.language.backend.Supervisor;
 import dev.heddle.nodes.execution.debugger.BarrierStepping;
 import dev.heddle.nodes.execution.races.RaceCheck;
 import dev.heddle.nodes.library.element.ElementViews;
-import dev.heddle.nodes.partial.Residual;
+import dev.heddle.nodes.specialization.Residual;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.CallSite;
 import dev.heddle.nodes.value.HeddleException;
@@ -176,7 +176,7 @@ final class InterpretedLaunch implements Supervisor.Activity {
       passed[d] = range.starts()[d] + position[d];
     }
     System.arraycopy(values, 0, passed, position.length, values.length);
-    item.beginTurn();
+    item.resume();
     try {
       kernel.body().callFrom(site.node(), passed);
       done.lazySet(done.getPlain() + 1);

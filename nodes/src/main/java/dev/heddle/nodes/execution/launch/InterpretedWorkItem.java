@@ -38,11 +38,11 @@ final class InterpretedWorkItem implements WorkItem {
   }
 
   /** It starts, or goes on after a barrier. */
-  void beginTurn() {
+  void resume() {
     launch.context().state().setWorkItem(this);
     RaceCheck races = launch.races();
     if (races != null) {
-      races.beginTurn(
+      races.resume(
           linear, group == null ? linear : group.number(), group == null ? 0 : group.round());
     }
   }

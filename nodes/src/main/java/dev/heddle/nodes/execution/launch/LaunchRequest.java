@@ -2,7 +2,7 @@ package dev.heddle.nodes.execution.launch;
 
 import dev.heddle.language.array.Access;
 import dev.heddle.language.array.NdArray;
-import dev.heddle.nodes.partial.Residual;
+import dev.heddle.nodes.specialization.Residual;
 import dev.heddle.nodes.value.CallSite;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.LaunchRange;

@@ -2,8 +2,8 @@ package dev.heddle.nodes.execution.launch;
 
 import dev.heddle.nodes.execution.placement.Placement;
 import dev.heddle.nodes.execution.placement.Profile;
-import dev.heddle.nodes.partial.Residual;
-import dev.heddle.nodes.partial.Signature;
+import dev.heddle.nodes.specialization.Residual;
+import dev.heddle.nodes.specialization.Signature;
 
 /** A kernel that has been evaluated for one signature, and where it runs. */
 final class Version {

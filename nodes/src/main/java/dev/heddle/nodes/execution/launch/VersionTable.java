@@ -1,9 +1,9 @@
 package dev.heddle.nodes.execution.launch;
 
 import dev.heddle.language.ir.Kernel;
-import dev.heddle.nodes.partial.LaunchValues;
-import dev.heddle.nodes.partial.Signature;
 import dev.heddle.nodes.runtime.Console;
+import dev.heddle.nodes.specialization.LaunchValues;
+import dev.heddle.nodes.specialization.Signature;
 import dev.heddle.nodes.value.KernelCode;
 import dev.heddle.nodes.value.KernelValue;
 import java.util.ArrayList;

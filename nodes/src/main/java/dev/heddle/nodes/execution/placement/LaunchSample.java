@@ -3,7 +3,7 @@ package dev.heddle.nodes.execution.placement;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Storage;
 import dev.heddle.language.backend.Launch;
-import dev.heddle.language.backend.Traffic;
+import dev.heddle.language.backend.TransferCounts;
 import dev.heddle.language.ir.Kernel;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -31,7 +31,7 @@ record LaunchSample(Kernel kernel, Launch launch) {
             launch.extents(),
             launch.words(),
             arrays,
-            new Traffic(),
+            new TransferCounts(),
             launch.items()));
   }
 }

@@ -3,7 +3,7 @@ package dev.heddle.nodes.execution.placement;
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.BackendKind;
 import dev.heddle.language.backend.Launch;
-import dev.heddle.language.backend.Traffic;
+import dev.heddle.language.backend.TransferCounts;
 import dev.heddle.language.ir.Kernel;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -27,7 +27,7 @@ public final class Profile {
   public static final class Entry {
     private final String name;
     private final boolean on;
-    private final Traffic traffic = new Traffic();
+    private final TransferCounts traffic = new TransferCounts();
     private final Map<BackendKind, Totals> byBackend =
         new ConcurrentSkipListMap<>(Comparator.comparing(BackendKind::toString));
 
@@ -40,7 +40,7 @@ public final class Profile {
       return on;
     }
 
-    public Traffic traffic() {
+    public TransferCounts traffic() {
       return traffic;
     }
 
@@ -110,7 +110,7 @@ public final class Profile {
                 "bytes back"));
     for (Entry entry : entries.values()) {
       entry.byBackend.forEach((backend, totals) -> {
-        Traffic moved = backend == BackendKind.CUDA ? entry.traffic : new Traffic();
+        TransferCounts moved = backend == BackendKind.CUDA ? entry.traffic : new TransferCounts();
         out.append(
             String.format(
                 Locale.ROOT,

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What has been done to each element of one storage in a launch.
  *
- * <p>One access of each use is enough. Groups run one after another, and so do the turns of a
+ * <p>One access of each use is enough. Groups run one after another, and so do the phases of a
  * round. So an access from an earlier group is unordered with all that follow. Otherwise the first
  * access of the latest round tells whether that round had one by an earlier work-item.
  */
@@ -27,14 +27,14 @@ final class AccessHistory {
       RecordedAccess earlier = page[slot];
       if (earlier != null
           && earlier.use().conflictsWith(now.use())
-          && !earlier.turn().isOrderedBefore(now.turn())) {
+          && !earlier.accessor().isOrderedBefore(now.accessor())) {
         return earlier;
       }
     }
     RecordedAccess kept = page[first + now.use().ordinal()];
     if (kept == null
-        || (kept.turn().group() == now.turn().group()
-            && kept.turn().round() < now.turn().round())) {
+        || (kept.accessor().group() == now.accessor().group()
+            && kept.accessor().round() < now.accessor().round())) {
       page[first + now.use().ordinal()] = now;
     }
     return null;

@@ -7,7 +7,7 @@ package dev.heddle.nodes.execution.races;
  * @param round how many barriers and collectives the group has passed
  */
 record Accessor(long workItem, long group, long round) {
-  /** A work-item that has returned counts as arrived, so its last turn is no exception. */
+  /** A work-item that has returned counts as arrived, so its last phase is no exception. */
   boolean isOrderedBefore(Accessor later) {
     return workItem == later.workItem || (group == later.group && round < later.round);
   }

@@ -1,7 +1,7 @@
 package dev.heddle.nodes.execution.races;
 
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
-import dev.heddle.language.array.Locator;
+import dev.heddle.language.array.ElementLocator;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Storage;
 import dev.heddle.language.scalar.AtomicOp;
@@ -25,7 +25,7 @@ public final class RaceCheck implements AutoCloseable {
   private final PositionTracker positions;
   private final RaceReport report;
   private final List<Storage> watched = new ArrayList<>();
-  private @Nullable Accessor turn;
+  private @Nullable Accessor accessor;
   private @Nullable RecordedAccess last;
   private @Nullable AccessKind atomic;
 
@@ -66,8 +66,8 @@ public final class RaceCheck implements AutoCloseable {
   }
 
   /** Says who runs from now on; the numbers are those of a {@link Accessor}. */
-  public void beginTurn(long workItem, long group, long round) {
-    turn = new Accessor(workItem, group, round);
+  public void resume(long workItem, long group, long round) {
+    accessor = new Accessor(workItem, group, round);
     last = null;
   }
 
@@ -85,7 +85,7 @@ public final class RaceCheck implements AutoCloseable {
   private RecordedAccess touch(boolean isStore) {
     AccessKind use = atomic != null ? atomic : isStore ? AccessKind.WRITE : AccessKind.READ;
     if (last == null || last.use() != use || !last.node().equals(positions.current())) {
-      last = new RecordedAccess(Objects.requireNonNull(turn), use, positions.current());
+      last = new RecordedAccess(Objects.requireNonNull(accessor), use, positions.current());
     }
     return last;
   }
@@ -96,13 +96,16 @@ public final class RaceCheck implements AutoCloseable {
     private final boolean isShared;
 
     /** Their updates never race, and the launch has checked that nothing else sees them. */
-    private final List<Locator> accumulated;
+    private final List<ElementLocator> accumulated;
 
     Watcher(List<Named> views, boolean isShared) {
       this.views = views;
       this.isShared = isShared;
       accumulated =
-          views.stream().filter(Named::accumulates).map(view -> new Locator(view.array)).toList();
+          views.stream()
+              .filter(Named::accumulates)
+              .map(view -> new ElementLocator(view.array))
+              .toList();
     }
 
     @Override
@@ -119,7 +122,7 @@ public final class RaceCheck implements AutoCloseable {
     }
 
     private boolean isAccumulated(long element) {
-      for (Locator view : accumulated) {
+      for (ElementLocator view : accumulated) {
         if (view.contains(element)) {
           return true;
         }

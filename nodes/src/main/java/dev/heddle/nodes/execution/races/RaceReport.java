@@ -1,7 +1,7 @@
 package dev.heddle.nodes.execution.races;
 
 import com.oracle.truffle.api.nodes.Node;
-import dev.heddle.language.array.Locator;
+import dev.heddle.language.array.ElementLocator;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.nodes.tree.statement.ExtremumNode;
@@ -21,7 +21,7 @@ record RaceReport(LongFunction<String> workItems, boolean hasGroups) {
       RecordedAccess now) {
     List<String> names = new ArrayList<>();
     for (RaceCheck.Named view : views) {
-      long[] position = new Locator(view.array()).position(element);
+      long[] position = new ElementLocator(view.array()).position(element);
       if (position != null) {
         names.add("`" + view.name() + Arrays.toString(position) + "`");
       }
@@ -40,11 +40,11 @@ record RaceReport(LongFunction<String> workItems, boolean hasGroups) {
   }
 
   private String describe(RecordedAccess touch) {
-    return workItems.apply(touch.turn().workItem()) + " " + touch.use();
+    return workItems.apply(touch.accessor().workItem()) + " " + touch.use();
   }
 
   private String hint(boolean isShared, RecordedAccess earlier, RecordedAccess now) {
-    boolean oneGroup = earlier.turn().group() == now.turn().group();
+    boolean oneGroup = earlier.accessor().group() == now.accessor().group();
     if (earlier.use().isAtomic() || now.use().isAtomic()) {
       return "make both accesses atomic (`atomic_load` reads, `atomic_swap` writes), or put "
           + (oneGroup ? "a `barrier()` between them" : "them in two launches");

@@ -10,7 +10,7 @@ import dev.heddle.nodes.tree.statement.AssignNode;
 import dev.heddle.nodes.tree.statement.ForNode;
 
 /** One access, or all those that one node makes in a row. */
-record RecordedAccess(Accessor turn, AccessKind use, HeddleNode node) {
+record RecordedAccess(Accessor accessor, AccessKind use, HeddleNode node) {
   /** The statement that the node is, or is part of. */
   Node statement() {
     return statementOf(node);

@@ -1,7 +1,7 @@
 package dev.heddle.nodes.library.array;
 
-import dev.heddle.language.array.Loan;
-import dev.heddle.language.array.Loans;
+import dev.heddle.language.array.HostMemory;
+import dev.heddle.language.array.HostStorage;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
@@ -46,7 +46,7 @@ public final class AsArray {
     if (type == null || type == array.type()) {
       return array;
     }
-    if (!(array.storage() instanceof Loan loan)
+    if (!(array.storage() instanceof HostStorage host)
         || !array.isContiguous()
         || array.type() == ScalarType.BOOL) {
       throw HeddleError.type(
@@ -54,7 +54,8 @@ public final class AsArray {
           .withHint("convert with `" + type + "(a)`, or use `bitcast`");
     }
     NdArray flat =
-        Loans.view(loan, array.firstByte(), array.endByte() - array.firstByte(), viewable(type));
+        HostMemory.view(
+            host, array.firstByte(), array.endByte() - array.firstByte(), viewable(type));
     return flat.size() == array.size()
         ? Objects.requireNonNull(flat.reshaped(array.shape()))
         : flat;

@@ -101,8 +101,8 @@ public final class Elementwise {
     NdArray data = target.data();
     Object operand = value;
     if (target.accumulation() != null) {
-      checkStore(Scalars.settle(value), data.type());
-      operand = Operators.convert(Scalars.settle(value), data.type());
+      checkStore(Scalars.withDefaultType(value), data.type());
+      operand = Operators.convert(Scalars.withDefaultType(value), data.type());
       if (operand instanceof DeferredArray array && data.rank() > 0) {
         Shapes.checkAssignable(array.shape(), data.shape());
       }

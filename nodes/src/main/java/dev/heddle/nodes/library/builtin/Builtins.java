@@ -35,8 +35,8 @@ import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.AtomicFunction;
 import dev.heddle.nodes.value.Builtin;
+import dev.heddle.nodes.value.BuiltinDefinition;
 import dev.heddle.nodes.value.CallStack;
-import dev.heddle.nodes.value.Definition;
 import dev.heddle.nodes.value.Display;
 import dev.heddle.nodes.value.HeddleException;
 import dev.heddle.nodes.value.None;
@@ -104,7 +104,7 @@ public final class Builtins {
   @TruffleBoundary
   public Object call(Object written, Object[] given, LibraryCallSite site, CallStack stack) {
     if (written instanceof Intrinsic intrinsic) {
-      return intrinsic.apply(Arrays.stream(given).map(Scalars::settle).toList());
+      return intrinsic.apply(Arrays.stream(given).map(Scalars::withDefaultType).toList());
     }
     List<String> names = site.names();
     if (Foreign.is(written)) {
@@ -123,13 +123,13 @@ public final class Builtins {
           operands -> Operators.apply(fusion, op, operands));
     }
     Arguments<Object> arguments =
-        parameters.bind(Arrays.stream(given).map(Scalars::settle).toList(), names);
+        parameters.bind(Arrays.stream(given).map(Scalars::withDefaultType).toList(), names);
     return switch (callee) {
       case TypeValue to -> Operators.convert(arguments.get(0), to.type());
       case ReductionFunction function -> Reductions.reduce(fusion, function.reduction(), arguments);
       case AtomicFunction function ->
           GroupBuiltins.atomic(workItem(arguments), function.op(), arguments);
-      case Builtin builtin when builtin.definition() instanceof Definition.InPrelude ->
+      case Builtin builtin when builtin.definition() instanceof BuiltinDefinition.InPrelude ->
           callPrelude(builtin, arguments, site, stack);
       default -> call((Builtin) callee, arguments, site.span());
     };

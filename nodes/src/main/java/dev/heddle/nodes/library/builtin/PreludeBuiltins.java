@@ -7,8 +7,8 @@ import dev.heddle.nodes.runtime.Prelude;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Builtin;
+import dev.heddle.nodes.value.BuiltinDefinition;
 import dev.heddle.nodes.value.Closure;
-import dev.heddle.nodes.value.Definition;
 import dev.heddle.nodes.value.ParameterKind;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
@@ -39,7 +39,7 @@ public final class PreludeBuiltins {
 
   public static Closure function(Prelude prelude, Builtin builtin) {
     return prelude.function(
-        ((Definition.InPrelude) builtin.definition()).file(), "builtin_" + builtin);
+        ((BuiltinDefinition.InPrelude) builtin.definition()).file(), "builtin_" + builtin);
   }
 
   public static List<ParameterKind> kinds(Builtin builtin) {

@@ -24,7 +24,7 @@ public final class ElementPlanner {
 
   private final int threads;
   private final MapCache maps = new MapCache();
-  private final Scratch scratch = new Scratch();
+  private final ScratchArrays scratch = new ScratchArrays();
 
   public ElementPlanner(int threads) {
     this.threads = threads;

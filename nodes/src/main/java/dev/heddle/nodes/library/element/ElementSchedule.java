@@ -2,7 +2,7 @@ package dev.heddle.nodes.library.element;
 
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Launch;
-import dev.heddle.language.backend.Traffic;
+import dev.heddle.language.backend.TransferCounts;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +47,7 @@ public final class ElementSchedule {
   }
 
   /** The words and the arrays start with room for the schedule's own. */
-  public Launch launch(long[] ownWords, List<NdArray> ownArrays, Traffic traffic) {
+  public Launch launch(long[] ownWords, List<NdArray> ownArrays, TransferCounts traffic) {
     long runs = Math.ceilDiv(set.count(), runLength);
     long[] words = ownWords.clone();
     words[Word.ELEMENTS.ordinal()] = set.count();

@@ -1,7 +1,7 @@
 package dev.heddle.nodes.library.element;
 
 import dev.heddle.language.array.Access;
-import dev.heddle.language.array.Loan;
+import dev.heddle.language.array.HostStorage;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
@@ -56,11 +56,11 @@ public final class ElementSet {
   /** Compiled code trusts a checked map, which another Java thread could change under it. */
   private ElementArgument withSteadyMap(int position, ElementArgument given) {
     NdArray map = given.map();
-    if (map == null || !(map.storage() instanceof Loan loan)) {
+    if (map == null || !(map.storage() instanceof HostStorage host)) {
       return given;
     }
     lentMaps.put(position, map);
-    return new ElementArgument(given.array(), given.route(), loan.snapshot(map));
+    return new ElementArgument(given.array(), given.route(), host.snapshot(map));
   }
 
   private void add(int position, ElementArgument given) {
@@ -119,7 +119,8 @@ public final class ElementSet {
 
   /** The same rows behind a map, so that a plan can put their updates in order. */
   private ElementArgument throughOwnNumbers(ElementArgument rows) {
-    return new ElementArgument(rows.array(), Route.VIA, Tables.of(ScalarType.I64, count, e -> e));
+    return new ElementArgument(
+        rows.array(), Route.VIA, IntegerTables.of(ScalarType.I64, count, e -> e));
   }
 
   private int number(NdArray map) {

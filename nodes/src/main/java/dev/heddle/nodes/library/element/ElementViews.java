@@ -2,7 +2,7 @@ package dev.heddle.nodes.library.element;
 
 import dev.heddle.language.array.Access;
 import dev.heddle.language.array.Cursor;
-import dev.heddle.language.array.Gathered;
+import dev.heddle.language.array.GatheredRows;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.scalar.Operation;
@@ -59,7 +59,7 @@ public final class ElementViews {
       case ROW -> row(array, element);
       case VIA ->
           argument.gathers()
-              ? Gathered.rows(array, rowsOf(argument, element))
+              ? GatheredRows.rows(array, rowsOf(argument, element))
               : row(array, rowsOf(argument, element)[0]);
       case WHOLE ->
           schedule.sumOf(binding) instanceof OrderedSum.Whole sum ? partial(sum, element) : array;

@@ -20,7 +20,7 @@ final class MapFacts {
   private boolean isKnownDistinct;
 
   MapFacts(NdArray map) {
-    Tables.forEach(
+    IntegerTables.forEach(
         map,
         (_, entry) -> {
           lowest = Math.min(lowest, entry);
@@ -42,7 +42,7 @@ final class MapFacts {
   private static void throwFirstOutside(ElementBinding binding) {
     NdArray map = binding.argument().requireMap();
     long rows = binding.array().length(0);
-    Tables.forEach(
+    IntegerTables.forEach(
         map,
         (index, entry) -> {
           if (entry < 0 || entry >= rows) {
@@ -59,7 +59,7 @@ final class MapFacts {
 
   private void checkDistinct(ElementBinding binding) {
     long[] seen = new long[Math.toIntExact(highest / Long.SIZE + 1)];
-    Tables.forEach(
+    IntegerTables.forEach(
         binding.argument().requireMap(),
         (index, row) -> {
           int word = (int) (row / Long.SIZE);
@@ -72,7 +72,7 @@ final class MapFacts {
 
   private static void throwRepeated(ElementBinding binding, long row, long second) {
     NdArray map = binding.argument().requireMap();
-    Tables.forEach(
+    IntegerTables.forEach(
         map,
         (first, entry) -> {
           if (entry == row) {

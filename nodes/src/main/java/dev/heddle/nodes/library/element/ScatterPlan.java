@@ -38,7 +38,7 @@ record ScatterPlan(
   static ScatterPlan of(ElementArgument via, int rowLimit, Cut cut) {
     NdArray map = via.requireMap();
     int[] entries = new int[(int) map.size()];
-    Tables.forEach(map, (index, row) -> entries[(int) index] = (int) row);
+    IntegerTables.forEach(map, (index, row) -> entries[(int) index] = (int) row);
     long perBlock = cut.blockLength * via.slots();
     BitSet staged = unowned(entries, rowLimit, perBlock);
     // Where most are staged anyway, a branch that can go either way costs more than it saves.
@@ -66,11 +66,11 @@ record ScatterPlan(
       rows[places[k]] = entries[i];
     }
     return new ScatterPlan(
-        Tables.of(ScalarType.BOOL, entries.length, i -> staged.get((int) i) ? 1 : 0),
-        Tables.of(places),
-        Tables.of(blockStarts),
-        Tables.of(rows),
-        Tables.of(binStarts));
+        IntegerTables.of(ScalarType.BOOL, entries.length, i -> staged.get((int) i) ? 1 : 0),
+        IntegerTables.of(places),
+        IntegerTables.of(blockStarts),
+        IntegerTables.of(rows),
+        IntegerTables.of(binStarts));
   }
 
   /** The entries that name a row which an earlier block has named. */

@@ -46,13 +46,13 @@ public final class ArrayFiles {
     try {
       Format format = format(path);
       if (format != Format.CSV && (separator != null || skip != null)) {
-        throw new Refusal("`separator` and `skip` are for .csv files");
+        throw new FileRefusal("`separator` and `skip` are for .csv files");
       }
       TruffleFile file = env.getPublicTruffleFile(path);
       // Some formats are read twice, which a pipe would not allow.
       requireRegular(file);
       if (file.size() == 0) {
-        throw new Refusal("it is empty");
+        throw new FileRefusal("it is empty");
       }
       return ArrayValue.orElement(
           switch (format) {
@@ -65,11 +65,11 @@ public final class ArrayFiles {
             case PNG -> PngInput.read(file);
           });
     } catch (SecurityException e) {
-      throw failure("load", path, new Refusal("this context may not read files"));
+      throw failure("load", path, new FileRefusal("this context may not read files"));
     } catch (IOException | InvalidPathException e) {
       throw failure("load", path, e);
     } catch (HeddleError e) {
-      throw failure("load", path, new Refusal(e.sentence(), e.hint()));
+      throw failure("load", path, new FileRefusal(e.sentence(), e.hint()));
     }
   }
 
@@ -84,7 +84,7 @@ public final class ArrayFiles {
     launches.finish();
     try {
       Format format = format(path);
-      Replacement.write(
+      AtomicFileWrite.write(
           env.getPublicTruffleFile(path),
           channel -> {
             switch (format) {
@@ -95,7 +95,7 @@ public final class ArrayFiles {
           });
       return None.VALUE;
     } catch (SecurityException e) {
-      throw failure("save", path, new Refusal("this context may not write files"));
+      throw failure("save", path, new FileRefusal("this context may not write files"));
     } catch (IOException | InvalidPathException e) {
       throw failure("save", path, e);
     }
@@ -103,7 +103,7 @@ public final class ArrayFiles {
 
   static void requireRegular(TruffleFile file) throws IOException {
     if (!file.getAttribute(TruffleFile.IS_REGULAR_FILE)) {
-      throw new Refusal(file.isDirectory() ? "it is a folder" : "it is not a regular file");
+      throw new FileRefusal(file.isDirectory() ? "it is a folder" : "it is not a regular file");
     }
   }
 
@@ -122,7 +122,7 @@ public final class ArrayFiles {
     throw arguments.misfit(
         1,
         "one character that is no letter or digit, and none of \" # . + -",
-        given instanceof String text ? Refusal.quote(text) : ValueKinds.of(given));
+        given instanceof String text ? FileRefusal.quote(text) : ValueKinds.of(given));
   }
 
   private static int skip(Arguments<Object> arguments) {
@@ -133,13 +133,13 @@ public final class ArrayFiles {
     return Math.clamp(lines, 0, Integer.MAX_VALUE);
   }
 
-  private static Format format(String path) throws Refusal {
+  private static Format format(String path) throws FileRefusal {
     for (Format format : Format.values()) {
       if (path.toUpperCase(Locale.ROOT).endsWith("." + format)) {
         return format;
       }
     }
-    throw new Refusal("its name must end in .npy, .csv or .png, which says its format");
+    throw new FileRefusal("its name must end in .npy, .csv or .png, which says its format");
   }
 
   private static HeddleError failure(String verb, String path, Exception cause) {
@@ -152,6 +152,6 @@ public final class ArrayFiles {
           default -> cause.getMessage();
         };
     return HeddleError.value("cannot " + verb + " \"" + path + "\": " + reason)
-        .withHint(cause instanceof Refusal refusal ? refusal.hint() : null);
+        .withHint(cause instanceof FileRefusal refusal ? refusal.hint() : null);
   }
 }

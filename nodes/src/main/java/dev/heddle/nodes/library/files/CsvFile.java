@@ -22,7 +22,7 @@ record CsvFile(TruffleFile file, @Nullable Integer skip) {
 
   /** Takes a row, and says whether it wants another. */
   interface Visitor {
-    boolean visit(CsvRow row) throws Refusal;
+    boolean visit(CsvRow row) throws FileRefusal;
   }
 
   /** Leaves out comments. A space as the separator means any run of spaces and tabs. */
@@ -42,7 +42,8 @@ record CsvFile(TruffleFile file, @Nullable Integer skip) {
     } catch (UncheckedIOException e) {
       throw Objects.requireNonNull(e.getCause());
     } catch (CsvParseException e) {
-      throw new Refusal(cutter.line == 0 ? "it has fewer lines than skip=" + skip : cutter.fault());
+      throw new FileRefusal(
+          cutter.line == 0 ? "it has fewer lines than skip=" + skip : cutter.fault());
     }
   }
 

@@ -26,7 +26,7 @@ final class CsvHeadings {
 
   private int count;
 
-  void see(CsvRow row, List<CsvCell> kinds) throws Refusal {
+  void see(CsvRow row, List<CsvCell> kinds) throws FileRefusal {
     if (++count > MOST_LINES) {
       throw noTable(" after " + MOST_LINES + " lines of text");
     }
@@ -40,17 +40,17 @@ final class CsvHeadings {
     }
   }
 
-  Refusal noTable(String where) {
+  FileRefusal noTable(String where) {
     CsvRow example = numbered.exists() ? numbered : last;
-    return new Refusal(
+    return new FileRefusal(
         "it has no row of numbers" + where + (count == 0 ? "" : ": " + example.describeText()),
         "a table holds only numbers, between commas, semicolons, tabs, spaces or a `separator`");
   }
 
   /** Refuses a line that may belong to the table, whose columns end before {@code end}. */
-  void check(CsvRow first, int end) throws Refusal {
+  void check(CsvRow first, int end) throws FileRefusal {
     if (leftmost < end || (count > 0 && isLastLikeARow(first))) {
-      throw new Refusal(
+      throw new FileRefusal(
           (leftmost < end ? numbered : last).describeText()
               + ", so that line is a heading or a row with a mistake",
           "if the table starts at line %s, write skip=%s"

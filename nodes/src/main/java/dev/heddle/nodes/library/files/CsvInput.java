@@ -22,7 +22,7 @@ final class CsvInput {
   private long copied;
   private boolean hasRounded;
 
-  private CsvInput(CsvReading table, Warnings warnings) throws Refusal {
+  private CsvInput(CsvReading table, Warnings warnings) throws FileRefusal {
     this.table = table;
     this.warnings = warnings;
     decimalMark = table.decimalMark();
@@ -38,7 +38,7 @@ final class CsvInput {
     ElementStream.writing(
         array, elements -> file.read(table.separator, row -> input.copy(row, elements)));
     if (input.copied < table.rows) {
-      throw Refusal.changed();
+      throw FileRefusal.changed();
     }
     if (array.length(1) > 1) {
       return array;
@@ -51,7 +51,7 @@ final class CsvInput {
     return array.select(1, 0);
   }
 
-  private boolean copy(CsvRow row, ElementStream elements) throws Refusal {
+  private boolean copy(CsvRow row, ElementStream elements) throws FileRefusal {
     if (row.line() < table.first.line() || row.isEmpty()) {
       return true;
     }
@@ -60,7 +60,7 @@ final class CsvInput {
         elements.write(Double.doubleToRawLongBits(value(row, column)));
       }
     } catch (NumberFormatException | IndexOutOfBoundsException e) {
-      throw Refusal.changed();
+      throw FileRefusal.changed();
     }
     return ++copied < table.rows;
   }

@@ -15,7 +15,7 @@ final class CsvOutput {
 
   static void write(NdArray array, OutputStream out) throws IOException {
     if (array.rank() > 2) {
-      throw new Refusal(
+      throw new FileRefusal(
           "a table has 1 or 2 dimensions, and this array has the shape "
               + Wording.tuple(array.shape()),
           "reshape it, or save it as .npy");

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** What a file holds if it is cut at one separator: where its table lies, or why it has none. */
 final class CsvReading {
   final char separator;
-  @Nullable Refusal fault;
+  @Nullable FileRefusal fault;
   long rows;
   CsvRow first = CsvRow.NONE;
 
@@ -45,12 +45,12 @@ final class CsvReading {
     try {
       file.read(separator, row -> see(row) < mostRows);
       fault = rows == 0 ? headings.noTable("") : null;
-    } catch (Refusal e) {
+    } catch (FileRefusal e) {
       fault = e;
     }
   }
 
-  private long see(CsvRow row) throws Refusal {
+  private long see(CsvRow row) throws FileRefusal {
     List<CsvCell> kinds = row.kinds();
     if (row.line() == 1 && row.cells().equals(List.of("sep=", ""))) {
       isDeclared = true;
@@ -64,12 +64,12 @@ final class CsvReading {
     return rows;
   }
 
-  private void add(CsvRow row, List<CsvCell> kinds) throws Refusal {
+  private void add(CsvRow row, List<CsvCell> kinds) throws FileRefusal {
     if (!spaced.exists() && row.isSpaced() && String.join("", row.cells()).contains(" ")) {
       spaced = row;
     }
     if (kinds.contains(CsvCell.TEXT)) {
-      throw new Refusal(
+      throw new FileRefusal(
           row.describeText(),
           "if that line is a note, start it with \"# \"; `skip` leaves out lines at the top");
     }
@@ -87,7 +87,7 @@ final class CsvReading {
     rows++;
     // A row may end in more separators than another, but may not lack a cell that another fills.
     if (shortest.cells().size() < end) {
-      throw new Refusal(row.describeWidth(row.end() == end ? shortest : widest));
+      throw new FileRefusal(row.describeWidth(row.end() == end ? shortest : widest));
     }
   }
 
@@ -106,7 +106,7 @@ final class CsvReading {
   }
 
   /** Refuses a reading that is no table, or that does not agree with the text above it. */
-  void finish(boolean isSkipGiven) throws Refusal {
+  void finish(boolean isSkipGiven) throws FileRefusal {
     if (fault != null) {
       throw fault;
     }
@@ -119,7 +119,7 @@ final class CsvReading {
         start = Math.min(start, names.start());
         end = Math.max(end, names.end());
       } else if (header().exists()) {
-        throw new Refusal(
+        throw new FileRefusal(
             (names.cells().size() < end ? widest : shortest).describeWidth(names),
             "if line %s is a title and not a header, write skip=%<s".formatted(names.line()));
       }
@@ -128,25 +128,25 @@ final class CsvReading {
     // pandas writes ,0,1,2 over columns that have no names.
     List<String> numbers = IntStream.range(-1, end - 1).mapToObj(k -> k < 0 ? "" : "" + k).toList();
     if (!isSkipGiven && header().filled() < 2 && end > 1 && first.cells().equals(numbers)) {
-      throw new Refusal(
+      throw new FileRefusal(
           "line %s may be a header that numbers the columns, or a row: write skip=%<s or %s"
               .formatted(first.line(), first.line() - 1));
     }
   }
 
   /** A file has one decimal mark, which any of its numbers may show. */
-  char decimalMark() throws Refusal {
+  char decimalMark() throws FileRefusal {
     String point = examples.get(CsvCell.DECIMAL_POINT);
     String comma = examples.get(CsvCell.DECIMAL_COMMA);
     if (point != null && comma != null) {
-      throw new Refusal(
+      throw new FileRefusal(
           point + " has a decimal point, but " + comma + " has a decimal comma",
           "use one decimal mark in the whole file");
     }
     // Spreadsheets write semicolons where the comma is the decimal mark.
     String unusual = examples.get(separator == ';' ? CsvCell.UNCLEAR_POINT : CsvCell.UNCLEAR_COMMA);
     if (point == null && comma == null && unusual != null) {
-      throw new Refusal(
+      throw new FileRefusal(
           "the mark of " + unusual + " may be decimal or stand between thousands",
           "save the file without marks between thousands, or add a 0 after that number's decimals");
     }

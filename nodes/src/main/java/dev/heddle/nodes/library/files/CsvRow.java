@@ -46,7 +46,7 @@ record CsvRow(long line, List<String> cells, boolean isQuoted, boolean isSpaced)
 
   /** For instance: "1,5" in line 2, column 3. */
   String describe(int column) {
-    return Refusal.quote(cells.get(column)) + " in line " + line + ", column " + (column + 1);
+    return FileRefusal.quote(cells.get(column)) + " in line " + line + ", column " + (column + 1);
   }
 
   String describeText() {

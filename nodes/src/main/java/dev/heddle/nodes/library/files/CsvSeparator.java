@@ -24,8 +24,8 @@ final class CsvSeparator {
     starts.removeIf(start -> start.first.line() > line || !start.fits());
     CsvReading table = new CsvReading(file, starts.isEmpty() ? ',' : starts.getFirst().separator);
     boolean isNamed = table.header().filled() > 1 && table.first.cells().size() > 1;
-    boolean isSettled = isNamed || table.separator == ';' || table.separator == ' ';
-    return isSettled || table.rows == 0 ? table : onlyReading(file, table);
+    boolean isCertain = isNamed || table.separator == ';' || table.separator == ' ';
+    return isCertain || table.rows == 0 ? table : onlyReading(file, table);
   }
 
   /** Holds a reading by commas or tabs against the others that its spaces and commas allow. */
@@ -62,12 +62,12 @@ final class CsvSeparator {
     return table;
   }
 
-  private static Refusal twoReadings(CsvRow row, char separator, char cutting, char joining) {
+  private static FileRefusal twoReadings(CsvRow row, char separator, char cutting, char joining) {
     String text = String.join(separator == ',' ? "," : "  ", row.cells()).strip();
-    return new Refusal(
+    return new FileRefusal(
         "%s in line %s may be two cells, or one number with a %s in it: write separator=\"%s\" or \"%s\""
             .formatted(
-                Refusal.quote(text),
+                FileRefusal.quote(text),
                 row.line(),
                 cutting == ' ' ? "space" : "comma",
                 cutting,

@@ -55,10 +55,10 @@ final class Npy {
         });
   }
 
-  private static void checkSize(NpyHeader header, long bytes) throws Refusal {
+  private static void checkSize(NpyHeader header, long bytes) throws FileRefusal {
     int comparison = header.dataBytes().compareTo(BigInteger.valueOf(bytes));
     if (comparison != 0) {
-      throw new Refusal(
+      throw new FileRefusal(
           "it is %s: an array of %s with shape %s takes %s bytes, but %s follow the header"
               .formatted(
                   comparison > 0 ? "truncated" : "too long",
@@ -111,7 +111,7 @@ final class Npy {
   private static void fill(ByteBuffer buffer, ReadableByteChannel channel) throws IOException {
     while (buffer.hasRemaining()) {
       if (channel.read(buffer) < 0) {
-        throw Refusal.changed();
+        throw FileRefusal.changed();
       }
     }
   }

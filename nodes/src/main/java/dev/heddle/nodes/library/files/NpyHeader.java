@@ -30,7 +30,7 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
   static NpyHeader read(InputStream in) throws IOException {
     byte[] start = in.readNBytes(MAGIC.length);
     if (!Arrays.equals(start, 0, start.length, MAGIC, 0, start.length)) {
-      throw new Refusal(
+      throw new FileRefusal(
           "it does not start as a .npy file does",
           start[0] == 'P' ? "if it is a .npz archive, unzip it" : null);
     }
@@ -38,11 +38,12 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
     int major = Byte.toUnsignedInt(version.get());
     int minor = Byte.toUnsignedInt(version.get());
     if (major < 1 || major > 3 || minor != 0) {
-      throw new Refusal("its format has version " + major + "." + minor + ", not 1.0, 2.0 or 3.0");
+      throw new FileRefusal(
+          "its format has version " + major + "." + minor + ", not 1.0, 2.0 or 3.0");
     }
     long length = major == 1 ? take(in, 2).getChar() : Integer.toUnsignedLong(take(in, 4).getInt());
     if (length > LONGEST) {
-      throw new Refusal("its header claims " + length + " bytes, and the limit is " + LONGEST);
+      throw new FileRefusal("its header claims " + length + " bytes, and the limit is " + LONGEST);
     }
     return parse(StandardCharsets.UTF_8.decode(take(in, (int) length)).toString());
   }
@@ -65,7 +66,7 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
         .flip();
   }
 
-  private static NpyHeader parse(String text) throws Refusal {
+  private static NpyHeader parse(String text) throws FileRefusal {
     String descr = find(DESCR, text, "descr").replaceAll("['\"]", "");
     return new NpyHeader(
         type(descr),
@@ -74,7 +75,7 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
         shape(find(SHAPE, text, "shape")));
   }
 
-  private static ScalarType type(String descr) throws Refusal {
+  private static ScalarType type(String descr) throws FileRefusal {
     String code = descr.replaceFirst("^[<>|=]", "");
     for (ScalarType type : ScalarType.values()) {
       if (code(type).equals(code)) {
@@ -91,10 +92,10 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
           case 'M', 'm' -> "dates or durations";
           default -> "elements of an unknown type";
         };
-    throw new Refusal(
+    throw new FileRefusal(
         "it holds "
             + held
-            + (code.equals("[") ? "" : " (" + Refusal.quote(descr) + ")")
+            + (code.equals("[") ? "" : " (" + FileRefusal.quote(descr) + ")")
             + ", which Heddle has no type for",
         "save an array of bool, integers, float32 or float64, as `a.astype(np.float64)` gives");
   }
@@ -108,10 +109,10 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
     };
   }
 
-  private static long[] shape(String lengths) throws Refusal {
+  private static long[] shape(String lengths) throws FileRefusal {
     String[] parts = lengths.isBlank() ? new String[0] : lengths.strip().split(",", 0);
     if (parts.length > Shapes.MAX_RANK) {
-      throw new Refusal(
+      throw new FileRefusal(
           "its array has " + parts.length + " dimensions, and the limit is " + Shapes.MAX_RANK);
     }
     long[] shape = new long[parts.length];
@@ -119,7 +120,7 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
       // Python 2 wrote 3L.
       String digits = parts[axis].strip().replaceFirst("L$", "");
       if (!digits.matches("[0-9]{1,18}")) {
-        throw new Refusal("its header gives " + Refusal.quote(digits) + " as a length");
+        throw new FileRefusal("its header gives " + FileRefusal.quote(digits) + " as a length");
       }
       shape[axis] = Long.parseLong(digits);
     }
@@ -137,10 +138,10 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
     return Pattern.compile("['\"]" + key + "['\"]\\s*+:\\s*+" + value);
   }
 
-  private static String find(Pattern entry, String text, String key) throws Refusal {
+  private static String find(Pattern entry, String text, String key) throws FileRefusal {
     Matcher matcher = entry.matcher(text);
     if (!matcher.find()) {
-      throw new Refusal("its header is damaged, and gives no `" + key + "`");
+      throw new FileRefusal("its header is damaged, and gives no `" + key + "`");
     }
     return matcher.group(1);
   }
@@ -148,7 +149,7 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
   private static ByteBuffer take(InputStream in, int count) throws IOException {
     byte[] bytes = in.readNBytes(count);
     if (bytes.length < count) {
-      throw new Refusal("it is truncated in its header");
+      throw new FileRefusal("it is truncated in its header");
     }
     return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }

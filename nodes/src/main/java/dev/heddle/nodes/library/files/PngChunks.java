@@ -38,7 +38,7 @@ final class PngChunks extends ChunkSeqReaderPng {
     PngChunks chunks = new PngChunks(pixels);
     try (InputStream in = file.newInputStream()) {
       if (!Arrays.equals(in.readNBytes(SIGNATURE.length), SIGNATURE)) {
-        throw new Refusal(
+        throw new FileRefusal(
             "it does not start as a PNG file does",
             "a picture in another format must be converted, not only renamed");
       }
@@ -47,16 +47,16 @@ final class PngChunks extends ChunkSeqReaderPng {
       while (!chunks.isDone()) {
         int count = in.read(buffer);
         if (count < 0) {
-          throw new Refusal("it is truncated after " + chunks.getBytesCount() + " bytes");
+          throw new FileRefusal("it is truncated after " + chunks.getBytesCount() + " bytes");
         }
         chunks.feedAll(buffer, 0, count);
         TruffleSafepoint.poll(null);
       }
       return chunks;
     } catch (PngjBadCrcException e) {
-      throw new Refusal("it is damaged: a checksum is wrong at byte " + chunks.getBytesCount());
+      throw new FileRefusal("it is damaged: a checksum is wrong at byte " + chunks.getBytesCount());
     } catch (PngjException | PngjExceptionInternal e) {
-      throw new Refusal("it is damaged: " + String.valueOf(e.getMessage()).strip());
+      throw new FileRefusal("it is damaged: " + String.valueOf(e.getMessage()).strip());
     } finally {
       chunks.close();
     }
@@ -83,7 +83,7 @@ final class PngChunks extends ChunkSeqReaderPng {
         || (id.equals("tRNS") && !fitsAsTransparency(length))) {
       throw new PngjInputException(
           "a chunk %s of %s bytes cannot stand at byte %s"
-              .formatted(Refusal.quote(id), Integer.toUnsignedString(length), offset));
+              .formatted(FileRefusal.quote(id), Integer.toUnsignedString(length), offset));
     }
     super.startNewChunk(length, id, offset);
   }

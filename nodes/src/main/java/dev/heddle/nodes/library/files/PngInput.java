@@ -44,7 +44,7 @@ final class PngInput extends IdatSet {
     ImageInfo image = outline.getImageInfo();
     checkSize(image.cols, image.rows);
     if ((long) image.bytesPerRow * image.rows > outline.getIdatBytes() * BEST_COMPRESSION) {
-      throw new Refusal(
+      throw new FileRefusal(
           "it is damaged: %s bytes cannot hold %s x %s pixels"
               .formatted(outline.getIdatBytes(), image.cols, image.rows));
     }
@@ -53,15 +53,15 @@ final class PngInput extends IdatSet {
       PngInput input = new PngInput(image, outline.isInterlaced(), colours, inflater);
       PngChunks.read(file, input);
       if (input.missingPixels > 0) {
-        throw new Refusal("it is damaged: " + ENDS_EARLY);
+        throw new FileRefusal("it is damaged: " + ENDS_EARLY);
       }
       return colours.channels() == 1 ? input.picture.select(2, 0) : input.picture;
     }
   }
 
-  static void checkSize(long width, long height) throws Refusal {
+  static void checkSize(long width, long height) throws FileRefusal {
     if (Math.max(width, height) > LONGEST_SIDE || width * height > MOST_PIXELS) {
-      throw new Refusal(
+      throw new FileRefusal(
           "a picture of %s x %s pixels is too large: the limit is %s a side, and %s in all"
               .formatted(width, height, LONGEST_SIDE, MOST_PIXELS));
     }

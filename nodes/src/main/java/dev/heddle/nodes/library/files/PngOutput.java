@@ -56,15 +56,15 @@ final class PngOutput {
     }
   }
 
-  private static void check(NdArray array) throws Refusal {
+  private static void check(NdArray array) throws FileRefusal {
     boolean hasChannels = array.rank() == 3 && Set.of(1L, 3L, 4L).contains(array.length(2));
     if ((array.rank() != 2 && !hasChannels) || array.size() == 0) {
-      throw new Refusal(
+      throw new FileRefusal(
           "an array of shape " + Wording.tuple(array.shape()) + " is not a picture",
           "a picture has the shape (height, width), or (height, width, 3) or (height, width, 4) for colour");
     }
     if (hasChannels && array.type() != ScalarType.U8 && array.type() != ScalarType.U16) {
-      throw new Refusal(
+      throw new FileRefusal(
           "the channels of a picture must be u8 or u16, not " + array.type(),
           "convert it, as in `u8(round(255 * a))` for values from 0 to 1");
     }

@@ -145,7 +145,7 @@ final class CompiledReduction {
       boolean foldsTwice =
           !isAcross
               && !reduction.givesPosition()
-              && count >= SumOrder.LANES * SumOrder.FEWEST_TURNS
+              && count >= SumOrder.LANES * SumOrder.FEWEST_TILE_ROWS
               && kept.size() * SumOrder.tiles(count) >= kernels.fewestUnits(arrays);
       if (foldsTwice) {
         count = SumOrder.tiles(count) * SumOrder.LANES;
@@ -159,7 +159,7 @@ final class CompiledReduction {
       NdArray places =
           reduction.givesPosition() ? temporaries.unfilled(ScalarType.I64, partialShape) : null;
       if (isAcross) {
-        across(values, places, term, line, kept, SumOrder.turns(n), SumOrder.LANES);
+        across(values, places, term, line, kept, SumOrder.tileRows(n), SumOrder.LANES);
       } else {
         along(values, places, term, line, kept, foldsTwice);
       }
@@ -172,7 +172,7 @@ final class CompiledReduction {
         Term term,
         Axes line,
         Axes kept,
-        long turns,
+        long iterations,
         long lanes) {
       long[] extents = {values.size() / kept.size(), kept.rows(), kept.columns()};
       Formula.Builder builder = new Formula.Builder();
@@ -187,7 +187,7 @@ final class CompiledReduction {
                   builder.operands(),
                   rule(term.type()),
                   line.size(),
-                  turns,
+                  iterations,
                   lanes);
     }
 
@@ -212,10 +212,10 @@ final class CompiledReduction {
                   builder.operands(),
                   rule(term.type()),
                   n,
-                  SumOrder.turns(n),
+                  SumOrder.tileRows(n),
                   (long) SumOrder.LANES,
                   line.rank() > 1 ? Long.valueOf(line.columns()) : null,
-                  foldsTwice ? Long.valueOf(SumOrder.FEWEST_TURNS) : null);
+                  foldsTwice ? Long.valueOf(SumOrder.FEWEST_TILE_ROWS) : null);
     }
 
     private PreludeKernels.Step step(String name) {

@@ -69,7 +69,7 @@ final class InterpretedReduction {
       this.reduction = reduction;
       this.type = type;
       this.values = values;
-      tile = SumOrder.turns(count) * lanes.length;
+      tile = SumOrder.tileRows(count) * lanes.length;
       left = count;
     }
 

@@ -73,8 +73,8 @@ public final class PreludeKernels {
   }
 
   /** Lets a long loop in Java be interrupted. */
-  public static void poll(long turn) {
-    if (turn % BETWEEN_POLLS == 0) {
+  public static void poll(long iteration) {
+    if (iteration % BETWEEN_POLLS == 0) {
       TruffleSafepoint.poll(null);
     }
   }

@@ -14,7 +14,7 @@ import dev.heddle.nodes.value.ValueKinds;
 
 /**
  * An expression. One that may be a literal gives a {@link Literal}; the builder puts a {@code
- * SettleNode} above it unless its parent adapts literals.
+ * DefaultTypeNode} above it unless its parent adapts literals.
  */
 @GenerateWrapper
 public abstract class ExpressionNode extends HeddleNode implements InstrumentableNode {

@@ -37,13 +37,13 @@ final class ExpressionBuilder {
 
   private final Scope scope;
   private final Globals globals;
-  private final Counting counting;
+  private final CoverageBuilder counting;
   private final Function<Definition, ExpressionNode> lambdas;
 
   ExpressionBuilder(
       Scope scope,
       Globals globals,
-      Counting counting,
+      CoverageBuilder counting,
       Function<Definition, ExpressionNode> lambdas) {
     this.counting = counting;
     this.scope = scope;
@@ -55,7 +55,7 @@ final class ExpressionBuilder {
   ExpressionNode value(Expr expr) {
     if (expr instanceof Expr.Constant(Literal literal, Span span)
         && literal.fits(literal.ownType())) {
-      return new ConstantNode(span, Scalars.settle(literal));
+      return new ConstantNode(span, Scalars.withDefaultType(literal));
     }
     return mayBeLiteral(expr) ? new DefaultTypeNode(operand(expr)) : operand(expr);
   }
@@ -129,7 +129,7 @@ final class ExpressionBuilder {
     switch (node) {
       case OperatorNode operator -> operator.defer();
       case CallNode call -> call.defer();
-      case DefaultTypeNode settle -> deferring(settle.operand());
+      case DefaultTypeNode typed -> deferring(typed.operand());
       case ConditionalNode choice -> {
         deferring(choice.then());
         deferring(choice.otherwise());

@@ -47,14 +47,18 @@ final class NodeBuilder {
   private final Scope scope;
   private final ExpressionBuilder expressions;
   private final boolean inKernel;
-  private final Counting counting;
+  private final CoverageBuilder counting;
 
   NodeBuilder(NodeContext context, Globals globals, Scope scope, boolean inKernel) {
-    this(context, globals, scope, inKernel, Counting.NONE);
+    this(context, globals, scope, inKernel, CoverageBuilder.NONE);
   }
 
   private NodeBuilder(
-      NodeContext context, Globals globals, Scope scope, boolean inKernel, Counting counting) {
+      NodeContext context,
+      Globals globals,
+      Scope scope,
+      boolean inKernel,
+      CoverageBuilder counting) {
     this.counting = counting;
     this.context = context;
     this.globals = globals;
@@ -78,7 +82,8 @@ final class NodeBuilder {
     Scope scope = new Scope(null, null);
     scope.declareAssigned(body);
     NodeBuilder builder =
-        new NodeBuilder(context, globals, scope, false, new Counting(coverage.of(source), null));
+        new NodeBuilder(
+            context, globals, scope, false, new CoverageBuilder(coverage.of(source), null));
     return builder.root(
         source.name(), List.of(), body, new Span(source, 0, source.text().length()));
   }
@@ -86,7 +91,11 @@ final class NodeBuilder {
   /** The builder for a function defined in this scope; a kernel's binder has no {@code span}. */
   NodeBuilder nested(@Nullable String ownName, @Nullable Span span, boolean isKernel) {
     return new NodeBuilder(
-        context, globals, new Scope(scope, ownName), isKernel, new Counting(counting.file(), span));
+        context,
+        globals,
+        new Scope(scope, ownName),
+        isKernel,
+        new CoverageBuilder(counting.file(), span));
   }
 
   Scope scope() {

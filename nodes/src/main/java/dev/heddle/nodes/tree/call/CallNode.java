@@ -59,7 +59,7 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
 
   @Child private ExpressionNode callee;
   @Children private final ExpressionNode[] arguments;
-  @Children private final DefaultTypeNode.Settler[] settlers;
+  @Children private final DefaultTypeNode.Conversion[] conversions;
   @Child private DispatchNode dispatch = DispatchNodeGen.create();
 
   /** The last arguments have the given names. */
@@ -68,10 +68,10 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
     super(span);
     this.callee = callee;
     this.arguments = arguments.toArray(ExpressionNode[]::new);
-    this.settlers =
+    this.conversions =
         arguments.stream()
-            .map(_ -> DefaultTypeNode.Settler.create())
-            .toArray(DefaultTypeNode.Settler[]::new);
+            .map(_ -> DefaultTypeNode.Conversion.create())
+            .toArray(DefaultTypeNode.Conversion[]::new);
     this.names = List.copyOf(names);
     this.hasNames = !names.isEmpty();
   }
@@ -233,8 +233,8 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
     return context().state().onDeepStack(() -> dispatch.execute(this, function, values, stack));
   }
 
-  Object settled(Object[] values, int index) {
-    return settlers[index].execute(values[index]);
+  Object typedArgument(Object[] values, int index) {
+    return conversions[index].execute(values[index]);
   }
 
   /** What a closure's root takes; {@code order} is from {@link Parameters#match}. */
@@ -243,7 +243,8 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
       Closure closure, int[] order, Object[] values, CallStack stack) {
     @Nullable Object[] passed = header(closure, order.length, stack);
     for (int i = 0; i < order.length; i++) {
-      passed[FunctionCode.FIRST_PARAMETER + i] = order[i] < 0 ? null : settled(values, order[i]);
+      passed[FunctionCode.FIRST_PARAMETER + i] =
+          order[i] < 0 ? null : typedArgument(values, order[i]);
     }
     return passed;
   }
@@ -270,7 +271,7 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
     return passed;
   }
 
-  /** Adds this call to the trail of an error that leaves {@code closure}. */
+  /** Adds this call to the call stack of an error that leaves {@code closure}. */
   HeddleException left(HeddleException e, Closure closure) {
     CompilerDirectives.transferToInterpreter();
     e.error().leaving(closure.code().name(), span());

@@ -162,8 +162,8 @@ abstract class DispatchNode extends Node {
   static Object range(CallNode site, Builtin builtin, Object[] arguments, CallStack stack) {
     return RangeValue.of(
         first(site, arguments),
-        site.count() > 1 ? site.settled(arguments, 1) : null,
-        site.count() > 2 ? site.settled(arguments, 2) : 1L);
+        site.count() > 1 ? site.typedArgument(arguments, 1) : null,
+        site.count() > 2 ? site.typedArgument(arguments, 2) : 1L);
   }
 
   @Specialization(guards = {"builtin == CLOCK", "site.passes(0)"})
@@ -172,7 +172,7 @@ abstract class DispatchNode extends Node {
   }
 
   static Object first(CallNode site, Object[] arguments) {
-    return site.settled(arguments, 0);
+    return site.typedArgument(arguments, 0);
   }
 
   @Specialization(

@@ -18,7 +18,7 @@ public final class FileCounts {
   private final SortedMap<Position, Statement> statements = new TreeMap<>();
   private final SortedMap<Position, Branch> branches = new TreeMap<>();
 
-  /** The two ways on from a condition; for a {@code for}, another turn or none. */
+  /** The two ways on from a condition; for a {@code for}, another iteration or none. */
   public record Branch(Counter taken, Counter notTaken) {}
 
   private record Function(String name, Counter calls) {}

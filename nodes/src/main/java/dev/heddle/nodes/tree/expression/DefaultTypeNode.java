@@ -15,7 +15,7 @@ import dev.heddle.nodes.value.Scalars;
 /** Stands where a literal stops adapting, and makes it an ordinary number. */
 public final class DefaultTypeNode extends ExpressionNode {
   @Child private ExpressionNode operand;
-  @Child private Settler settler = DefaultTypeNodeFactory.SettlerNodeGen.create();
+  @Child private Conversion conversion = DefaultTypeNodeFactory.ConversionNodeGen.create();
 
   public DefaultTypeNode(ExpressionNode operand) {
     super(operand.span());
@@ -30,7 +30,7 @@ public final class DefaultTypeNode extends ExpressionNode {
   public Object execute(VirtualFrame frame) {
     Object value = operand.execute(frame);
     try {
-      return settler.execute(value);
+      return conversion.execute(value);
     } catch (HeddleError error) {
       throw fail(error);
     }
@@ -41,25 +41,27 @@ public final class DefaultTypeNode extends ExpressionNode {
     return false;
   }
 
-  /** Settles a value, remembering the result for the literals it has met. */
+  /** Gives a literal its default type, remembering the result for the literals it has met. */
   @GenerateInline(false)
   @ImportStatic(Scalars.class)
-  public abstract static class Settler extends Node {
-    public static Settler create() {
-      return DefaultTypeNodeFactory.SettlerNodeGen.create();
+  public abstract static class Conversion extends Node {
+    public static Conversion create() {
+      return DefaultTypeNodeFactory.ConversionNodeGen.create();
     }
 
     public abstract Object execute(Object value);
 
     @Specialization(guards = "literal == seen", limit = "2")
     static Object remembered(
-        Literal literal, @Cached("literal") Literal seen, @Cached("settle(seen)") Object settled) {
-      return settled;
+        Literal literal,
+        @Cached("literal") Literal seen,
+        @Cached("withDefaultType(seen)") Object typed) {
+      return typed;
     }
 
     @Specialization(replaces = "remembered")
     static Object anyLiteral(Literal literal) {
-      return Scalars.settle(literal);
+      return Scalars.withDefaultType(literal);
     }
 
     @Fallback

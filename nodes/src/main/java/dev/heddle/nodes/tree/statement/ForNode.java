@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code for} over a range, a tuple, or an array's first axis. */
 public final class ForNode extends StatementNode {
-  /** Hidden frame slots: the sequence, then the number of turns taken. */
+  /** Hidden frame slots: the sequence, then the number of iterations taken. */
   public static final int SLOTS = 2;
 
   private final int slot;
@@ -40,11 +40,12 @@ public final class ForNode extends StatementNode {
       ExpressionNode sequence,
       StatementNode body,
       int slot,
-      FileCounts.@Nullable Branch turns) {
+      FileCounts.@Nullable Branch iterations) {
     super(span);
     this.slot = slot;
     this.sequence = sequence;
-    this.loop = Truffle.getRuntime().createLoopNode(new Turn(variable, body, slot, turns));
+    this.loop =
+        Truffle.getRuntime().createLoopNode(new Iteration(variable, body, slot, iterations));
   }
 
   public int slot() {
@@ -56,16 +57,16 @@ public final class ForNode extends StatementNode {
   }
 
   public TargetNode variable() {
-    return ((Turn) loop.getRepeatingNode()).variable;
+    return ((Iteration) loop.getRepeatingNode()).variable;
   }
 
   /** Null without coverage. */
-  public FileCounts.@Nullable Branch turns() {
-    return ((Turn) loop.getRepeatingNode()).turns;
+  public FileCounts.@Nullable Branch iterations() {
+    return ((Iteration) loop.getRepeatingNode()).iterations;
   }
 
   public StatementNode body() {
-    return ((Turn) loop.getRepeatingNode()).body();
+    return ((Iteration) loop.getRepeatingNode()).body();
   }
 
   @Override
@@ -104,51 +105,55 @@ public final class ForNode extends StatementNode {
         .withHint(found.matches("[iu][0-9]+") ? "write `range(n)`" : null);
   }
 
-  private static final class Turn extends IterationNode {
+  private static final class Iteration extends IterationNode {
     private final int slot;
-    private final FileCounts.@Nullable Branch turns;
+    private final FileCounts.@Nullable Branch iterations;
     @Child private TargetNode variable;
     @Child private ItemNode item = ForNodeFactory.ItemNodeGen.create();
 
-    Turn(TargetNode variable, StatementNode body, int slot, FileCounts.@Nullable Branch turns) {
+    Iteration(
+        TargetNode variable, StatementNode body, int slot, FileCounts.@Nullable Branch iterations) {
       super(body);
-      this.turns = turns;
+      this.iterations = iterations;
       this.variable = variable;
       this.slot = slot;
     }
 
     @Override
     boolean advance(VirtualFrame frame) {
-      long turn = frame.getLong(slot + 1);
-      frame.setLong(slot + 1, turn + 1);
-      boolean more = item.execute(frame, variable, frame.getObject(slot), turn);
-      if (turns != null) {
-        (more ? turns.taken() : turns.notTaken()).add(1);
+      long iteration = frame.getLong(slot + 1);
+      frame.setLong(slot + 1, iteration + 1);
+      boolean more = item.execute(frame, variable, frame.getObject(slot), iteration);
+      if (iterations != null) {
+        (more ? iterations.taken() : iterations.notTaken()).add(1);
       }
       return more;
     }
   }
 
-  /** Assigns the sequence's item for a turn, if it has one. */
+  /** Assigns the sequence's item for an iteration, if it has one. */
   @GenerateInline(false)
   abstract static class ItemNode extends Node {
-    abstract boolean execute(VirtualFrame frame, TargetNode variable, Object sequence, long turn);
+    abstract boolean execute(
+        VirtualFrame frame, TargetNode variable, Object sequence, long iteration);
 
     @Specialization
-    static boolean ofRange(VirtualFrame frame, TargetNode variable, RangeValue range, long turn) {
-      if (turn == range.count()) {
+    static boolean ofRange(
+        VirtualFrame frame, TargetNode variable, RangeValue range, long iteration) {
+      if (iteration == range.count()) {
         return false;
       }
-      variable.executeAssign(frame, range.start() + turn * range.step());
+      variable.executeAssign(frame, range.start() + iteration * range.step());
       return true;
     }
 
     @Specialization
-    static boolean ofTuple(VirtualFrame frame, TargetNode variable, TupleValue tuple, long turn) {
-      if (turn == tuple.elements().length) {
+    static boolean ofTuple(
+        VirtualFrame frame, TargetNode variable, TupleValue tuple, long iteration) {
+      if (iteration == tuple.elements().length) {
         return false;
       }
-      variable.executeAssign(frame, tuple.elements()[(int) turn]);
+      variable.executeAssign(frame, tuple.elements()[(int) iteration]);
       return true;
     }
 
@@ -157,18 +162,19 @@ public final class ForNode extends StatementNode {
         VirtualFrame frame,
         TargetNode variable,
         ArrayValue array,
-        long turn,
+        long iteration,
         @Cached("array.data().type()") ScalarType type,
         @Cached ElementAccessNode elements) {
       NdArray data = array.data();
-      if (turn == data.length(0)) {
+      if (iteration == data.length(0)) {
         return false;
       }
       variable.executeAssign(
           frame,
           data.rank() == 1
-              ? Scalars.box(type, elements.load(data, type, data.offset() + turn * data.stride(0)))
-              : array.with(data.select(0, turn)));
+              ? Scalars.box(
+                  type, elements.load(data, type, data.offset() + iteration * data.stride(0)))
+              : array.with(data.select(0, iteration)));
       return true;
     }
   }

@@ -6,7 +6,9 @@ import com.oracle.truffle.api.nodes.RepeatingNode;
 import com.oracle.truffle.api.profiles.BranchProfile;
 import dev.heddle.nodes.tree.base.StatementNode;
 
-/** One turn of a loop. Truffle counts the turns, and compiles a hot loop while it runs. */
+/**
+ * One iteration of a loop. Truffle counts the iterations, and compiles a hot loop while it runs.
+ */
 abstract class IterationNode extends Node implements RepeatingNode {
   private final BranchProfile jumped = BranchProfile.create();
   @Child private StatementNode body;
@@ -19,7 +21,7 @@ abstract class IterationNode extends Node implements RepeatingNode {
     return body;
   }
 
-  /** Prepares a turn, or says that there is none. */
+  /** Prepares an iteration, or says that there is none. */
   abstract boolean advance(VirtualFrame frame);
 
   @Override

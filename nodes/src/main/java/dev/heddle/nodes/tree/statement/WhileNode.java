@@ -13,15 +13,15 @@ public final class WhileNode extends StatementNode {
 
   public WhileNode(Span span, ExpressionNode condition, StatementNode body) {
     super(span);
-    loop = Truffle.getRuntime().createLoopNode(new Turn(condition, body));
+    loop = Truffle.getRuntime().createLoopNode(new Iteration(condition, body));
   }
 
   public ExpressionNode condition() {
-    return ((Turn) loop.getRepeatingNode()).condition;
+    return ((Iteration) loop.getRepeatingNode()).condition;
   }
 
   public StatementNode body() {
-    return ((Turn) loop.getRepeatingNode()).body();
+    return ((Iteration) loop.getRepeatingNode()).body();
   }
 
   @Override
@@ -29,10 +29,10 @@ public final class WhileNode extends StatementNode {
     loop.execute(frame);
   }
 
-  private static final class Turn extends IterationNode {
+  private static final class Iteration extends IterationNode {
     @Child private ExpressionNode condition;
 
-    Turn(ExpressionNode condition, StatementNode body) {
+    Iteration(ExpressionNode condition, StatementNode body) {
       super(body);
       this.condition = condition;
     }

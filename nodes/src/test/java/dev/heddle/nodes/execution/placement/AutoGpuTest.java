@@ -5,10 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
-import dev.heddle.language.backend.Traffic;
+import dev.heddle.language.backend.TransferCounts;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
-import dev.heddle.language.ir.Debugging;
+import dev.heddle.language.ir.DebugLevel;
 import dev.heddle.language.ir.Kernel;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,11 +32,11 @@ class AutoGpuTest {
           false,
           0,
           false,
-          Debugging.LINES,
+          DebugLevel.LINES,
           List.of(),
           List.of());
   private static final Launch LAUNCH =
-      new Launch(new long[1], new long[] {1}, new long[0], List.of(), new Traffic());
+      new Launch(new long[1], new long[] {1}, new long[0], List.of(), new TransferCounts());
 
   private record Buggy(Throwable bug) implements Backend {
     @Override

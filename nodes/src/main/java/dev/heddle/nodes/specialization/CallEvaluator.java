@@ -1,0 +1,210 @@
+package dev.heddle.nodes.specialization;
+
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.ir.Constant;
+import dev.heddle.language.ir.IrBuilder;
+import dev.heddle.language.ir.Label;
+import dev.heddle.language.ir.Operand;
+import dev.heddle.language.ir.Variable;
+import dev.heddle.language.scalar.Conversions;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.fusion.Intrinsic;
+import dev.heddle.nodes.specialization.PartialValue.Compound;
+import dev.heddle.nodes.specialization.PartialValue.Static;
+import dev.heddle.nodes.specialization.PartialValue.View;
+import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.HeddleNode;
+import dev.heddle.nodes.tree.call.Annotation;
+import dev.heddle.nodes.tree.call.BodyNode;
+import dev.heddle.nodes.tree.call.CallNode;
+import dev.heddle.nodes.tree.call.ParameterNode;
+import dev.heddle.nodes.tree.index.IndexNode;
+import dev.heddle.nodes.tree.variable.WriteLocalNode;
+import dev.heddle.nodes.value.Arguments;
+import dev.heddle.nodes.value.AtomicFunction;
+import dev.heddle.nodes.value.Builtin;
+import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.FunctionCode;
+import dev.heddle.nodes.value.ValueKinds;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Evaluates calls. Every function is inlined. */
+final class CallEvaluator {
+  private static final int MAX_DEPTH = 200;
+
+  private final PartialEvaluator pe;
+  private final IrBuilder ir;
+
+  CallEvaluator(PartialEvaluator pe, IrBuilder ir) {
+    this.pe = pe;
+    this.ir = ir;
+  }
+
+  PartialValue evaluate(CallNode node) {
+    PartialValue callee = pe.expressions().value(node.callee());
+    Supplier<List<PartialValue>> arguments =
+        () -> IntStream.range(0, node.count()).mapToObj(i -> argument(node, i, callee)).toList();
+    boolean isMessage =
+        callee instanceof Static(Object known)
+            && (known == Builtin.PRINT || known == Builtin.ASSERT || known == Intrinsic.FAIL);
+    return invoke(
+        callee, isMessage ? pe.messages().composing(arguments) : arguments.get(), node.names());
+  }
+
+  private PartialValue argument(CallNode node, int index, PartialValue callee) {
+    ExpressionNode argument = node.argument(index);
+    if (index == 0
+        && callee instanceof Static(AtomicFunction _)
+        && HeddleNode.unwrap(argument) instanceof IndexNode element) {
+      return pe.at(
+          element, () -> pe.views().place(element, pe.expressions().value(element.target())));
+    }
+    return callee instanceof Compound
+        ? pe.expressions().value(argument)
+        : pe.expressions().operand(argument);
+  }
+
+  /** The arguments may be literals. */
+  PartialValue invoke(PartialValue function, List<PartialValue> arguments, List<String> names) {
+    return pe.flow()
+        .dispatch(
+            function,
+            callee ->
+                switch (callee) {
+                  case Compound(FunctionCode code, List<PartialValue> captured) ->
+                      inline(
+                          code,
+                          captured,
+                          code.parameters().bind(withDefaultTypes(arguments), names));
+                  case Static(Object builtin) ->
+                      new KernelBuiltins(pe, ir).call(builtin, arguments, names);
+                  default -> throw ValueKinds.cannotBe(callee.describe(), "called");
+                });
+  }
+
+  List<PartialValue> withDefaultTypes(List<PartialValue> arguments) {
+    return arguments.stream().map(PartialValue::withDefaultType).toList();
+  }
+
+  /** Inlines a function of the prelude that gives a scalar. */
+  Operand prelude(Closure function, List<Variable> arguments) {
+    FunctionCode code = function.code();
+    PartialValue result =
+        inline(
+            code,
+            List.of(),
+            code.parameters().bind(arguments.stream().map(PartialValue::of).toList(), List.of()));
+    return Objects.requireNonNull(result.scalar(), code.name());
+  }
+
+  private PartialValue inline(
+      FunctionCode code, List<PartialValue> captured, Arguments<PartialValue> arguments) {
+    pe.noteCall(code);
+    Activation callee = new Activation(ir, pe.debug(), code, pe.frame(), pe.flow().placeholder());
+    if (callee.depth() > MAX_DEPTH && !code.span().source().isInternal()) {
+      throw HeddleError.rule(
+              "the recursion of `"
+                  + code.name()
+                  + "` is more than "
+                  + MAX_DEPTH
+                  + " calls deep in a kernel")
+          .withHint("in a kernel, static values must end a recursion; write a loop instead");
+    }
+    PartialValue result =
+        pe.within(
+            callee,
+            () -> {
+              enter(callee, captured, arguments);
+              return pe.flow()
+                  .block(
+                      Label.Kind.RETURN,
+                      () -> {
+                        pe.statements().run(BodyNode.of(code).block());
+                        callee.markEnd();
+                      });
+            });
+    return ControlFlowBuilder.usable(result, "the result of `" + code.name() + "`");
+  }
+
+  /**
+   * As {@link BodyNode} does. The site is still the call's, where an unfit argument is reported.
+   */
+  private void enter(
+      Activation frame, List<PartialValue> captured, Arguments<PartialValue> arguments) {
+    FunctionCode code = frame.code();
+    for (int i = 0; i < captured.size(); i++) {
+      frame.set(code.captures().get(i).slot(), captured.get(i));
+    }
+    if (BodyNode.of(code).selfSlot() >= 0) {
+      frame.set(BodyNode.of(code).selfSlot(), new Compound(code, captured));
+    }
+    List<ParameterNode> parameters = BodyNode.of(code).parameters();
+    for (ParameterNode parameter : parameters) {
+      int slot = parameter.slot();
+      PartialValue value =
+          arguments.has(slot)
+              ? pe.arrays().stored(arguments.get(slot))
+              : pe.expressions().value(parameter.defaultValue());
+      Annotation annotation = parameter.annotation();
+      frame.set(
+          slot,
+          annotation == null
+              ? value
+              : pe.flow().dispatch(value, each -> conform(annotation, each)));
+    }
+    for (ParameterNode parameter : parameters) {
+      Annotation annotation = parameter.annotation();
+      if (annotation != null && frame.peek(parameter.slot()) instanceof View view) {
+        frame.set(parameter.slot(), checkLengths(parameter, annotation, view));
+      }
+    }
+  }
+
+  private PartialValue conform(Annotation annotation, PartialValue value) {
+    ScalarType type = annotation.type();
+    Operand scalar = value.scalar();
+    if (annotation.rank() == 0 && type != null) {
+      if (scalar == null || !Conversions.isImplicit(scalar.type(), type)) {
+        throw annotation.scalarMisfit(scalar != null, value.describe());
+      }
+      return PartialValue.of(ir.convert(scalar, type));
+    }
+    if (!(value instanceof View view)) {
+      throw annotation.notArray(value.describe());
+    }
+    if (!annotation.fitsArray(view.type(), view.rank())) {
+      throw annotation.arrayMisfit(view.type(), view.rank());
+    }
+    return view;
+  }
+
+  /** Gives the view with the static lengths that the annotation adds. */
+  private View checkLengths(ParameterNode parameter, Annotation annotation, View view) {
+    List<Operand> shape = new ArrayList<>(view.shape());
+    for (int i = 0; i < shape.size(); i++) {
+      int axis = i;
+      WriteLocalNode defined = parameter.defined(axis);
+      ExpressionNode required = parameter.required(axis);
+      if (defined != null) {
+        pe.frame().set(defined.slot(), PartialValue.of(shape.get(axis)));
+      } else if (required != null) {
+        Operand wanted = pe.scalars().decisive(pe.expressions().value(required), "a length");
+        String written = required.span().text();
+        pe.messages()
+            .check(
+                ir.apply(Op.EQ, shape.get(axis), wanted),
+                List.of(shape.get(axis), wanted),
+                values -> annotation.wrongLength(axis, values.value(), written, values.value()));
+        if (wanted instanceof Constant(var _, long length) && length >= 0) {
+          shape.set(axis, wanted);
+        }
+      }
+    }
+    return view.with(view.offset(), shape, view.strides());
+  }
+}

@@ -1,0 +1,196 @@
+package dev.heddle.nodes.specialization;
+
+import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.ir.IrBuilder;
+import dev.heddle.language.ir.Operand;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.specialization.PartialValue.Compound;
+import dev.heddle.nodes.specialization.PartialValue.Static;
+import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.HeddleNode;
+import dev.heddle.nodes.tree.call.CallNode;
+import dev.heddle.nodes.tree.call.ClosureNode;
+import dev.heddle.nodes.tree.call.KernelNode;
+import dev.heddle.nodes.tree.coverage.BranchNode;
+import dev.heddle.nodes.tree.expression.ArrayLiteralNode;
+import dev.heddle.nodes.tree.expression.ConditionalNode;
+import dev.heddle.nodes.tree.expression.ConstantNode;
+import dev.heddle.nodes.tree.expression.DefaultTypeNode;
+import dev.heddle.nodes.tree.expression.FormatNode;
+import dev.heddle.nodes.tree.expression.LogicalNode;
+import dev.heddle.nodes.tree.expression.MatrixProductNode;
+import dev.heddle.nodes.tree.expression.MemberNode;
+import dev.heddle.nodes.tree.expression.NotNode;
+import dev.heddle.nodes.tree.expression.RecordNode;
+import dev.heddle.nodes.tree.expression.TupleNode;
+import dev.heddle.nodes.tree.index.IndexNode;
+import dev.heddle.nodes.tree.operator.ChainNode;
+import dev.heddle.nodes.tree.operator.OperatorNode;
+import dev.heddle.nodes.tree.variable.ReadGlobalNode;
+import dev.heddle.nodes.tree.variable.ReadLocalNode;
+import dev.heddle.nodes.value.TypeValue;
+import dev.heddle.nodes.value.ValueKinds;
+import java.util.List;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.function.Supplier;
+
+/** Evaluates expression nodes. */
+final class ExpressionEvaluator {
+  private final PartialEvaluator pe;
+  private final IrBuilder ir;
+
+  ExpressionEvaluator(PartialEvaluator pe, IrBuilder ir) {
+    this.pe = pe;
+    this.ir = ir;
+  }
+
+  /** A value to keep: an elementwise result gets memory of its own. */
+  PartialValue value(ExpressionNode node) {
+    return pe.at(node, () -> pe.arrays().stored(evaluate(node)));
+  }
+
+  /** A value to use at once, which may be a lazy array. */
+  PartialValue operand(ExpressionNode node) {
+    return pe.at(node, () -> evaluate(node));
+  }
+
+  /** A constant if the condition is static. */
+  Operand condition(ExpressionNode node) {
+    return pe.at(node, () -> truth(evaluate(node)));
+  }
+
+  Operand truth(PartialValue value) {
+    PartialValue checked =
+        pe.flow()
+            .dispatch(
+                value,
+                each -> {
+                  if (each.operandType() != ScalarType.BOOL) {
+                    throw ValueKinds.notCondition(each.describe());
+                  }
+                  return each;
+                });
+    return Objects.requireNonNull(checked.scalar());
+  }
+
+  private PartialValue evaluate(ExpressionNode wrapped) {
+    return switch (HeddleNode.unwrap(wrapped)) {
+      case ConstantNode node -> new Static(node.value());
+      case DefaultTypeNode node -> evaluate(node.operand()).withDefaultType();
+      case ReadLocalNode node -> local(node.slot());
+      case ReadGlobalNode node -> pe.inputs().global(node);
+      case OperatorNode node -> pe.scalars().operate(node.op(), operands(node.operands()));
+      case ChainNode node -> chain(node, 0, operand(node.operands().getFirst()));
+      case BranchNode node -> {
+        Operand holds = condition(node.condition());
+        pe.counters().count(node.branch(), holds);
+        yield PartialValue.of(holds);
+      }
+      case NotNode node -> PartialValue.of(ir.apply(Op.INVERT, condition(node.operand())));
+      case LogicalNode node -> logical(node);
+      case ConditionalNode node ->
+          choose(node.condition(), () -> value(node.then()), () -> value(node.otherwise()));
+      case TupleNode node -> PartialValue.tuple(values(node.parts()));
+      case RecordNode node ->
+          new Compound(new PartialValue.Fields(node.names()), values(node.parts()));
+      case ArrayLiteralNode node ->
+          new PrivateArrays(pe, ir).literal(node.shape(), values(node.parts()));
+      case FormatNode node -> pe.messages().text(values(node.parts()), node.formats());
+      case MatrixProductNode node ->
+          pe.flow()
+              .dispatch(
+                  operands(node.parts()),
+                  both -> new ArrayReductions(pe, ir).dot("@", both.getFirst(), both.getLast()));
+      case MemberNode node ->
+          pe.flow().dispatch(value(node.getTarget()), target -> member(target, node.name()));
+      case IndexNode node -> pe.views().read(node, value(node.target()));
+      case ClosureNode node ->
+          new Compound(
+              node.code(),
+              node.code().captures().stream()
+                  .map(capture -> pe.frame().get(capture.outerSlot()))
+                  .toList());
+      case CallNode node -> pe.calls().evaluate(node);
+      case KernelNode _ -> throw HeddleError.rule("a kernel cannot be defined inside a kernel");
+      default -> throw new IllegalStateException("not an expression: " + wrapped);
+    };
+  }
+
+  private List<PartialValue> values(List<ExpressionNode> nodes) {
+    return nodes.stream().map(this::value).toList();
+  }
+
+  private List<PartialValue> operands(List<ExpressionNode> nodes) {
+    return nodes.stream().map(this::operand).toList();
+  }
+
+  private PartialValue local(int slot) {
+    String name = pe.frame().code().locals().get(slot);
+    PartialValue value = ControlFlowBuilder.usable(pe.frame().get(slot), "`" + name + "`");
+    if (value instanceof PartialValue.Unset) {
+      throw ValueKinds.unassigned(name);
+    }
+    if (value instanceof PartialValue.Choice(Operand tag, SortedMap<Integer, PartialValue> cases)
+        && cases.containsKey(VariableSlots.UNSET)) {
+      pe.messages()
+          .check(
+              ir.apply(Op.NE, tag, VariableSlots.tag(VariableSlots.UNSET)),
+              List.of(),
+              _ -> ValueKinds.unassigned(name));
+      SortedMap<Integer, PartialValue> set = cases.tailMap(VariableSlots.UNSET + 1);
+      return set.size() == 1 ? set.firstEntry().getValue() : new PartialValue.Choice(tag, set);
+    }
+    return value;
+  }
+
+  /** The branch has the position of its condition. */
+  PartialValue choose(
+      ExpressionNode condition, Supplier<PartialValue> then, Supplier<PartialValue> otherwise) {
+    Operand test = condition(condition);
+    return pe.at(condition, () -> pe.flow().branch(test, then, otherwise));
+  }
+
+  private PartialValue logical(LogicalNode node) {
+    Supplier<PartialValue> right = () -> PartialValue.of(condition(node.right()));
+    Supplier<PartialValue> decided = () -> new Static(!node.isAnd());
+    return choose(node.left(), node.isAnd() ? right : decided, node.isAnd() ? decided : right);
+  }
+
+  private PartialValue chain(ChainNode node, int index, PartialValue left) {
+    PartialValue right = operand(node.operands().get(index + 1));
+    PartialValue holds = pe.scalars().operate(node.ops().get(index), List.of(left, right));
+    Operand test = holds.scalar();
+    if (test == null) {
+      throw ChainNode.chainedArrays();
+    }
+    if (index == node.ops().size() - 1) {
+      return holds;
+    }
+    return pe.flow()
+        .branch(
+            test, () -> pe.at(node, () -> chain(node, index + 1, right)), () -> new Static(false));
+  }
+
+  private PartialValue member(PartialValue target, String name) {
+    if (target
+        instanceof Compound(PartialValue.Fields(List<String> names), List<PartialValue> values)) {
+      if (!names.contains(name)) {
+        throw ValueKinds.noMember("a record", name, names);
+      }
+      return values.get(names.indexOf(name));
+    }
+    if (!(target instanceof PartialValue.View view)) {
+      throw ValueKinds.noMember(target.describe(), name, List.of());
+    }
+    return switch (name) {
+      case "shape" -> PartialValue.tuple(view.shape().stream().map(PartialValue::of).toList());
+      case "rank" -> new Static((long) view.rank());
+      case "size" -> PartialValue.of(pe.arrays().size(view));
+      case "dtype" -> new Static(new TypeValue(view.type()));
+      case "T" -> view.with(view.offset(), view.shape().reversed(), view.strides().reversed());
+      default -> throw ValueKinds.noMember(view.describe(), name, MemberNode.ARRAY_MEMBERS);
+    };
+  }
+}

@@ -1,0 +1,328 @@
+package dev.heddle.nodes.specialization;
+
+import dev.heddle.language.array.Access;
+import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.Constant;
+import dev.heddle.language.ir.Expression;
+import dev.heddle.language.ir.IrBuilder;
+import dev.heddle.language.ir.Operand;
+import dev.heddle.language.ir.Statement;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.runtime.Global;
+import dev.heddle.nodes.tree.variable.ReadGlobalNode;
+import dev.heddle.nodes.value.FunctionCode;
+import dev.heddle.nodes.value.KernelCode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a kernel takes from its launch: indices, arguments and globals. It generates the native
+ * signature, and remembers what the version assumes.
+ */
+final class KernelInputs {
+  private final IrBuilder ir;
+  private final LaunchValues values;
+  private final List<Statement> prologue;
+  private final List<Buffer> buffers = new ArrayList<>();
+  private final Set<Buffer> undeclared = new HashSet<>();
+  private final Set<Buffer> globalArrays = new HashSet<>();
+  private final Map<Buffer, String> commonArrays = new HashMap<>();
+  private final Map<Integer, Integer> parameterBuffers = new HashMap<>();
+  private final Set<Integer> arrayParameters = new HashSet<>();
+  private final Map<Operand, Integer> wordOf = new HashMap<>();
+  private final Map<Global, PartialValue> globals = new HashMap<>();
+  private final Assumptions assumptions = new Assumptions(new LinkedHashMap<>(), new ArrayList<>());
+  private int words;
+
+  /**
+   * Each launch looks at the globals again, so a version cannot go stale.
+   *
+   * @param globals in the order in which their values follow the arguments
+   */
+  record Assumptions(Map<Global, ValueSignature> globals, List<Predicate<LaunchValues>> guards) {
+    boolean holdFor(LaunchValues values) {
+      values.keepOnlyArguments();
+
+      for (Map.Entry<Global, ValueSignature> entry : globals.entrySet()) {
+        if (!values.fits(entry.getValue(), entry.getKey())) {
+          return false;
+        }
+      }
+      return guardsHoldFor(values);
+    }
+
+    boolean guardsHoldFor(LaunchValues values) {
+      for (int i = 0; i < guards.size(); i++) {
+        if (!guards.get(i).test(values)) {
+          return false;
+        }
+      }
+      return true;
+    }
+  }
+
+  KernelInputs(IrBuilder ir, LaunchValues values, List<Statement> prologue) {
+    this.ir = ir;
+    this.values = values;
+    this.prologue = prologue;
+  }
+
+  /** {@code elements} is null unless it is an element kernel. */
+  void bindKernel(
+      KernelCode code, Signature signature, Activation frame, @Nullable ElementInputs elements) {
+    List<PartialValue> bound = new ArrayList<>();
+    for (KernelCode.Argument argument : code.arguments()) {
+      ValueSignature form = signature.arguments.get(bound.size());
+      if (elements != null && form instanceof ValueSignature.Element element) {
+
+        parameterBuffers.put(bound.size(), buffers.size());
+        bound.add(elements.bind(element, bound.size(), argument.name(), argument.access()));
+      } else {
+        bound.add(bindValue(code, form, argument.name(), argument.access()));
+      }
+    }
+    for (int d = 0; d < code.rank(); d++) {
+      frame.set(
+          d,
+          new PartialValue.Dynamic(
+              elements == null
+                  ? ir.input(Expression.Input.Source.INDEX, d)
+                  : elements.loop().element()));
+    }
+    for (int i = 0; i < bound.size(); i++) {
+      PartialValue value = bound.get(i);
+      if (value instanceof PartialValue.View view) {
+        value = withNamedLengths(view, code.arguments().get(i).lengths(), bound);
+        arrayParameters.add(code.rank() + i);
+      }
+      frame.set(code.rank() + i, value);
+    }
+    List<ValueSignature> captured = ((ValueSignature.Parts) signature.closure).parts();
+    for (int i = 0; i < captured.size(); i++) {
+      int slot = frame.code().captures().get(i).slot();
+      frame.set(slot, bindValue(code, captured.get(i), frame.code().locals().get(slot), null));
+    }
+  }
+
+  private PartialValue bindValue(
+      KernelCode code, ValueSignature form, String name, @Nullable Access access) {
+    if (!code.isElementKernel()) {
+      return bind(form, name, access);
+    }
+    int earlier = buffers.size();
+    PartialValue value = bind(form, name, Access.READ);
+    markCommon(buffers.subList(earlier, buffers.size()), "pass it as an argument of its own");
+    return value;
+  }
+
+  /**
+   * Every element sees all of these, so none may write them. {@code advice} is for one that does.
+   */
+  void markCommon(List<Buffer> arrays, String advice) {
+    arrays.forEach(array -> commonArrays.put(array, advice));
+  }
+
+  /** Null unless it was marked as common. */
+  @Nullable String adviceIfCommon(Buffer buffer) {
+    return commonArrays.get(buffer);
+  }
+
+  void skipWords(int count) {
+    words += count;
+  }
+
+  /** A vector that the launch's schedule supplies. It needs no length, since no check does. */
+  Buffer table(String name, ScalarType type, Access access) {
+    buffers.add(new Buffer(buffers.size(), name, type, Buffer.Space.ARGUMENT, 0, access));
+    // No statement of the program touches it, so it counts as only read.
+    undeclared.add(buffers.getLast());
+    return buffers.getLast();
+  }
+
+  /** The size of an argument, for code that runs before the argument is bound. */
+  Operand sizeAgain(PartialValue.View array) {
+    Operand size = Constant.i64(1);
+    for (Operand length : array.shape()) {
+      size =
+          ir.apply(
+              Op.MUL,
+              size,
+              length instanceof Constant
+                  ? length
+                  : ir.input(
+                      Expression.Input.Source.ARGUMENT,
+                      Objects.requireNonNull(wordOf.get(length))));
+    }
+    return size;
+  }
+
+  /** For each array parameter of an element kernel, by position, the id of its buffer. */
+  Map<Integer, Integer> parameterBuffers() {
+    return parameterBuffers;
+  }
+
+  /** Arrays that name one length use one operand for it, so that their bounds checks merge. */
+  private PartialValue withNamedLengths(
+      PartialValue.View view, List<Integer> sources, List<PartialValue> bound) {
+    List<Operand> shape = new ArrayList<>(view.shape());
+    for (int axis = 0; axis < sources.size(); axis++) {
+      if (sources.get(axis) >= 0 && !(shape.get(axis) instanceof Constant)) {
+        Operand length =
+            ir.convert(
+                Objects.requireNonNull(bound.get(sources.get(axis)).scalar()), ScalarType.I64);
+        wordOf.put(length, Objects.requireNonNull(wordOf.get(shape.set(axis, length))));
+      }
+    }
+    return view.with(view.offset(), shape, view.strides());
+  }
+
+  PartialValue global(ReadGlobalNode node) {
+    Global global = node.global();
+    if (global.get() == null) {
+      throw node.undefined();
+    }
+    PartialValue known = globals.get(global);
+    if (known == null) {
+      int earlierWords = words;
+      int earlierBuffers = buffers.size();
+      ValueSignature form = values.describe(global);
+      List<Statement> outer = ir.redirect(prologue);
+      known = bind(form, global.name(), Access.READ);
+      ir.redirect(outer);
+      globals.put(global, known);
+      globalArrays.addAll(buffers.subList(earlierBuffers, buffers.size()));
+      // The prelude never changes, so only what it passes at run time needs a second look.
+      if (!node.span().source().isInternal() || words > earlierWords) {
+        assumptions.globals().put(global, form);
+      }
+    }
+    return known;
+  }
+
+  private PartialValue bind(ValueSignature form, String name, @Nullable Access access) {
+    return switch (form) {
+      case ValueSignature.Fixed(Object value) -> new PartialValue.Static(value);
+      case ValueSignature.Missing _ -> new PartialValue.Unset();
+      case ValueSignature.Scalar(ScalarType type) -> new PartialValue.Dynamic(word(type));
+      case ValueSignature.Array array -> array(array, name, access);
+      case ValueSignature.Element _ -> throw new IllegalStateException("not a parameter: " + name);
+      case ValueSignature.Parts(Object kind, List<ValueSignature> forms) -> {
+        List<PartialValue> parts = new ArrayList<>();
+        for (int i = 0; i < forms.size(); i++) {
+          String path =
+              switch (kind) {
+                case PartialValue.Fields fields -> name + "." + fields.names().get(i);
+                case FunctionCode code -> code.locals().get(code.captures().get(i).slot());
+                default -> name + "[" + i + "]";
+              };
+          boolean accumulating = access != null && access.accumulates();
+          parts.add(
+              bind(
+                  forms.get(i),
+                  path,
+                  kind instanceof FunctionCode && accumulating ? null : access));
+        }
+        yield new PartialValue.Compound(kind, parts);
+      }
+    };
+  }
+
+  PartialValue.View array(ValueSignature.Array form, String name, @Nullable Access access) {
+    Buffer buffer =
+        new Buffer(
+            buffers.size(),
+            name,
+            form.type(),
+            Buffer.Space.ARGUMENT,
+            0,
+            access == null ? Access.RW : access);
+    buffers.add(buffer);
+    if (access == null) {
+      undeclared.add(buffer);
+    }
+    List<Operand> shape = new ArrayList<>();
+    List<Operand> strides = new ArrayList<>();
+    for (long fixed : form.lengths()) {
+      Operand length = word(ScalarType.I64);
+      Operand stride = word(ScalarType.I64);
+      shape.add(fixed < 0 ? length : Constant.i64(fixed));
+      strides.add(
+          form.unitStride() && shape.size() == form.lengths().size() ? Constant.i64(1) : stride);
+    }
+    return new PartialValue.View(
+        List.of(buffer), Constant.i64(buffer.id()), Constant.i64(0), shape, strides);
+  }
+
+  private Operand word(ScalarType type) {
+    Operand word =
+        ir.temporary(new Expression.Input(Expression.Input.Source.ARGUMENT, words, type));
+    wordOf.put(word, words++);
+    return word;
+  }
+
+  /**
+   * An argument's length, cut off at {@code cap}, as a static number: the version then serves only
+   * launches that agree on it. Null if the launch does not supply {@code length} directly.
+   */
+  @Nullable Long lengthUpTo(Operand length, long cap) {
+    Integer word = wordOf.get(length);
+    if (word == null) {
+      return null;
+    }
+    long seen = Math.min(cap, values.word(word));
+    assumptions.guards().add(launch -> Math.min(cap, launch.word(word)) == seen);
+    return seen;
+  }
+
+  /** Whether two buffers share no memory. The version serves only launches that agree. */
+  boolean areApart(Buffer a, Buffer b) {
+    if (a.equals(b) || a.space() != Buffer.Space.ARGUMENT || b.space() != Buffer.Space.ARGUMENT) {
+      return !a.equals(b);
+    }
+    Predicate<LaunchValues> apart =
+        launch -> !launch.arrays().get(a.id()).overlaps(launch.arrays().get(b.id()));
+    boolean seen = apart.test(values);
+    assumptions.guards().add(launch -> apart.test(launch) == seen);
+    return seen;
+  }
+
+  /** Whether no other argument that may be written shares memory with this one. */
+  boolean isOnlyWayToWrite(Buffer array) {
+    return buffers.stream()
+        .allMatch(other ->
+            other.equals(array) || other.access() == Access.READ || areApart(other, array));
+  }
+
+  boolean isArrayParameter(int slot) {
+    return arrayParameters.contains(slot);
+  }
+
+  boolean isGlobal(Buffer buffer) {
+    return globalArrays.contains(buffer);
+  }
+
+  boolean hasDeclaredAccess(Buffer buffer) {
+    return !undeclared.contains(buffer);
+  }
+
+  int wordCount() {
+    return words;
+  }
+
+  List<Buffer> buffers() {
+    return List.copyOf(buffers);
+  }
+
+  Assumptions assumptions() {
+    return assumptions;
+  }
+}

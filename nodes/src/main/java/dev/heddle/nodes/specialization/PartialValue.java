@@ -1,0 +1,197 @@
+package dev.heddle.nodes.specialization;
+
+import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.Constant;
+import dev.heddle.language.ir.Operand;
+import dev.heddle.language.ir.Statement;
+import dev.heddle.language.ir.Subscript;
+import dev.heddle.language.scalar.Literal;
+import dev.heddle.language.scalar.OperandType;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.value.None;
+import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.ValueKinds;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What the partial evaluator knows of a value. */
+sealed interface PartialValue {
+
+  /** Known now: a scalar, a literal, a string, {@code none}, a type or a builtin. */
+  record Static(Object value) implements PartialValue {
+    static final PartialValue NONE = new Static(None.VALUE);
+  }
+
+  /** A scalar of a known type. */
+  record Dynamic(Operand operand) implements PartialValue {}
+
+  /**
+   * Made of parts; {@code kind} is a {@link Plain}, {@link Fields}, {@link Text} or a function's
+   * code.
+   */
+  record Compound(Object kind, List<PartialValue> parts) implements PartialValue {}
+
+  /** The compounds that their parts describe fully. A range has its start, count and step. */
+  enum Plain {
+    TUPLE,
+    RANGE
+  }
+
+  /** The kind of a record. */
+  record Fields(List<String> names) {}
+
+  /** The kind of a string that is built for a message: a format for each part. */
+  record Text(List<String> formats) {}
+
+  /** An array. Its lengths are {@code i64} operands, and static where they are constants. */
+  sealed interface ArrayLike extends PartialValue {
+    ScalarType type();
+
+    List<Operand> shape();
+
+    default int rank() {
+      return shape().size();
+    }
+
+    /** Null unless every length is static. */
+    default long @Nullable [] staticShape() {
+      return shape().stream().allMatch(Constant.class::isInstance)
+          ? shape().stream().mapToLong(length -> ((Constant) length).bits()).toArray()
+          : null;
+    }
+  }
+
+  /**
+   * Memory in the buffer whose id is {@code which}, one of {@code buffers}.
+   *
+   * @param subscripts those that selected a view of rank 0, which is one element. They add to its
+   *     offset. No variable holds such a view
+   */
+  record View(
+      List<Buffer> buffers,
+      Operand which,
+      Operand offset,
+      List<Subscript> subscripts,
+      List<Operand> shape,
+      List<Operand> strides)
+      implements ArrayLike {
+    View(
+        List<Buffer> buffers,
+        Operand which,
+        Operand offset,
+        List<Operand> shape,
+        List<Operand> strides) {
+      this(buffers, which, offset, List.of(), shape, strides);
+    }
+
+    /** The element at a position that is known to be inside. */
+    View element(List<Operand> position) {
+      List<Subscript> all = new ArrayList<>(subscripts);
+      for (int axis = 0; axis < position.size(); axis++) {
+        all.add(new Subscript(position.get(axis), strides.get(axis)));
+      }
+      return new View(buffers, which, offset, List.copyOf(all), List.of(), List.of());
+    }
+
+    @Override
+    public ScalarType type() {
+      return buffers.getFirst().type();
+    }
+
+    View with(Operand newOffset, List<Operand> newShape, List<Operand> newStrides) {
+      return new View(buffers, which, newOffset, List.copyOf(newShape), List.copyOf(newStrides));
+    }
+  }
+
+  /**
+   * An elementwise result that is computed where it is used, so that a reduction needs no memory.
+   * It is used once, and never stored in a variable.
+   *
+   * @param element emits the code for one position
+   * @param sources the memory that it reads
+   */
+  record Lazy(
+      ScalarType type,
+      List<Operand> shape,
+      Function<List<Operand>, Operand> element,
+      List<View> sources,
+      Origin origin)
+      implements ArrayLike {}
+
+  /** Where a lazy array was made, and how many writes to memory had been emitted by then. */
+  record Origin(List<Statement> place, int writes) {}
+
+  /**
+   * One of several values, told apart at run time by the discriminant; see {@link
+   * VariableSlots#tagOf}.
+   */
+  record Choice(Operand tag, SortedMap<Integer, PartialValue> cases) implements PartialValue {}
+
+  /** A variable that has no value yet. */
+  record Unset() implements PartialValue {}
+
+  /** Values that no slot can hold together. That is an error only if the variable is read. */
+  record Conflict(String first, String second) implements PartialValue {}
+
+  static PartialValue of(Operand operand) {
+    return operand instanceof Constant(ScalarType type, long bits)
+        ? new Static(Scalars.box(type, bits))
+        : new Dynamic(operand);
+  }
+
+  static PartialValue tuple(List<PartialValue> elements) {
+    return new Compound(Plain.TUPLE, elements);
+  }
+
+  /** Null unless it is a typed scalar. */
+  default @Nullable Operand scalar() {
+    if (this instanceof Static(Object value)) {
+      ScalarType type = Scalars.typeOf(value);
+      return type == null ? null : new Constant(type, Scalars.bits(value, type));
+    }
+    return this instanceof Dynamic(Operand operand) ? operand : null;
+  }
+
+  /** Null unless it is a scalar or a literal. */
+  default @Nullable OperandType operandType() {
+    return this instanceof Static(Object value)
+        ? Scalars.operandType(value)
+        : this instanceof Dynamic(Operand operand) ? operand.type() : null;
+  }
+
+  default boolean isLiteral() {
+    return operandType() instanceof Literal;
+  }
+
+  default boolean isText() {
+    return this instanceof Static(String _) || this instanceof Compound(Text _, var _);
+  }
+
+  default PartialValue withDefaultType() {
+    return this instanceof Static(Literal literal)
+        ? new Static(Scalars.withDefaultType(literal))
+        : this;
+  }
+
+  /** As {@link ValueKinds#of} names the value at run time. */
+  default String describe() {
+    return switch (this) {
+      case Static(Object value) -> ValueKinds.of(value);
+      case Dynamic(Operand operand) -> operand.type().toString();
+      case Compound(Plain plain, var _) -> plain == Plain.TUPLE ? "a tuple" : "a range";
+      case Compound(Fields _, var _) -> "a record";
+      case Compound(Text _, var _) -> "a string";
+      case Compound _ -> "a function";
+      case ArrayLike array -> ValueKinds.array(array.type());
+      case Choice choice ->
+          choice.cases().values().stream()
+              .map(PartialValue::describe)
+              .collect(Collectors.joining(" or "));
+      case Unset _, Conflict _ -> "no value";
+    };
+  }
+}

@@ -1,0 +1,17 @@
+package dev.heddle.nodes.specialization;
+
+import dev.heddle.nodes.library.builtin.Builtins;
+import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.runtime.ContextState;
+import dev.heddle.nodes.value.KernelValue;
+import org.graalvm.options.OptionValues;
+
+/** Evaluates kernels for one context, with the parts of it that they may need. */
+public record Specializer(
+    OptionValues options, ContextState state, Fusion fusion, Builtins builtins) {
+  /** Throws a {@link HeddleError} for a kernel that no backend may run. */
+  public Residual specialize(KernelValue kernel, Signature signature, LaunchValues values) {
+    return state.withEnoughStack(
+        () -> PartialEvaluator.residualOf(this, kernel, signature, values));
+  }
+}

@@ -1,0 +1,353 @@
+package dev.heddle.nodes.specialization;
+
+import dev.heddle.language.array.Shapes;
+import dev.heddle.language.array.Slice;
+import dev.heddle.language.ir.Constant;
+import dev.heddle.language.ir.IrBuilder;
+import dev.heddle.language.ir.Operand;
+import dev.heddle.language.ir.Variable;
+import dev.heddle.language.scalar.NumberText;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.specialization.PartialValue.Compound;
+import dev.heddle.nodes.specialization.PartialValue.View;
+import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.index.IndexNode;
+import dev.heddle.nodes.tree.index.SubscriptsNode;
+import dev.heddle.nodes.value.KernelValue;
+import dev.heddle.nodes.value.ValueKinds;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Indexes and slices arrays and tuples, as {@link SubscriptsNode} does, with the checks in IR. */
+final class ViewOperations {
+  private static final Constant ZERO = Constant.i64(0);
+  private static final Constant ONE = Constant.i64(1);
+
+  private final PartialEvaluator pe;
+  private final IrBuilder ir;
+
+  ViewOperations(PartialEvaluator pe, IrBuilder ir) {
+    this.pe = pe;
+    this.ir = ir;
+  }
+
+  PartialValue read(IndexNode node, PartialValue container) {
+    if (container instanceof PartialValue.Static(KernelValue _)) {
+      throw KernelBuiltins.noLaunch();
+    }
+    List<@Nullable PartialValue> parts = parts(node);
+    return pe.flow()
+        .dispatch(
+            container,
+            each ->
+                switch (each) {
+                  case View view
+                      when selector(node, parts) instanceof PartialValue.ArrayLike indices ->
+                      new IndexArrays(pe, ir, view, node.subscripts(), indices).read();
+                  case View view -> valueOf(subscript(view, node.subscripts(), parts));
+                  case Compound(Object kind, List<PartialValue> elements)
+                      when kind == PartialValue.Plain.TUPLE ->
+                      ofTuple(elements, node.subscripts(), parts);
+                  default -> throw ValueKinds.cannotBe(each.describe(), "indexed");
+                });
+  }
+
+  /** The selected memory, of rank 0 for one element. */
+  View place(IndexNode node, PartialValue container) {
+    return place(node, container, parts(node));
+  }
+
+  /**
+   * Gives {@code change} the selected memory, or a stand-in for the rows that an array of indices
+   * selects.
+   */
+  void change(IndexNode node, PartialValue container, boolean readsOld, Consumer<View> change) {
+    List<@Nullable PartialValue> parts = pe.at(node, () -> parts(node));
+    if (container instanceof View view
+        && selector(node, parts) instanceof PartialValue.ArrayLike indices) {
+      pe.at(node, () -> new IndexArrays(pe, ir, view, node.subscripts(), indices))
+          .change(readsOld, change);
+    } else {
+      change.accept(pe.at(node, () -> place(node, container, parts)));
+    }
+  }
+
+  private static @Nullable PartialValue selector(
+      IndexNode node, List<@Nullable PartialValue> parts) {
+    return node.subscripts().count() == 1 && !node.subscripts().isSlice(0)
+        ? parts.getFirst()
+        : null;
+  }
+
+  private View place(IndexNode node, PartialValue container, List<@Nullable PartialValue> parts) {
+    return (View)
+        pe.flow()
+            .dispatch(
+                container,
+                each -> {
+                  if (each instanceof View view) {
+                    return subscript(view, node.subscripts(), parts);
+                  }
+                  throw IndexNode.notAssignable(each.describe());
+                });
+  }
+
+  /** Loads a view of rank 0, and leaves any other as it is. */
+  PartialValue valueOf(View view) {
+    if (view.rank() > 0) {
+      return view;
+    }
+    pe.memory().checkReadable(view);
+    return new PartialValue.Dynamic(pe.memory().load(view, List.of()));
+  }
+
+  private List<@Nullable PartialValue> parts(IndexNode node) {
+    if (node.hasGroup()) {
+      throw IndexNode.strayGroup();
+    }
+    List<@Nullable PartialValue> parts = new ArrayList<>();
+    for (int i = 0; i < SubscriptsNode.PARTS * node.subscripts().count(); i++) {
+      ExpressionNode part = node.subscripts().part(i);
+      parts.add(part == null ? null : pe.expressions().operand(part));
+    }
+    return parts;
+  }
+
+  private View subscript(
+      View array, SubscriptsNode subscripts, List<@Nullable PartialValue> parts) {
+    if (subscripts.count() > array.rank()) {
+      throw Shapes.tooManyIndices(subscripts.count(), subscripts.subject(), array.rank());
+    }
+    if (subscripts.count() == array.rank()
+        && IntStream.range(0, array.rank()).noneMatch(subscripts::isSlice)) {
+      List<Operand> position = new ArrayList<>();
+      for (int axis = 0; axis < array.rank(); axis++) {
+        PartialValue index = Objects.requireNonNull(parts.get(SubscriptsNode.PARTS * axis));
+        position.add(position(array, axis, subscripts, index));
+      }
+      return array.element(position);
+    }
+    View view = array;
+    for (int axis = 0; axis < subscripts.count(); axis++) {
+      int kept = axis - (array.rank() - view.rank());
+      int first = SubscriptsNode.PARTS * axis;
+      view =
+          subscripts.isSlice(axis)
+              ? slice(
+                  view,
+                  kept,
+                  bound(subscripts, parts, first),
+                  bound(subscripts, parts, first + 1),
+                  parts.get(first + 2))
+              : select(
+                  view,
+                  kept,
+                  position(array, axis, subscripts, Objects.requireNonNull(parts.get(first))));
+    }
+    return view;
+  }
+
+  Operand position(View array, int axis, SubscriptsNode subscripts, PartialValue index) {
+    Operand length = array.shape().get(axis);
+    boolean fromEnd = subscripts.countsFromEnd(SubscriptsNode.PARTS * axis);
+    String subject = subscripts.subject();
+    int rank = array.rank();
+    PartialValue checked =
+        pe.flow()
+            .dispatch(
+                index,
+                each -> {
+                  Operand written = each.scalar();
+                  if (written == null || !written.type().isInteger()) {
+                    throw each instanceof PartialValue.ArrayLike
+                        ? SubscriptsNode.strayArray()
+                        : ValueKinds.notInteger("an index", each.describe());
+                  }
+                  ScalarType type = written.type();
+                  Operand wide = ir.convert(written, ScalarType.I64);
+                  Operand position =
+                      fromEnd && !wide.equals(ZERO) ? ir.apply(Op.ADD, wide, length) : wide;
+                  pe.messages()
+                      .checkIndex(
+                          position,
+                          length,
+                          Stream.concat(Stream.of(written), array.shape().stream()).toList(),
+                          values ->
+                              Shapes.outOfBounds(
+                                  NumberText.format(type, values.value()),
+                                  fromEnd,
+                                  axis,
+                                  subject,
+                                  values.values(rank)));
+                  return PartialValue.of(position);
+                });
+    return Objects.requireNonNull(checked.scalar());
+  }
+
+  /** The view without {@code axis}, at a position that is known to be on it. */
+  View select(View view, int axis, Operand position) {
+    List<Operand> shape = new ArrayList<>(view.shape());
+    List<Operand> strides = new ArrayList<>(view.strides());
+    shape.remove(axis);
+    return view.with(
+        ir.apply(Op.ADD, view.offset(), ir.apply(Op.MUL, position, strides.remove(axis))),
+        shape,
+        strides);
+  }
+
+  /** Negative only if it is a constant that counts from the end. */
+  private @Nullable Operand bound(
+      SubscriptsNode subscripts, List<@Nullable PartialValue> parts, int part) {
+    PartialValue value = parts.get(part);
+    if (value == null) {
+      return null;
+    }
+    Operand bound = pe.scalars().decisive(value, "a slice bound");
+    if (!subscripts.countsFromEnd(part)) {
+      pe.messages()
+          .check(
+              ir.apply(Op.GE, bound, ZERO),
+              List.of(bound),
+              values -> Slice.negativeBound(values.value()));
+    }
+    return bound;
+  }
+
+  Operand step(@Nullable PartialValue written) {
+    Operand step = written == null ? ONE : pe.scalars().integer(written, "a step");
+    pe.messages().check(ir.apply(Op.NE, step, ZERO), List.of(), _ -> Slice.zeroStep());
+    return step;
+  }
+
+  /** {@link Slice#of} in IR. */
+  private View slice(
+      View view,
+      int axis,
+      @Nullable Operand low,
+      @Nullable Operand high,
+      @Nullable PartialValue writtenStep) {
+    Operand size = view.shape().get(axis);
+    Operand step = pe.debug().pin(step(writtenStep));
+    if (low == null && high == null && step.equals(ONE)) {
+      return view;
+    }
+    Operand forward = ir.apply(Op.GT, step, ZERO);
+    Operand least = ir.select(forward, ZERO, Constant.i64(-1));
+    Operand most = ir.apply(Op.ADD, size, least);
+    Operand start = low == null ? ir.select(forward, least, most) : clamp(low, size, least, most);
+    Operand stop = high == null ? ir.select(forward, most, least) : clamp(high, size, least, most);
+    Operand fixed = staticLength(size, low, high, step);
+    List<Operand> shape = new ArrayList<>(view.shape());
+    List<Operand> strides = new ArrayList<>(view.strides());
+    shape.set(axis, fixed != null ? fixed : count(start, stop, step));
+    Operand stride = strides.set(axis, ir.apply(Op.MUL, strides.get(axis), step));
+    return view.with(
+        ir.apply(Op.ADD, view.offset(), ir.apply(Op.MUL, start, stride)), shape, strides);
+  }
+
+  private Operand clamp(Operand bound, Operand size, Operand least, Operand most) {
+    if (bound instanceof Constant(var _, long back) && back < 0) {
+      return ir.apply(Op.MAX, ir.apply(Op.ADD, size, bound), least);
+    }
+    return ir.apply(Op.MIN, bound, most);
+  }
+
+  /** The length of a slice such as {@code x[1:4]}, which is the same for every long enough axis. */
+  private @Nullable Operand staticLength(
+      Operand size, @Nullable Operand low, @Nullable Operand high, Operand step) {
+    if (low instanceof Variable
+        || high instanceof Variable
+        || !(step instanceof Constant(var _, long stride))
+        || stride == 0) {
+      return null;
+    }
+    Long from = low == null ? null : ((Constant) low).bits();
+    Long to = high == null ? null : ((Constant) high).bits();
+    long endless = 1L << 60;
+    long reach =
+        Stream.of(from, to)
+                .mapToLong(
+                    bound -> bound == null ? 0 : Math.abs(Math.clamp(bound, -endless, endless)))
+                .sum()
+            + 1;
+    if (reach >= endless
+        || Slice.of(from, to, stride, reach).length()
+            != Slice.of(from, to, stride, endless).length()) {
+      return null;
+    }
+    Long seen = pe.inputs().lengthUpTo(size, reach);
+    return seen == null ? null : Constant.i64(Slice.of(from, to, stride, seen).length());
+  }
+
+  /** {@link Slice#count} in IR. */
+  Operand count(Operand start, Operand stop, Operand step) {
+    Operand forward = ir.apply(Op.GT, step, ZERO);
+    Operand first = ir.select(forward, start, stop);
+    Operand last = ir.select(forward, stop, start);
+    Operand span = ir.apply(Op.SUB, ir.apply(Op.MAX, first, last), first);
+    Operand stride = ir.apply(Op.ABS, step);
+    if (stride.equals(ONE)) {
+      return span;
+    }
+    Operand further =
+        ir.apply(
+            Op.FLOOR_DIV,
+            ir.convert(ir.apply(Op.SUB, span, ONE), ScalarType.U64),
+            ir.convert(stride, ScalarType.U64));
+    return ir.select(
+        ir.apply(Op.EQ, span, ZERO),
+        ZERO,
+        ir.apply(Op.ADD, ir.convert(further, ScalarType.I64), ONE));
+  }
+
+  private PartialValue ofTuple(
+      List<PartialValue> elements, SubscriptsNode subscripts, List<@Nullable PartialValue> parts) {
+    if (subscripts.count() > 1) {
+      throw Shapes.tooManyIndices(subscripts.count(), "a tuple", 1);
+    }
+    if (subscripts.isSlice(0)) {
+      @Nullable Object[] bounds = new Object[parts.size()];
+      for (int i = 0; i < bounds.length; i++) {
+        PartialValue part = parts.get(i);
+        bounds[i] =
+            part == null ? null : pe.scalars().staticInteger(part, "a bound of a tuple's slice");
+      }
+      return PartialValue.tuple(subscripts.tupleSlice(elements, bounds));
+    }
+    Operand index = pe.scalars().decisive(Objects.requireNonNull(parts.getFirst()), "an index");
+    int length = elements.size();
+    if (index instanceof Constant constant) {
+      return elements.get(subscripts.tuplePosition(constant.bits(), length));
+    }
+    Operand inside =
+        ir.apply(
+            Op.AND, ir.apply(Op.GE, index, ZERO), ir.apply(Op.LT, index, Constant.i64(length)));
+    pe.messages()
+        .check(
+            length == 0 ? Constant.FALSE : inside,
+            List.of(index),
+            values -> ValueKinds.outsideTuple(values.value(), length));
+    if (length == 0) {
+      throw new ControlFlowBuilder.Ended();
+    }
+    return pick(elements, index, 0, length);
+  }
+
+  private PartialValue pick(List<PartialValue> elements, Operand index, int from, int to) {
+    if (to - from == 1) {
+      return elements.get(from);
+    }
+    int middle = (from + to) / 2;
+    return pe.flow()
+        .branch(
+            ir.apply(Op.LT, index, Constant.i64(middle)),
+            () -> pick(elements, index, from, middle),
+            () -> pick(elements, index, middle, to));
+  }
+}
