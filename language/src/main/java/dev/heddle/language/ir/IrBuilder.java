@@ -312,6 +312,7 @@ public final class IrBuilder {
   /** {@code element} emits the code for a position, and gives a value of the working type. */
   public Variable reduce(
       Reduction reduction,
+      boolean isRun,
       ScalarType working,
       List<Operand> shape,
       Function<List<Operand>, Operand> element) {
@@ -321,7 +322,9 @@ public final class IrBuilder {
     List<Statement> body = capture(() -> assign(value, element.apply(List.copyOf(indices))));
     Variable result =
         variable("", reduction.givesPosition() ? ScalarType.I64 : working, Variable.Role.TEMPORARY);
-    emit(new Statement.Reduce(result, reduction, indices, List.copyOf(shape), body, value, site));
+    emit(
+        new Statement.Reduce(
+            result, reduction, isRun, indices, List.copyOf(shape), body, value, site));
     return result;
   }
 }

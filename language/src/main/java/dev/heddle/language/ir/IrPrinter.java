@@ -110,7 +110,7 @@ public final class IrPrinter {
                       declaration(s.target())
                           + " = "
                           + s.reduction()
-                          + " of "
+                          + (s.isRun() ? " of run " : " of ")
                           + s.element()
                           + " for ",
                       ""));

@@ -87,6 +87,7 @@ public sealed interface Statement {
           new Reduce(
               writes.apply(s.target),
               s.reduction,
+              s.isRun,
               s.indices.stream().map(writes).toList(),
               all.apply(s.shape),
               s.body,
@@ -104,7 +105,15 @@ public sealed interface Statement {
       case For s -> new For(s.counter, s.start, s.end, f.apply(s.finish), f.apply(s.body), s.site);
       case Loop s -> new Loop(f.apply(s.body), s.counted, s.mostIterations, s.site);
       case Reduce s ->
-          new Reduce(s.target, s.reduction, s.indices, s.shape, f.apply(s.body), s.element, s.site);
+          new Reduce(
+              s.target,
+              s.reduction,
+              s.isRun,
+              s.indices,
+              s.shape,
+              f.apply(s.body),
+              s.element,
+              s.site);
       case Block s -> new Block(s.label, f.apply(s.body), s.site);
       default -> this;
     };
@@ -288,12 +297,15 @@ public sealed interface Statement {
    * Gives {@code target} the reduction of the elements at all positions of a shape, in the order of
    * {@link SumOrder}.
    *
+   * @param isRun whether the elements, along one axis, are one run of that order however many they
+   *     are, as for a kernel that computes partial results. A mean is then not yet divided
    * @param body assigns {@code element}, given the position in {@code indices}. It changes nothing
    *     that is read outside it or for another position
    */
   record Reduce(
       Variable target,
       Reduction reduction,
+      boolean isRun,
       List<Variable> indices,
       List<Operand> shape,
       List<Statement> body,

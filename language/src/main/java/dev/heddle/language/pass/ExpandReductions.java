@@ -41,9 +41,15 @@ final class ExpandReductions {
     Statement outermost = statement.mapBodies(this::body);
     if (outermost instanceof Statement.Reduce s) {
       ir.moveTo(s.site());
-      ir.assign(
-          s.target(),
-          combine(s.reduction(), s.element().type(), s.shape(), position -> element(s, position)));
+      ScalarType type = s.element().type();
+      Function<List<Operand>, Operand> element = position -> element(s, position);
+      Operand result =
+          s.reduction().givesPosition()
+              ? position(s.reduction(), type, each(s.shape(), element))
+              : s.isRun()
+                  ? longRun(s.reduction(), type, s.shape(), element)
+                  : combine(s.reduction(), type, s.shape(), element);
+      ir.assign(s.target(), result);
     } else {
       ir.emit(outermost);
     }
@@ -78,9 +84,7 @@ final class ExpandReductions {
       ScalarType type,
       List<Operand> shape,
       Function<List<Operand>, Operand> element) {
-    if (reduction.givesPosition()) {
-      return position(reduction, type, each(shape, element));
-    }
+
     Operand count = ir.size(shape);
     boolean orderMatters =
         type.isFloat() && (reduction.combiner() == Op.ADD || reduction.combiner() == Op.MUL);
@@ -157,32 +161,71 @@ final class ExpandReductions {
     return ir.snapshot(soFar);
   }
 
+  /** For any shape: it counts the elements, to find where each block ends. */
   private Operand sum(ScalarType type, Consumer<Consumer<Operand>> each) {
-    Constant zero = new Constant(type, 0);
-    Variable total = ir.slot(zero);
-    Variable block = ir.slot(zero);
+    BlockedSum sum = new BlockedSum(type);
     Variable count = ir.slot(Constant.i64(0));
     each.accept(value -> {
-      ir.assign(block, ir.apply(Op.ADD, block, value));
+      sum.add(value);
       ir.assign(count, ir.apply(Op.ADD, count, Constant.i64(1)));
-      ir.when(
-          ir.apply(
-              Op.EQ, ir.apply(Op.AND, count, Constant.i64(SumOrder.BLOCK - 1)), Constant.i64(0)),
-          () -> {
-            Operand next = ir.apply(Op.ADD, total, block);
-            Operand taken = ir.apply(Op.SUB, next, total);
-            Operand lost =
-                ir.apply(
-                    Op.ADD,
-                    ir.apply(Op.SUB, total, ir.apply(Op.SUB, next, taken)),
-                    ir.apply(Op.SUB, block, taken));
-            ir.assign(
-                block,
-                ir.select(ir.apply(Typing.resolve(Op.ISFINITE, List.of(type)), lost), lost, zero));
-            ir.assign(total, next);
-          });
+      Operand inBlock = ir.apply(Op.AND, count, Constant.i64(SumOrder.BLOCK - 1));
+      ir.when(ir.apply(Op.EQ, inBlock, Constant.i64(0)), sum::endBlock);
     });
-    return ir.apply(Op.ADD, total, block);
+    return ir.apply(Op.ADD, sum.total, sum.block);
+  }
+
+  /** The same as {@link #run}, but each block of a sum is a loop, which has no branch to unroll. */
+  private Operand longRun(
+      Reduction reduction,
+      ScalarType type,
+      List<Operand> shape,
+      Function<List<Operand>, Operand> element) {
+    if (reduction.combiner() != Op.ADD || !type.isFloat()) {
+      return run(reduction, type, shape, element);
+    }
+    Constant length = Constant.i64(SumOrder.BLOCK);
+    BlockedSum sum = new BlockedSum(type);
+    ir.repeat(
+        ir.parts(shape.getFirst(), length),
+        block -> {
+          Operand first = ir.apply(Op.MUL, block, length);
+          ir.repeat(
+              ir.apply(Op.MIN, length, ir.apply(Op.SUB, shape.getFirst(), first)),
+              k -> sum.add(element.apply(List.of(ir.apply(Op.ADD, first, k)))));
+          sum.endBlock();
+        });
+    // What the last addition lost is too small to change the total.
+    return sum.total;
+  }
+
+  /** A float sum, in which the rounding error of adding a block to the total starts the next. */
+  private final class BlockedSum {
+    private final Constant zero;
+    private final Variable total;
+    private final Variable block;
+
+    BlockedSum(ScalarType type) {
+      zero = new Constant(type, 0);
+      total = ir.slot(zero);
+      block = ir.slot(zero);
+    }
+
+    void add(Operand value) {
+      ir.assign(block, ir.apply(Op.ADD, block, value));
+    }
+
+    void endBlock() {
+      Operand next = ir.apply(Op.ADD, total, block);
+      Operand taken = ir.apply(Op.SUB, next, total);
+      Operand lost =
+          ir.apply(
+              Op.ADD,
+              ir.apply(Op.SUB, total, ir.apply(Op.SUB, next, taken)),
+              ir.apply(Op.SUB, block, taken));
+      Operand isFinite = ir.apply(Typing.resolve(Op.ISFINITE, List.of(zero.type())), lost);
+      ir.assign(block, ir.select(isFinite, lost, zero));
+      ir.assign(total, next);
+    }
   }
 
   private Operand position(Reduction reduction, ScalarType type, Consumer<Consumer<Operand>> each) {

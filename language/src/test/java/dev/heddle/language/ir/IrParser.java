@@ -159,7 +159,7 @@ public final class IrParser {
   private Statement statement(Line line) {
     Text t = new Text(line.text);
     Site site = line.site;
-    if (t.is("(.*) = (\\w+) of (\\S+) for (.*)")) {
+    if (t.is("(.*) = (\\w+) of (?:run )?(\\S+) for (.*)")) {
       List<String[]> axes = items(t.get(4)).map(axis -> axis.split(" < ")).toList();
       List<Variable> indices = axes.stream().map(axis -> declare(axis[0] + ": i64")).toList();
       List<Operand> shape = axes.stream().map(axis -> operand(axis[1])).toList();
@@ -167,6 +167,7 @@ public final class IrParser {
       return new Statement.Reduce(
           declare(t.get(1)),
           word(Reduction.class, t.get(2)),
+          line.text.contains(" of run "),
           indices,
           shape,
           body,

@@ -15,6 +15,7 @@ import dev.heddle.nodes.specialization.PartialValue.ArrayLike;
 import dev.heddle.nodes.specialization.PartialValue.Lazy;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -92,7 +93,22 @@ final class ArrayReductions {
       ScalarType type,
       List<Operand> shape,
       Function<List<Operand>, Operand> element) {
-    return ir.reduce(reduction, type, shape, position -> ir.convert(element.apply(position), type));
+    return ir.reduce(
+        reduction, false, type, shape, position -> ir.convert(element.apply(position), type));
+  }
+
+  /** The prelude's {@code reduce_run}. */
+  PartialValue reduceRun(List<PartialValue> arguments) {
+    Reduction reduction = (Reduction) ((PartialValue.Static) arguments.get(0)).value();
+    ScalarType type = Objects.requireNonNull(arguments.get(1).scalar()).type();
+    List<Operand> shape = List.of(pe.scalars().integer(arguments.get(2), "a count"));
+    Function<List<Operand>, Operand> element =
+        k ->
+            Objects.requireNonNull(
+                pe.calls()
+                    .invoke(arguments.get(3), List.of(PartialValue.of(k.getFirst())), List.of())
+                    .scalar());
+    return new PartialValue.Dynamic(ir.reduce(reduction, true, type, shape, element));
   }
 
   /** {@code dot} and {@code @}. */

@@ -93,6 +93,7 @@ final class LibraryCalls implements PreludeBuiltins.Values<PartialValue> {
     PartialValue first = arguments.getFirst();
     return switch (intrinsic) {
       case ONE_TYPE -> oneType(first, arguments.getLast());
+      case REDUCE_RUN -> new ArrayReductions(pe, ir).reduceRun(arguments);
       case USE_LANES -> {
         pe.useLanes((int) pe.scalars().staticInteger(first, "the number of lanes"));
         yield Static.NONE;

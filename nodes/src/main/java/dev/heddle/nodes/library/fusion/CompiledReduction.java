@@ -6,10 +6,10 @@ import dev.heddle.language.array.SumOrder;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ final class CompiledReduction {
   private static final int FEWEST_ACROSS = 16;
 
   private static final String FILE = "fused.hed";
-  private static final List<String> RULE = List.of("kind", "op", "start", "block");
+  private static final List<String> RULE = List.of("reduction", "seeks", "start");
 
   private final Fusion fusion;
   private final PreludeKernels kernels;
@@ -227,20 +227,12 @@ final class CompiledReduction {
     }
 
     private RecordValue rule(ScalarType type) {
-      String kind =
-          reduction.givesPosition()
-              ? "place"
-              : reduction.combiner() == Op.ADD && type.isFloat() ? "sum" : "plain";
+      Object seeks =
+          !reduction.givesPosition()
+              ? None.VALUE
+              : reduction == Reduction.ARGMIN ? "least" : "greatest";
       return new RecordValue(
-          RULE,
-          new Object[] {
-            kind,
-            fusion
-                .prelude()
-                .function(FILE, "combine_" + reduction.combiner().name().toLowerCase(Locale.ROOT)),
-            Scalars.box(type, reduction.identity(type)),
-            (long) SumOrder.BLOCK
-          });
+          RULE, new Object[] {reduction, seeks, Scalars.box(type, reduction.identity(type))});
     }
   }
 }

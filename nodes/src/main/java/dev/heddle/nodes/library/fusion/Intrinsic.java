@@ -22,6 +22,12 @@ public enum Intrinsic {
    */
   USE_LANES,
 
+  /**
+   * {@code reduce_run(reduction, start, count, element)} combines {@code element(0)} up to {@code
+   * element(count - 1)}, in the type of {@code start}, as one run of the order of sums.
+   */
+  REDUCE_RUN,
+
   /** {@code is_float(T)}. With this and the next two, the prelude need not list the types. */
   IS_FLOAT,
 
@@ -52,6 +58,7 @@ public enum Intrinsic {
                   Scalars.integer(first, "an axis"),
                   (int) Scalars.integer(arguments.getLast(), "a rank"));
       case FAIL -> throw HeddleError.value((String) first);
+      case REDUCE_RUN -> throw new IllegalStateException("only compiled kernels reduce runs");
       case IS_FLOAT -> ((TypeValue) first).type().isFloat();
       case PRECISION -> (long) ((TypeValue) first).type().format().precision();
       case SIGNED_LIKE -> new TypeValue(ScalarType.signed(((TypeValue) first).type().bytes()));
