@@ -123,11 +123,10 @@ final class CpuKernel implements Backend.Executable {
   /** Of all that picks a variant, only the proof can depend on a scalar. */
   private record Repeated(Prover prover, Proof proof, Launch launch, CpuLaunch prepared)
       implements Backend.Plan {
-    private static final Consumer<Outcome.Message> SILENT = _ -> {};
 
     @Override
     public @Nullable Outcome run() {
-      return prover.wouldGive(proof, launch) ? prepared.run(SILENT) : null;
+      return prover.wouldGive(proof, launch) ? prepared.run(_ -> {}) : null;
     }
   }
 }

@@ -167,9 +167,8 @@ public final class ArgumentPlan {
 
   /** The binder has typed each literal, and converted each scalar that has an annotation. */
   private static Slot asWritten(Slot slot, Object given, boolean isLength) {
-    if (slot instanceof Scalar scalar
-        && !isLength
-        && Scalars.typeOf(given) instanceof ScalarType from) {
+    ScalarType from = Scalars.typeOf(given);
+    if (slot instanceof Scalar scalar && !isLength && from != null) {
       return new Scalar(from, scalar.to, scalar.word);
     }
     return slot instanceof Array || slot instanceof Parts ? slot : new Same(given);

@@ -104,7 +104,8 @@ public final class ArrayPlan {
   DeferredArray apply(Object[] operands) {
     long[] shape = null;
     for (int i = 0; i < operands.length; i++) {
-      if (DeferredArray.from(operands[i]) instanceof DeferredArray array) {
+      DeferredArray array = DeferredArray.from(operands[i]);
+      if (array != null) {
         operands[i] = array;
         shape =
             shape == null
@@ -137,7 +138,8 @@ public final class ArrayPlan {
     Term[] terms = new Term[operands.length];
     for (int i = 0; i < terms.length; i++) {
       ScalarType to = operation.operand(i);
-      if (DeferredArray.from(operands[i]) instanceof DeferredArray array) {
+      DeferredArray array = DeferredArray.from(operands[i]);
+      if (array != null) {
         terms[i] = array.term().as(to);
       } else {
         long bits =

@@ -185,7 +185,7 @@ abstract class DispatchNode extends Node {
       CallStack stack,
       @Cached("function") HeddleValue known,
       @Cached("reductionOf(function)") Reduction reduction,
-      @Cached(value = "site.context().fusion()", neverDefault = true) Fusion fusion) {
+      @Cached("site.context().fusion()") Fusion fusion) {
     return Reductions.whole(fusion, reduction, arguments[0]);
   }
 
