@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -32,10 +33,14 @@ final class Campaign {
 
   /** With {@code ptx}, each kernel must also compile to PTX, which needs no GPU. */
   void run(String backend, boolean ptx, long[] seeds, int jobs) {
+    run(() -> new Comparison(backend, ptx), seeds, jobs);
+  }
+
+  void run(Supplier<Comparison> comparisons, long[] seeds, int jobs) {
     AtomicInteger next = new AtomicInteger();
     Runnable job =
         () -> {
-          try (Comparison comparison = new Comparison(backend, ptx)) {
+          try (Comparison comparison = comparisons.get()) {
             for (int i = next.getAndIncrement(); i < seeds.length; i = next.getAndIncrement()) {
               check(seeds[i], comparison);
             }

@@ -11,13 +11,14 @@ public final class CompareGenerated {
   private static final String USAGE =
       """
       usage: compare-generated [FIRST_SEED] [COUNT] [--jobs N] [--verbose] [--arrays]
-                               [--cuda] [--ptx] [--counts]
+                               [--cuda] [--ptx] [--counts] [--quick]
              compare-generated --print SEED
       The defaults are seed 0, 1000 programs and 1 job. --verbose names each seed before it runs,
       which finds one that kills the JVM, and shows the reports of refusals and faults.
       --arrays runs only programs of array expressions, and FIRST_SEED then counts among those.
       --cuda tests that backend instead of cpu. --ptx also compiles each kernel to PTX, which needs
-      no GPU. --counts compares coverage instead of results.\
+      no GPU. --counts compares coverage instead of results. --quick leaves out -g and the
+      run on one thread, and takes half the time.\
       """;
 
   private CompareGenerated() {}
@@ -45,6 +46,7 @@ public final class CompareGenerated {
     boolean counts = words.remove("--counts");
     boolean arrays = words.remove("--arrays");
     boolean ptx = words.remove("--ptx");
+    boolean quick = words.remove("--quick");
     String backend = words.remove("--cuda") ? "cuda" : "cpu";
     int jobs = 1;
     int at = words.indexOf("--jobs");
@@ -65,7 +67,8 @@ public final class CompareGenerated {
       System.exit(differing.isEmpty() ? 0 : 1);
     }
     Campaign campaign = new Campaign(System.out::println, verbose);
-    campaign.run(backend, ptx, seeds, jobs);
+    campaign.run(
+        () -> quick ? Comparison.quick(backend, ptx) : new Comparison(backend, ptx), seeds, jobs);
     System.out.println(campaign.summary());
     System.exit(campaign.differing() == 0 ? 0 : 1);
   }

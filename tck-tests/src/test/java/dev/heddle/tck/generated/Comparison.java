@@ -21,11 +21,25 @@ final class Comparison implements AutoCloseable {
   private final Optional<PtxDump> dump;
 
   Comparison(String backend, boolean ptx) {
-    candidates.add(new Runner(backend, 1));
+    this(everyMode(backend), ptx);
+  }
+
+  /** Only optimized code, on two threads. */
+  static Comparison quick(String backend, boolean ptx) {
+    return new Comparison(List.of(new Runner(backend, 2)), ptx);
+  }
+
+  private static List<Runner> everyMode(String backend) {
+    List<Runner> runners = new ArrayList<>(List.of(new Runner(backend, 1)));
     if (backend.equals("cpu")) {
-      candidates.add(new Runner(backend, 2));
+      runners.add(new Runner(backend, 2));
     }
-    candidates.add(new Runner(backend, 2, Map.of("heddle.Debug", "true")));
+    runners.add(new Runner(backend, 2, Map.of("heddle.Debug", "true")));
+    return runners;
+  }
+
+  private Comparison(List<Runner> runners, boolean ptx) {
+    candidates.addAll(runners);
     dump = ptx ? Optional.of(new PtxDump()) : Optional.empty();
     dump.ifPresent(each -> candidates.add(each.runner()));
   }
