@@ -50,6 +50,8 @@ public final class Pipeline {
     return new Pipeline(
         removeProvedChecks(proof),
         LOWER_COLLECTIVES.onlyIf(kernel -> !shuffles && kernel.hasCollectives()),
+        // Lowered collectives bring counted loops of their own.
+        LOWER_LOOPS,
         REMOVE_DEAD_CODE);
   }
 
