@@ -123,9 +123,9 @@ class CompiledCodeTest {
         context.eval("heddle", "const D = " + d + "; launch()");
       }
       context.eval("heddle", "const D = 0; launch()");
-      assertEquals(17, Tools.files(folder, ".ir").size());
+      assertEquals(17, Tools.files(folder, ".source.ir").size());
       assertEquals(137, context.eval("heddle", "const D = 1; launch(); a[0]").asInt());
-      assertEquals(18, Tools.files(folder, ".ir").size());
+      assertEquals(18, Tools.files(folder, ".source.ir").size());
     }
   }
 

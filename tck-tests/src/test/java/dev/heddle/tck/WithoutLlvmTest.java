@@ -7,10 +7,9 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -103,10 +102,18 @@ class WithoutLlvmTest {
     }
   }
 
-  private static String withoutNatives() {
-    return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-        .filter(entry -> !entry.matches(".*/llvm-[^/]*-linux-[^/]*"))
-        .collect(Collectors.joining(File.pathSeparator));
+  private String withoutNatives() throws IOException {
+    List<String> kept = new ArrayList<>();
+    for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+      if (entry.endsWith("heddle-launcher.jar")) {
+        // Its manifest would bring back every jar in the folder beside it.
+        Path copy = folder.resolve("launcher.jar");
+        kept.add(Files.copy(Path.of(entry), copy).toString());
+      } else if (!entry.matches(".*/llvm-[^/]*-linux-[^/]*")) {
+        kept.add(entry);
+      }
+    }
+    return String.join(File.pathSeparator, kept);
   }
 
   /** A folder for the class path, whose libLLVM asks for a version that no system has. */
