@@ -45,12 +45,13 @@ final class StackSwitch {
   private StackSwitch() {}
 
   static String functions(Machine machine) {
-    if (machine.triple().startsWith("x86_64")) {
-      return functions(X86_SAVE, X86_CALL, X86_RESTORE);
-    } else if (machine.triple().matches("(aarch64|arm64).*")) {
-      return functions(ARM_SAVE, ARM_CALL, ARM_RESTORE);
-    }
-    throw HeddleError.rule("`-g` needs an x86-64 or AArch64 processor, not " + machine.triple());
+    return switch (machine.architecture()) {
+      case X86_64 -> functions(X86_SAVE, X86_CALL, X86_RESTORE);
+      case AARCH64 -> functions(ARM_SAVE, ARM_CALL, ARM_RESTORE);
+      case NVPTX, OTHER ->
+          throw HeddleError.rule(
+              "`-g` needs an x86-64 or AArch64 processor, not " + machine.triple());
+    };
   }
 
   private static String functions(String save, String call, String restore) {

@@ -86,13 +86,13 @@ public final class Compilation implements AutoCloseable {
   private final LLVMTargetMachineRef machine;
   private final boolean optimized;
   private final boolean unrolls;
-  private final boolean isPtx;
+  private final Architecture architecture;
 
   /** Parses and verifies {@code text}, since LLVM ends the process on IR that is not valid. */
   public Compilation(String text, Machine target, boolean optimized) {
     this.optimized = optimized;
     unrolls = text.lines().filter(line -> line.startsWith("loop.")).count() <= MOST_UNROLLED_LOOPS;
-    isPtx = target.triple().startsWith("nvptx");
+    architecture = target.architecture();
     LLVMContextSetDiagnosticHandler(context, Diagnostics.HANDLER, null);
     byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
     BytePointer message = new BytePointer();
@@ -160,7 +160,7 @@ public final class Compilation implements AutoCloseable {
 
   /** For NVPTX, this is the PTX, with its guards. */
   public byte[] assembly() {
-    if (!isPtx) {
+    if (architecture != Architecture.NVPTX) {
       return generate(LLVMAssemblyFile);
     }
     PtxGuards.dropExactShifts(module);

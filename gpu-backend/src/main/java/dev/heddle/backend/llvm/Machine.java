@@ -37,6 +37,10 @@ public record Machine(String triple, String cpu, String features) {
     return Host.MACHINE;
   }
 
+  public Architecture architecture() {
+    return Architecture.of(triple);
+  }
+
   /** The size of a SIMD register. */
   public int vectorBytes() {
     List<String> present = List.of(features.split(",", -1));
@@ -52,9 +56,11 @@ public record Machine(String triple, String cpu, String features) {
   }
 
   public int vectorRegisters() {
-    return vectorBytes() == 64 || triple.startsWith("aarch64") || triple.startsWith("arm64")
-        ? 32
-        : 16;
+    return switch (architecture()) {
+      case X86_64 -> vectorBytes() == 64 ? 32 : 16;
+      case AARCH64 -> 32;
+      case NVPTX, OTHER -> 16;
+    };
   }
 
   /**
