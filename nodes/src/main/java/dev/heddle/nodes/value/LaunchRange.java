@@ -51,13 +51,7 @@ public record LaunchRange(long[] starts, long[] extents) {
                   : "to run some of the elements, slice the arrays and maps");
     }
     if (count != code.rank()) {
-      throw HeddleError.type(
-          "the kernel `"
-              + code.name()
-              + "` has "
-              + Wording.count(code.rank(), "index", "indices")
-              + ", but the launch gives "
-              + Wording.count(count, "extent"));
+      throw wrongRank(code, "the launch gives " + Wording.count(count, "extent"));
     }
     long[] starts = new long[code.rank()];
     long[] extents = new long[code.rank()];
@@ -96,13 +90,7 @@ public record LaunchRange(long[] starts, long[] extents) {
       throw HeddleError.type("only a kernel of up to " + MAX_GROUP_RANK + " indices has groups");
     }
     if (lengths.length != code.rank()) {
-      throw HeddleError.type(
-          "the kernel `"
-              + code.name()
-              + "` has "
-              + Wording.count(code.rank(), "index", "indices")
-              + ", but the group size has "
-              + Wording.count(lengths.length, "dimension"));
+      throw wrongRank(code, "the group size has " + Wording.count(lengths.length, "dimension"));
     }
     if (Arrays.stream(lengths).anyMatch(n -> n < 1 || n > MAX_GROUP_ITEMS)
         || Shapes.size(lengths) > MAX_GROUP_ITEMS) {
@@ -221,5 +209,11 @@ public record LaunchRange(long[] starts, long[] extents) {
 
   private static String text(long[] values) {
     return Wording.tuple(values).replace(",)", ")");
+  }
+
+  private static HeddleError wrongRank(KernelCode code, String given) {
+    return HeddleError.type(
+        "the kernel `%s` has %s, but %s"
+            .formatted(code.name(), Wording.count(code.rank(), "index", "indices"), given));
   }
 }
