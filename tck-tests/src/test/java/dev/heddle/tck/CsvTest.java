@@ -128,7 +128,7 @@ class CsvTest extends InFolder {
     assertEquals("[[1.0, 2.0]]", load("2023,2024\n1,2\n", "skip=1"));
     assertEquals("[[0.0, 5.5]]", load(",0\n0,5.5\n", "skip=1"));
     assertEquals("[[nan, 0.0], [0.0, 5.5]]", load(",0\n0,5.5\n", "skip=0"));
-    refused(",0\n0,5.5\n", "or a row: write skip=1 or 0");
+    refused(",0\n0,5.5\n", "or a row: write skip=1 for a header, or skip=0 for a row");
     assertEquals("[[1.0, 2.5]]", load("3\nx|y\n1|2.5\n", "separator=\"|\", skip=1"));
     heddle.assertRefused("load(\"a.csv\", skip=1)", "\"1|2.5\" in line 3");
     heddle.assertRefused("load(\"a.csv\", skip=3)", "it has no row of numbers");
@@ -252,7 +252,7 @@ class CsvTest extends InFolder {
 
   private void twoReadings(String text, String cutting, String cut, String joining, String joined)
       throws IOException {
-    refused(text, "write separator=\"" + cutting + "\" or \"" + joining + "\"");
+    refused(text, "write separator=\"" + cutting + "\" for two, or \"" + joining + "\" for one");
     assertEquals(cut, load(text, "separator=\"" + cutting + "\""));
     assertEquals(joined, load(text, "separator=\"" + joining + "\""));
   }

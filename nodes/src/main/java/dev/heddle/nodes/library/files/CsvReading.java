@@ -129,7 +129,7 @@ final class CsvReading {
     List<String> numbers = IntStream.range(-1, end - 1).mapToObj(k -> k < 0 ? "" : "" + k).toList();
     if (!isSkipGiven && header().filled() < 2 && end > 1 && first.cells().equals(numbers)) {
       throw new FileRefusal(
-          "line %s may be a header that numbers the columns, or a row: write skip=%<s or %s"
+          "line %s may be a header that numbers the columns, or a row: write skip=%<s for a header, or skip=%s for a row"
               .formatted(first.line(), first.line() - 1));
     }
   }

@@ -65,7 +65,7 @@ final class CsvSeparator {
   private static FileRefusal twoReadings(CsvRow row, char separator, char cutting, char joining) {
     String text = String.join(separator == ',' ? "," : "  ", row.cells()).strip();
     return new FileRefusal(
-        "%s in line %s may be two cells, or one number with a %s in it: write separator=\"%s\" or \"%s\""
+        "%s in line %s may be two cells, or one number with a %s in it: write separator=\"%s\" for two, or \"%s\" for one"
             .formatted(
                 FileRefusal.quote(text),
                 row.line(),
