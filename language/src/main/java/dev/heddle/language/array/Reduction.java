@@ -76,6 +76,11 @@ public enum Reduction {
     };
   }
 
+  /** Whether the result in this working type depends on how the elements are grouped. */
+  public boolean dependsOnOrder(ScalarType type) {
+    return type.isFloat() && (combiner() == Op.ADD || combiner() == Op.MUL);
+  }
+
   public boolean givesPosition() {
     return this == ARGMIN || this == ARGMAX;
   }

@@ -312,7 +312,7 @@ public final class IrBuilder {
   /** {@code element} emits the code for a position, and gives a value of the working type. */
   public Variable reduce(
       Reduction reduction,
-      boolean isRun,
+      Statement.Reduce.Extent extent,
       ScalarType working,
       List<Operand> shape,
       Function<List<Operand>, Operand> element) {
@@ -324,7 +324,7 @@ public final class IrBuilder {
         variable("", reduction.givesPosition() ? ScalarType.I64 : working, Variable.Role.TEMPORARY);
     emit(
         new Statement.Reduce(
-            result, reduction, isRun, indices, List.copyOf(shape), body, value, site));
+            result, reduction, extent, indices, List.copyOf(shape), body, value, site));
     return result;
   }
 }

@@ -110,7 +110,11 @@ public final class IrPrinter {
                       declaration(s.target())
                           + " = "
                           + s.reduction()
-                          + (s.isRun() ? " of run " : " of ")
+                          + switch (s.extent()) {
+                            case LINE -> " of ";
+                            case UNTILED_LINE -> " of untiled ";
+                            case RUN -> " of run ";
+                          }
                           + s.element()
                           + " for ",
                       ""));

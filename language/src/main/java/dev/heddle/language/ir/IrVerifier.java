@@ -111,7 +111,7 @@ public final class IrVerifier {
         ScalarType type = s.element().type();
         require(
             s.indices().size() == s.shape().size()
-                && (!s.isRun() || s.shape().size() == 1)
+                && (s.extent() == Statement.Reduce.Extent.LINE || s.shape().size() == 1)
                 && s.shape().stream().allMatch(length -> length.type() == ScalarType.I64)
                 && s.target().type() == (s.reduction().givesPosition() ? ScalarType.I64 : type),
             s,

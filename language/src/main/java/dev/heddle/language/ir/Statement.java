@@ -87,7 +87,7 @@ public sealed interface Statement {
           new Reduce(
               writes.apply(s.target),
               s.reduction,
-              s.isRun,
+              s.extent,
               s.indices.stream().map(writes).toList(),
               all.apply(s.shape),
               s.body,
@@ -108,7 +108,7 @@ public sealed interface Statement {
           new Reduce(
               s.target,
               s.reduction,
-              s.isRun,
+              s.extent,
               s.indices,
               s.shape,
               f.apply(s.body),
@@ -297,21 +297,28 @@ public sealed interface Statement {
    * Gives {@code target} the reduction of the elements at all positions of a shape, in the order of
    * {@link SumOrder}.
    *
-   * @param isRun whether the elements, along one axis, are one run of that order however many they
-   *     are, as for a kernel that computes partial results. A mean is then not yet divided
    * @param body assigns {@code element}, given the position in {@code indices}. It changes nothing
    *     that is read outside it or for another position
    */
   record Reduce(
       Variable target,
       Reduction reduction,
-      boolean isRun,
+      Extent extent,
       List<Variable> indices,
       List<Operand> shape,
       List<Statement> body,
       Variable element,
       Site site)
-      implements Statement {}
+      implements Statement {
+    /** What the elements are to that order. All but a line have one axis, and no mean divides. */
+    public enum Extent {
+      LINE,
+      /** A line that is known to be too short for tiles. */
+      UNTILED_LINE,
+      /** One run, however long, as for a kernel that computes partial results. */
+      RUN
+    }
+  }
 
   record Block(Label label, List<Statement> body, Site site) implements Statement {}
 

@@ -16,9 +16,13 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Replaces each reduction by loops that combine its elements in the order of {@link SumOrder}. */
 final class ExpandReductions {
+  /** In statements. The code of a larger element is not copied to make a short line faster. */
+  private static final int LARGEST_COPIED = 64;
+
   private final Kernel kernel;
   private final IrBuilder ir;
 
@@ -41,18 +45,25 @@ final class ExpandReductions {
     Statement outermost = statement.mapBodies(this::body);
     if (outermost instanceof Statement.Reduce s) {
       ir.moveTo(s.site());
-      ScalarType type = s.element().type();
-      Function<List<Operand>, Operand> element = position -> element(s, position);
-      Operand result =
-          s.reduction().givesPosition()
-              ? position(s.reduction(), type, each(s.shape(), element))
-              : s.isRun()
-                  ? longRun(s.reduction(), type, s.shape(), element)
-                  : combine(s.reduction(), type, s.shape(), element);
-      ir.assign(s.target(), result);
+      ir.assign(s.target(), expand(s));
     } else {
       ir.emit(outermost);
     }
+  }
+
+  private Operand expand(Statement.Reduce reduce) {
+    Reduction reduction = reduce.reduction();
+    ScalarType type = reduce.element().type();
+    List<Operand> shape = reduce.shape();
+    Function<List<Operand>, Operand> element = position -> element(reduce, position);
+    if (reduction.givesPosition()) {
+      return position(reduction, type, each(shape, element));
+    }
+    return switch (reduce.extent()) {
+      case LINE -> line(reduce, element);
+      case UNTILED_LINE -> untiled(reduce, element);
+      case RUN -> run(reduction, type, shape.getFirst(), k -> element.apply(List.of(k)));
+    };
   }
 
   /** Emits a copy of the body for one position, and folds what follows from constant indices. */
@@ -79,21 +90,17 @@ final class ExpandReductions {
     return cloner.copyOf(reduce.element());
   }
 
-  private Operand combine(
-      Reduction reduction,
-      ScalarType type,
-      List<Operand> shape,
-      Function<List<Operand>, Operand> element) {
-
+  private Operand line(Statement.Reduce reduce, Function<List<Operand>, Operand> element) {
+    Reduction reduction = reduce.reduction();
+    ScalarType type = reduce.element().type();
+    List<Operand> shape = reduce.shape();
     Operand count = ir.size(shape);
-    boolean orderMatters =
-        type.isFloat() && (reduction.combiner() == Op.ADD || reduction.combiner() == Op.MUL);
     UnaryOperator<Operand> numbered = k -> element.apply(ir.unravel(k, shape));
     Variable result = ir.slot(new Constant(type, 0));
     ir.branch(
-        orderMatters ? isLong(count) : Constant.FALSE,
+        reduction.dependsOnOrder(type) ? isLong(count) : Constant.FALSE,
         () -> ir.assign(result, folded(reduction, type, count, numbered, SumOrder.MOST_FOLDS)),
-        () -> ir.assign(result, run(reduction, type, shape, element)));
+        () -> ir.assign(result, untiled(reduce, element)));
     return reduction == Reduction.MEAN ? ir.apply(Op.DIV, result, ir.convert(count, type)) : result;
   }
 
@@ -117,7 +124,11 @@ final class ExpandReductions {
       int folds) {
     Operand isLong = isLong(count);
     if (folds == 0 || isLong.equals(Constant.FALSE)) {
-      return run(reduction, type, List.of(count), k -> element.apply(ir.snapshot(k.getFirst())));
+      return byTurns(
+          reduction,
+          type,
+          count,
+          each(List.of(count), k -> element.apply(ir.snapshot(k.getFirst()))));
     }
     Operand lanes = ir.select(isLong, Constant.i64(SumOrder.LANES), Constant.i64(1));
     Operand rows =
@@ -139,59 +150,168 @@ final class ExpandReductions {
           return run(
               reduction,
               type,
-              List.of(ir.apply(Op.MIN, rows, ir.parts(ir.apply(Op.SUB, count, first), lanes))),
-              k -> element.apply(ir.apply(Op.ADD, first, ir.apply(Op.MUL, k.getFirst(), lanes))));
+              ir.apply(Op.MIN, rows, ir.parts(ir.apply(Op.SUB, count, first), lanes)),
+              k -> element.apply(ir.apply(Op.ADD, first, ir.apply(Op.MUL, k, lanes))));
         },
         folds - 1);
   }
 
-  /** Combines the elements in order. */
-  private Operand run(
-      Reduction reduction,
-      ScalarType type,
-      List<Operand> shape,
-      Function<List<Operand>, Operand> element) {
-    boolean oneBlock = ir.size(shape) instanceof Constant(var _, long n) && n <= SumOrder.BLOCK;
-    if (reduction.combiner() == Op.ADD && type.isFloat() && !oneBlock) {
-      return sum(type, each(shape, element));
+  /** A line that is too short for tiles. */
+  private Operand untiled(Statement.Reduce reduce, Function<List<Operand>, Operand> element) {
+    Reduction reduction = reduce.reduction();
+    ScalarType type = reduce.element().type();
+    List<Operand> shape = reduce.shape();
+    Operand count = ir.size(shape);
+    if (!reduction.dependsOnOrder(type) || hasMain(count).equals(Constant.FALSE)) {
+      return inOrder(reduction, type, each(shape, element));
     }
+    List<Statement> code = Statement.all(reduce.body());
+    // Of the elements that fail, the first must be the one that is reported.
+    if (code.size() > LARGEST_COPIED
+        || code.stream().anyMatch(s -> s.isLoop() || s instanceof Statement.Fallible)) {
+      return byTurns(reduction, type, count, each(shape, element));
+    }
+    UnaryOperator<Operand> numbered = k -> element.apply(ir.unravel(k, shape));
+    Variable result = ir.slot(new Constant(type, 0));
+    // With several axes, a short line is spared the divisions that turn a number into a position.
+    ir.branch(
+        shape.size() == 1 ? Constant.TRUE : hasMain(count),
+        () -> ir.assign(result, bySweeps(reduction, type, count, numbered)),
+        () -> ir.assign(result, inOrder(reduction, type, each(shape, element))));
+    return result;
+  }
+
+  private Operand hasMain(Operand count) {
+    return ir.apply(Op.GT, count, Constant.i64(SumOrder.SHORT));
+  }
+
+  private Operand mainLength(Operand count) {
+    Operand wholeRows = ir.apply(Op.AND, count, Constant.i64(-SumOrder.LINE_LANES));
+    return ir.select(hasMain(count), wholeRows, Constant.i64(0));
+  }
+
+  /**
+   * Reads an untiled line in order, with one copy of the element's code. The lanes take turns in
+   * the first variable, which at last takes the tail.
+   */
+  private Operand byTurns(
+      Reduction reduction, ScalarType type, Operand count, Consumer<Consumer<Operand>> each) {
+    Op combiner = reduction.combiner();
+    Constant identity = new Constant(type, reduction.identity(type));
+    Operand main = mainLength(count);
+    List<Variable> lanes = slots(SumOrder.LINE_LANES, identity);
+    Variable total = ir.slot(identity);
+    Variable taken = ir.slot(Constant.i64(0));
+    each.accept(value -> {
+      take(combiner, lanes.getFirst(), value);
+      take(Op.ADD, taken, Constant.i64(1));
+      ir.when(
+          ir.apply(Op.LE, taken, main),
+          () -> {
+            Operand first = ir.snapshot(lanes.getFirst());
+            for (int lane = 1; lane < lanes.size(); lane++) {
+              ir.assign(lanes.get(lane - 1), lanes.get(lane));
+            }
+            ir.assign(lanes.getLast(), first);
+            Operand inBlock = ir.apply(Op.AND, taken, Constant.i64(SumOrder.LINE_BLOCK - 1));
+            Operand isFull = ir.apply(Op.EQ, inBlock, Constant.i64(0));
+            ir.when(
+                ir.apply(Op.OR, isFull, ir.apply(Op.EQ, taken, main)),
+                () -> endBlock(combiner, identity, total, lanes));
+          });
+    });
+    return ir.apply(combiner, total, lanes.getFirst());
+  }
+
+  /**
+   * The faster way through an untiled line, which keeps few enough values for registers: each sweep
+   * through a block computes the next lane of every group. One loop runs the sweeps of all blocks,
+   * because LLVM would write out a loop of four, and take much longer.
+   */
+  private Operand bySweeps(
+      Reduction reduction, ScalarType type, Operand count, UnaryOperator<Operand> element) {
+    Op combiner = reduction.combiner();
+    Constant identity = new Constant(type, reduction.identity(type));
+    Constant length = Constant.i64(SumOrder.LINE_BLOCK);
+    Constant width = Constant.i64(SumOrder.LINE_LANES);
+    Constant step = Constant.i64(SumOrder.LINE_GROUPS);
+    Operand main = mainLength(count);
+    Variable total = ir.slot(identity);
+    List<Variable> groups = slots(SumOrder.LINE_GROUPS, identity);
+    Operand perBlock = ir.apply(Op.FLOOR_DIV, width, step);
+    ir.repeat(
+        ir.apply(Op.MUL, ir.parts(main, length), perBlock),
+        sweep -> {
+          Operand first = ir.apply(Op.MUL, ir.apply(Op.FLOOR_DIV, sweep, perBlock), length);
+          Operand lane = ir.apply(Op.MUL, ir.apply(Op.MOD, sweep, perBlock), step);
+          Operand size = ir.apply(Op.MIN, length, ir.apply(Op.SUB, main, first));
+          Operand top = ir.apply(Op.ADD, first, lane);
+          List<Variable> lanes = slots(groups.size(), identity);
+          ir.repeat(
+              ir.apply(Op.FLOOR_DIV, size, width),
+              row -> {
+                Operand at = ir.apply(Op.ADD, top, ir.apply(Op.MUL, row, width));
+                for (int i = 0; i < lanes.size(); i++) {
+                  take(
+                      combiner, lanes.get(i), element.apply(ir.apply(Op.ADD, at, Constant.i64(i))));
+                }
+              });
+          for (int i = 0; i < lanes.size(); i++) {
+            take(combiner, groups.get(i), lanes.get(i));
+          }
+          ir.when(
+              ir.apply(Op.EQ, lane, ir.apply(Op.SUB, width, step)),
+              () -> endBlock(combiner, identity, total, groups));
+        });
+    Operand rest = ir.apply(Op.SUB, count, main);
+    if (rest.equals(Constant.i64(0))) {
+      return total;
+    }
+    Variable tail = ir.slot(identity);
+    ir.repeat(rest, k -> take(combiner, tail, element.apply(ir.apply(Op.ADD, main, k))));
+    return ir.apply(combiner, total, tail);
+  }
+
+  /** Gives the total a block's lanes, or its groups, and starts them anew. */
+  private void endBlock(Op combiner, Constant identity, Variable total, List<Variable> lanes) {
+    List<Variable> groups = lanes.subList(0, SumOrder.LINE_GROUPS);
+    for (int lane = groups.size(); lane < lanes.size(); lane++) {
+      take(combiner, groups.get(lane % groups.size()), lanes.get(lane));
+    }
+    groups.stream().skip(1).forEach(group -> take(combiner, groups.getFirst(), group));
+    take(combiner, total, groups.getFirst());
+    lanes.forEach(lane -> ir.assign(lane, identity));
+  }
+
+  private List<Variable> slots(int count, Constant initial) {
+    return Stream.generate(() -> ir.slot(initial)).limit(count).toList();
+  }
+
+  private void take(Op combiner, Variable soFar, Operand value) {
+    ir.assign(soFar, ir.apply(combiner, soFar, value));
+  }
+
+  private Operand inOrder(Reduction reduction, ScalarType type, Consumer<Consumer<Operand>> each) {
     Variable soFar = ir.slot(new Constant(type, reduction.identity(type)));
-    each(shape, element)
-        .accept(value -> ir.assign(soFar, ir.apply(reduction.combiner(), soFar, value)));
+    each.accept(value -> take(reduction.combiner(), soFar, value));
     return ir.snapshot(soFar);
   }
 
-  /** For any shape: it counts the elements, to find where each block ends. */
-  private Operand sum(ScalarType type, Consumer<Consumer<Operand>> each) {
-    BlockedSum sum = new BlockedSum(type);
-    Variable count = ir.slot(Constant.i64(0));
-    each.accept(value -> {
-      sum.add(value);
-      ir.assign(count, ir.apply(Op.ADD, count, Constant.i64(1)));
-      Operand inBlock = ir.apply(Op.AND, count, Constant.i64(SumOrder.BLOCK - 1));
-      ir.when(ir.apply(Op.EQ, inBlock, Constant.i64(0)), sum::endBlock);
-    });
-    return ir.apply(Op.ADD, sum.total, sum.block);
-  }
-
-  /** The same as {@link #run}, but each block of a sum is a loop, which has no branch to unroll. */
-  private Operand longRun(
-      Reduction reduction,
-      ScalarType type,
-      List<Operand> shape,
-      Function<List<Operand>, Operand> element) {
+  /** A column of a tile. */
+  private Operand run(
+      Reduction reduction, ScalarType type, Operand count, UnaryOperator<Operand> element) {
     if (reduction.combiner() != Op.ADD || !type.isFloat()) {
-      return run(reduction, type, shape, element);
+      return inOrder(reduction, type, each(List.of(count), k -> element.apply(k.getFirst())));
     }
     Constant length = Constant.i64(SumOrder.BLOCK);
     BlockedSum sum = new BlockedSum(type);
     ir.repeat(
-        ir.parts(shape.getFirst(), length),
+        ir.parts(count, length),
         block -> {
           Operand first = ir.apply(Op.MUL, block, length);
           ir.repeat(
-              ir.apply(Op.MIN, length, ir.apply(Op.SUB, shape.getFirst(), first)),
-              k -> sum.add(element.apply(List.of(ir.apply(Op.ADD, first, k)))));
+              ir.apply(Op.MIN, length, ir.apply(Op.SUB, count, first)),
+              k -> sum.add(element.apply(ir.apply(Op.ADD, first, k))));
           sum.endBlock();
         });
     // What the last addition lost is too small to change the total.

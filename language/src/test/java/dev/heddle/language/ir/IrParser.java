@@ -6,6 +6,7 @@ import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.AtomicOp;
 import dev.heddle.language.scalar.NumberText;
+import dev.heddle.language.ir.Statement.Reduce.Extent;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
@@ -159,7 +160,7 @@ public final class IrParser {
   private Statement statement(Line line) {
     Text t = new Text(line.text);
     Site site = line.site;
-    if (t.is("(.*) = (\\w+) of (?:run )?(\\S+) for (.*)")) {
+    if (t.is("(.*) = (\\w+) of (?:run |untiled )?(\\S+) for (.*)")) {
       List<String[]> axes = items(t.get(4)).map(axis -> axis.split(" < ")).toList();
       List<Variable> indices = axes.stream().map(axis -> declare(axis[0] + ": i64")).toList();
       List<Operand> shape = axes.stream().map(axis -> operand(axis[1])).toList();
@@ -167,7 +168,9 @@ public final class IrParser {
       return new Statement.Reduce(
           declare(t.get(1)),
           word(Reduction.class, t.get(2)),
-          line.text.contains(" of run "),
+          line.text.contains(" of run ")
+              ? Extent.RUN
+              : line.text.contains(" of untiled ") ? Extent.UNTILED_LINE : Extent.LINE,
           indices,
           shape,
           body,

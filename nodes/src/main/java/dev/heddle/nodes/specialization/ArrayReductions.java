@@ -6,6 +6,7 @@ import dev.heddle.language.array.SumOrder;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
+import dev.heddle.language.ir.Statement.Reduce.Extent;
 import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
@@ -94,7 +95,7 @@ final class ArrayReductions {
       List<Operand> shape,
       Function<List<Operand>, Operand> element) {
     return ir.reduce(
-        reduction, false, type, shape, position -> ir.convert(element.apply(position), type));
+        reduction, Extent.LINE, type, shape, position -> ir.convert(element.apply(position), type));
   }
 
   /** The prelude's {@code reduce_run}. */
@@ -108,7 +109,8 @@ final class ArrayReductions {
                 pe.calls()
                     .invoke(arguments.get(3), List.of(PartialValue.of(k.getFirst())), List.of())
                     .scalar());
-    return new PartialValue.Dynamic(ir.reduce(reduction, true, type, shape, element));
+    Extent extent = (Extent) ((PartialValue.Static) arguments.get(4)).value();
+    return new PartialValue.Dynamic(ir.reduce(reduction, extent, type, shape, element));
   }
 
   /** {@code dot} and {@code @}. */

@@ -3,6 +3,7 @@ package dev.heddle.nodes.library.fusion;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Reduction;
 import dev.heddle.language.array.SumOrder;
+import dev.heddle.language.ir.Statement.Reduce.Extent;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
@@ -22,7 +23,7 @@ final class CompiledReduction {
   private static final int FEWEST_ACROSS = 16;
 
   private static final String FILE = "fused.hed";
-  private static final List<String> RULE = List.of("reduction", "seeks", "start");
+  private static final List<String> RULE = List.of("reduction", "seeks", "start", "extent");
 
   private final Fusion fusion;
   private final PreludeKernels kernels;
@@ -185,7 +186,7 @@ final class CompiledReduction {
                   places == null ? null : places.reshaped(extents),
                   builder.formula(line.rank(), kept.outerRank(), kept.innerRank()),
                   builder.operands(),
-                  rule(term.type()),
+                  rule(term.type(), lanes == 1),
                   line.size(),
                   iterations,
                   lanes);
@@ -210,7 +211,7 @@ final class CompiledReduction {
                   places == null ? null : places.reshaped(extents),
                   builder.formula(kept.rank(), line.outerRank(), 1),
                   builder.operands(),
-                  rule(term.type()),
+                  rule(term.type(), false),
                   n,
                   SumOrder.tileRows(n),
                   (long) SumOrder.LANES,
@@ -226,13 +227,17 @@ final class CompiledReduction {
       return waits ? kernels.compiled(title, FILE, name) : kernels.attempt(title, FILE, name);
     }
 
-    private RecordValue rule(ScalarType type) {
+    private RecordValue rule(ScalarType type, boolean isWholeLine) {
+      // Where the order makes no difference, one version of a kernel serves both.
+      Extent extent =
+          isWholeLine && reduction.dependsOnOrder(type) ? Extent.UNTILED_LINE : Extent.RUN;
       Object seeks =
           !reduction.givesPosition()
               ? None.VALUE
               : reduction == Reduction.ARGMIN ? "least" : "greatest";
       return new RecordValue(
-          RULE, new Object[] {reduction, seeks, Scalars.box(type, reduction.identity(type))});
+          RULE,
+          new Object[] {reduction, seeks, Scalars.box(type, reduction.identity(type)), extent});
     }
   }
 }

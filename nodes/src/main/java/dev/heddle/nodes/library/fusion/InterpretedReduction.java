@@ -41,7 +41,6 @@ final class InterpretedReduction {
 
   private static long combine(
       Reduction reduction, ScalarType type, long count, LongSupplier values) {
-    Run run = new Run(reduction, type);
     if (count > SumOrder.LONGEST_RUN) {
       return combine(
           reduction,
@@ -49,10 +48,37 @@ final class InterpretedReduction {
           SumOrder.tiles(count) * SumOrder.LANES,
           new Tiles(reduction, type, count, values));
     }
-    for (long k = 0; k < count; k++) {
-      run.take(values.getAsLong());
+    Operation combiner = Operation.of(reduction.combiner(), type);
+    long identity = reduction.identity(type);
+    long main = reduction.dependsOnOrder(type) ? SumOrder.mainLength(count) : 0;
+    long total = identity;
+    for (long first = 0; first < main; first += SumOrder.LINE_BLOCK) {
+      long length = Math.min(SumOrder.LINE_BLOCK, main - first);
+      total = combiner.apply(total, block(combiner, identity, length, values), 0);
     }
-    return run.result();
+    long tail = identity;
+    for (long k = main; k < count; k++) {
+      tail = combiner.apply(tail, values.getAsLong(), 0);
+    }
+    return main == 0 ? tail : combiner.apply(total, tail, 0);
+  }
+
+  private static long block(Operation combiner, long identity, long length, LongSupplier values) {
+    long[] lanes = new long[SumOrder.LINE_LANES];
+    Arrays.fill(lanes, identity);
+    for (int k = 0; k < length; k++) {
+      int lane = k % SumOrder.LINE_LANES;
+      lanes[lane] = combiner.apply(lanes[lane], values.getAsLong(), 0);
+    }
+    long block = identity;
+    for (int first = 0; first < SumOrder.LINE_GROUPS; first++) {
+      long group = identity;
+      for (int lane = first; lane < lanes.length; lane += SumOrder.LINE_GROUPS) {
+        group = combiner.apply(group, lanes[lane], 0);
+      }
+      block = combiner.apply(block, group, 0);
+    }
+    return block;
   }
 
   /** The partial results of a line, in order. */
@@ -88,7 +114,7 @@ final class InterpretedReduction {
     }
   }
 
-  /** Elements that are combined in order. */
+  /** A column of a tile. */
   private static final class Run {
     private final ScalarType type;
     private final Operation combiner;

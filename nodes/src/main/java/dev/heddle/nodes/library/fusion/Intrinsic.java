@@ -23,8 +23,9 @@ public enum Intrinsic {
   USE_LANES,
 
   /**
-   * {@code reduce_run(reduction, start, count, element)} combines {@code element(0)} up to {@code
-   * element(count - 1)}, in the type of {@code start}, as one run of the order of sums.
+   * {@code reduce_run(reduction, start, count, element, extent)} combines {@code element(0)} up to
+   * {@code element(count - 1)}, in the type of {@code start}, as one run or one untiled line of the
+   * order of sums.
    */
   REDUCE_RUN,
 
