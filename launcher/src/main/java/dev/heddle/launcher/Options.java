@@ -28,6 +28,7 @@ record Options(
   private static final Map<String, String> CONTEXT_OPTIONS =
       Map.ofEntries(
           Map.entry("--backend", "heddle.Backend"),
+          Map.entry("--compile", "heddle.Compile"),
           Map.entry("--threads", "heddle.Threads"),
           Map.entry("--device", "heddle.Device"),
           Map.entry("--dump", "heddle.Dump"),
@@ -55,6 +56,11 @@ record Options(
     spec.addOption(valued("-e", "CODE", "Run CODE instead of a file."));
     spec.addOption(
         valued("--backend", "NAME", "Where kernels run: auto (the default), interp, cpu or cuda."));
+    spec.addOption(
+        valued(
+            "--compile",
+            "WHEN",
+            "When ordinary code is compiled: hot (the default), always or never."));
     spec.addOption(valued("--threads", "N", "CPU workers (default: all cores)."));
     spec.addOption(valued("--device", "N", "The GPU to use (default: the largest)."));
     spec.addOption(valued("--cache", "DIR|off", "Where compiled kernels are kept."));

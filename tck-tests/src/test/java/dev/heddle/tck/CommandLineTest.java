@@ -60,6 +60,7 @@ class CommandLineTest {
     "--porfile, did you mean --profile?",
     "--nojit, did you mean --no-jit?",
     "--backend=gpu, interp",
+    "--compile=cold, always",
     "--threads=0, threads",
     "--threads=two, threads",
     "--max-memory=lots, lots",

@@ -27,6 +27,15 @@ public final class HeddleOptions {
       new OptionKey<>(BackendKind.AUTO, new OptionType<>("backend", HeddleOptions::backend));
 
   @Option(
+      name = "Compile",
+      help = "When ordinary code is compiled to native code.",
+      usageSyntax = "hot|always|never",
+      category = OptionCategory.USER,
+      stability = OptionStability.STABLE)
+  public static final OptionKey<CompileMode> COMPILE =
+      new OptionKey<>(CompileMode.HOT, new OptionType<>("mode", HeddleOptions::compileMode));
+
+  @Option(
       name = "Threads",
       help = "CPU workers (default: all cores).",
       usageSyntax = "<count>",
@@ -155,6 +164,16 @@ public final class HeddleOptions {
         .orElseThrow(() ->
             new IllegalArgumentException(
                 "unknown backend '" + name + "': choose auto, interp, cpu or cuda"));
+  }
+
+  private static CompileMode compileMode(String name) {
+    for (CompileMode mode : CompileMode.values()) {
+      if (mode.toString().equals(name)) {
+        return mode;
+      }
+    }
+    throw new IllegalArgumentException(
+        "unknown compile mode '" + name + "': choose hot, always or never");
   }
 
   private static int threads(String text) {
