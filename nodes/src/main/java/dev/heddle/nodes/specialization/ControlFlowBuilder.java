@@ -51,14 +51,14 @@ final class ControlFlowBuilder {
   }
 
   /** The paths that have left a block so far, joined. */
-  private record Arrivals(PartialValue[] state, PartialValue value) {}
+  private record JoinedExits(PartialValue[] state, PartialValue value) {}
 
   /** An open block. */
   private static final class Target {
     private final Label label;
     private final VariableSlots result;
     private final @Nullable Local shown;
-    private @Nullable Arrivals arrivals;
+    private @Nullable JoinedExits exits;
 
     Target(Label label, VariableSlots result, @Nullable Local shown) {
       this.label = label;
@@ -243,11 +243,11 @@ final class ControlFlowBuilder {
         });
     open.pop();
     ir.emit(new Statement.Block(target.label, inside.statements, ir.site()));
-    if (target.arrivals == null) {
+    if (target.exits == null) {
       throw new Ended();
     }
-    pe.frame().restore(target.arrivals.state);
-    return pe.debug().recall(target.shown, target.arrivals.value);
+    pe.frame().restore(target.exits.state);
+    return pe.debug().recall(target.shown, target.exits.value);
   }
 
   /** Leaves the innermost block of this kind. */
@@ -260,12 +260,12 @@ final class ControlFlowBuilder {
   private Ended exit(Target target, PartialValue result) {
     pe.debug().show(target.shown, result);
     PartialValue value = pe.debug().undisturbed(result);
-    Arrivals earlier = target.arrivals;
+    JoinedExits earlier = target.exits;
     if (target.label.kind() == Label.Kind.RETURN) {
       target.result.store(value);
     }
-    target.arrivals =
-        new Arrivals(
+    target.exits =
+        new JoinedExits(
             pe.frame().joinedWith(earlier == null ? null : earlier.state),
             earlier == null ? value : target.result.join(earlier.value, value));
     ir.emit(new Statement.Exit(target.label, ir.site()));
@@ -325,8 +325,8 @@ final class ControlFlowBuilder {
       frame.restore(reached);
       frame.restore(frame.joinedWith(soFar));
     }
-    Map<Target, @Nullable Arrivals> outer = new HashMap<>();
-    open.forEach(target -> outer.put(target, target.arrivals));
+    Map<Target, @Nullable JoinedExits> outer = new HashMap<>();
+    open.forEach(target -> outer.put(target, target.exits));
     int earlierMisfits = misfits.size();
     PartialValue[] top = frame.save();
     loops++;
@@ -348,7 +348,7 @@ final class ControlFlowBuilder {
       }
       top = next;
       frame.restore(top);
-      open.forEach(target -> target.arrivals = outer.get(target));
+      open.forEach(target -> target.exits = outer.get(target));
       misfits.subList(earlierMisfits, misfits.size()).clear();
     }
   }

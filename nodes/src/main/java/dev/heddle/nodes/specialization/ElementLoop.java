@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * The loop around one element's code, as a {@link Schedule} cuts it. The code is evaluated as a
- * work-item's would be, and only then wrapped, so each element starts with fresh locals.
+ * The loop around one element's code, as an {@code ElementSchedule} cuts it. The code is evaluated
+ * as a work-item's would be, and only then wrapped, so each element starts with fresh locals.
  */
 final class ElementLoop {
   private final IrBuilder ir;

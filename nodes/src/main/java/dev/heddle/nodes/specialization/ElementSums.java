@@ -20,7 +20,8 @@ import java.util.function.Consumer;
 
 /**
  * Generates where an element's {@code inc}, {@code min} and {@code max} updates go. Float sums
- * follow the launch's {@link Schedule}; the others have no order, and are left to the backend.
+ * follow the launch's {@code ElementSchedule}; the others have no order, and are left to the
+ * backend.
  */
 final class ElementSums {
   private final PartialEvaluator pe;

@@ -56,7 +56,7 @@ public final class LaunchValues {
   }
 
   /**
-   * The same for an element kernel, after room for a {@link ElementSchedule}'s values, and the
+   * The same for an element kernel, after room for an {@link ElementSchedule}'s values, and the
    * maps.
    */
   public Signature describe(KernelValue kernel, Object[] values, ElementSet set) {

@@ -59,7 +59,7 @@ sealed interface ValueSignature {
    *
    * @param isDense whether the strides of its rows are those of a new array
    * @param map which of the launch's maps it goes through; -1 for none
-   * @param isOrdered as {@link Binding#isOrdered()}
+   * @param isOrdered as {@code ElementBinding.isOrdered}
    * @param heldValues the size of a whole array that floats are added to, if it is small; else 0
    */
   record Element(
