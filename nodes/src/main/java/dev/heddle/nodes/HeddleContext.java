@@ -10,6 +10,7 @@ import dev.heddle.nodes.boundary.tools.LauncherServices;
 import dev.heddle.nodes.execution.debugger.DebuggerSupport;
 import dev.heddle.nodes.execution.launch.LaunchEnvironment;
 import dev.heddle.nodes.execution.launch.Launcher;
+import dev.heddle.nodes.execution.math.MathCompiler;
 import dev.heddle.nodes.execution.placement.BackendChoice;
 import dev.heddle.nodes.execution.placement.Backends;
 import dev.heddle.nodes.execution.placement.Dumps;
@@ -62,7 +63,8 @@ final class HeddleContext implements NodeContext {
     TreeFactory trees = new TreeFactory(this, coverage);
     boundary = new HostBoundary(this, trees, globals);
     imports = new Imports(trees, boundary, env, predefined);
-    Prelude prelude = new Prelude(imports::loadPrelude);
+    Prelude prelude =
+        new Prelude(imports::loadPrelude, math -> MathCompiler.compile(specializer(), math));
 
     backends = new Backends(env, console);
     choice = new BackendChoice(env.getOptions(), backends, console);
@@ -74,13 +76,17 @@ final class HeddleContext implements NodeContext {
             choice,
             dumps,
             prelude,
-            () -> new Specializer(env.getOptions(), state, fusion(), builtins()));
+            this::specializer);
 
     foreign = new Foreign(env, state, launcher);
     fusion = new Fusion(new PreludeKernels(env.getOptions(), state, launcher, prelude), prelude);
     builtins =
         new Builtins(state, console, fusion, foreign, new ArrayFiles(env, launcher, console));
     inspection = new Inspection(this, debugger, trees, globals);
+  }
+
+  private Specializer specializer() {
+    return new Specializer(env.getOptions(), state, fusion, builtins);
   }
 
   void initialize() {

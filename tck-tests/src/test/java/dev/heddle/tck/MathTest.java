@@ -4,12 +4,16 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.sun.management.ThreadMXBean;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.graalvm.polyglot.Context;
+import org.graalvm.polyglot.HostAccess;
+import org.graalvm.polyglot.Source;
 import org.graalvm.polyglot.Value;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -86,6 +90,50 @@ class MathTest {
     }
   }
 
+  /** So many calls are far more than the interpreter makes before it turns to bytecode. */
+  @ParameterizedTest
+  @EnumSource
+  void bytecodeGivesTheBitsOfMachineCode(MathReference function) {
+    String name = function.spelling();
+    for (String type : TYPES) {
+      for (String inputs :
+          List.of(
+              "inputs(\"%s\", %s, 5000)".formatted(name, type),
+              "special_inputs(%s, 2)".formatted(type))) {
+        Value columns =
+            cpu.eval(
+                "heddle",
+                "xs, ys = %s; (xs, ys, in_kernel(\"%s\", xs, ys))".formatted(inputs, name));
+        interp
+            .getBindings("heddle")
+            .putMember("given", new double[][] {column(columns, 0), column(columns, 1)});
+        String program =
+            "xs, ys = %s(given[0]), %1$s(given[1]); (in_ordinary_code(\"%s\", xs, ys), subject(\"%2$s\", %1$s)[0](xs, ys))";
+        Value results = interp.eval("heddle", program.formatted(type, name));
+        assertArrayEquals(column(columns, 2), column(results, 0), "scalars of " + inputs);
+        assertArrayEquals(column(columns, 2), column(results, 1), "an array of " + inputs);
+      }
+    }
+  }
+
+  /** The prelude's nodes would box every operand and make a frame for every call. */
+  @ParameterizedTest
+  @EnumSource
+  void aFunctionThatOneContextMadeHotAllocatesNothingInAnother(MathReference function) {
+    String call = function.spelling() + (function.takesTwo() ? "(x, x)" : "(x)");
+    String program = "x = linspace(0, 1, 2000); " + call;
+    interp.eval("heddle", program);
+    try (Context other = Context.newBuilder("heddle").option("heddle.Backend", "interp").build()) {
+      Source source = Source.create("heddle", call);
+      other.eval("heddle", "x = linspace(0, 1, 900)");
+      ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+      long before = threads.getCurrentThreadAllocatedBytes();
+      other.eval(source);
+      long bytes = threads.getCurrentThreadAllocatedBytes() - before;
+      assertTrue(bytes < 900 * 100, bytes + " bytes");
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"f32", "f64"})
   void isExactWhereUsersExpectIt(String type) {
@@ -141,6 +189,7 @@ class MathTest {
     Context context =
         Context.newBuilder("heddle")
             .allowNativeAccess(true)
+            .allowHostAccess(HostAccess.ALL)
             // On so few inputs, the JIT would take more time than the test.
             .allowExperimentalOptions(true)
             .option("engine.Compilation", "false")

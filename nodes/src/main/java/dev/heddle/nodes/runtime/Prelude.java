@@ -3,12 +3,11 @@ package dev.heddle.nodes.runtime;
 import com.oracle.truffle.api.CompilerDirectives;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
-import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.Closure;
-import dev.heddle.nodes.value.Scalars;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,9 +16,22 @@ import org.jspecify.annotations.Nullable;
 public final class Prelude {
   private final Function<String, Globals> files;
 
+  private final Function<Operation, LongBinaryOperator> mathCompiler;
+
   /** {@code files} gives the globals of one of the prelude's files. */
-  public Prelude(Function<String, Globals> files) {
+  public Prelude(
+      Function<String, Globals> files, Function<Operation, LongBinaryOperator> mathCompiler) {
     this.files = files;
+    this.mathCompiler = mathCompiler;
+  }
+
+  /** Null unless the operation is a math function. */
+  public @Nullable TieredMath tiered(Operation operation) {
+    return operation.op().isMathFunction() ? new TieredMath(this, operation) : null;
+  }
+
+  LongBinaryOperator compile(Operation operation) {
+    return mathCompiler.apply(operation);
   }
 
   /** A math function for one float type, such as {@code exp_f32}. */
@@ -59,14 +71,13 @@ public final class Prelude {
   }
 
   /**
-   * One operation on 64-bit values; {@code math} is what {@link #math} gives for it, if it has one.
+   * One operation on 64-bit values; {@code math} is what {@link #tiered} gives for it, if it has
+   * one.
    */
-  public static long evaluate(Operation operation, @Nullable Closure math, long a, long b, long c) {
+  public static long evaluate(
+      Operation operation, @Nullable TieredMath math, long a, long b, long c) {
     if (math != null) {
-      ScalarType type = operation.first();
-      Object x = Scalars.box(type, a);
-      return Scalars.bits(
-          operation.op().arity() == 1 ? math.call(x) : math.call(x, Scalars.box(type, b)), type);
+      return math.apply(a, b);
     }
     if (operation.fails(b)) {
       CompilerDirectives.transferToInterpreter();

@@ -10,7 +10,7 @@ import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
 import dev.heddle.nodes.runtime.Prelude;
-import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.runtime.TieredMath;
 import dev.heddle.nodes.value.Scalars;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ public record ScalarPlan(
     Input second,
     Input third,
     Operation operation,
-    @Nullable Closure math,
+    @Nullable TieredMath math,
     @Nullable Object constant) {
 
   /** An operand of type {@code from}, or else exactly {@code literal}, whose value is known. */
@@ -66,7 +66,7 @@ public record ScalarPlan(
                   null, literal, constant != null ? 0 : literal.bitsAs(operation.operand(i)))
               : new Input(Scalars.typeOf(operands[i]), null, 0);
     }
-    Closure math = operation.op().isMathFunction() ? prelude.math(operation) : null;
+    TieredMath math = prelude.tiered(operation);
     ScalarPlan plan = new ScalarPlan(inputs[0], inputs[1], inputs[2], operation, math, constant);
     if (constant == null && types.stream().allMatch(Literal.class::isInstance)) {
       Object result = plan.apply(a, b, c);

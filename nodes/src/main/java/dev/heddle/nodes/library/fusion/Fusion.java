@@ -9,8 +9,8 @@ import dev.heddle.language.array.Shapes;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.runtime.Prelude;
+import dev.heddle.nodes.runtime.TieredMath;
 import dev.heddle.nodes.value.ArrayValue;
-import dev.heddle.nodes.value.Closure;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongSupplier;
@@ -132,7 +132,7 @@ public final class Fusion {
   }
 
   private LongSupplier values(Operation operation, List<Term> operands) {
-    Closure math = operation.op().isMathFunction() ? prelude.math(operation) : null;
+    TieredMath math = prelude.tiered(operation);
     LongSupplier a = values(operands.getFirst());
     if (operands.size() == 1) {
       return () -> Prelude.evaluate(operation, math, a.getAsLong(), 0, 0);
