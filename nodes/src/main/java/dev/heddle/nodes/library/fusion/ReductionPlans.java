@@ -29,7 +29,10 @@ final class ReductionPlans {
       } else {
         plan.forgetOperands();
         if (!plan.isRecorded()) {
-          return plan.record(fusion, source);
+          // This source may repeat an array where the first had two, and then has fewer operands.
+          ReductionPlan exact = new ReductionPlan(reduction, source);
+          plans[i] = exact;
+          return exact.record(fusion, source);
         }
       }
       canPlan = false;
