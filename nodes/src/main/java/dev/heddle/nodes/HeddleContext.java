@@ -58,11 +58,11 @@ final class HeddleContext implements NodeContext {
     Console console = new Console(env, state, () -> launches().finish());
 
     Map<String, Object> predefined = Builtins.all(env.getApplicationArguments());
-    globals = new Globals(predefined);
+    globals = new Globals(predefined, state.references());
     coverage = new Coverage(env);
     TreeFactory trees = new TreeFactory(this, coverage);
     boundary = new HostBoundary(this, trees, globals);
-    imports = new Imports(trees, boundary, env, predefined);
+    imports = new Imports(trees, boundary, env, () -> new Globals(predefined, state.references()));
     Prelude prelude =
         new Prelude(imports::loadPrelude, math -> MathCompiler.compile(specializer(), math));
 

@@ -29,7 +29,12 @@ sealed class HeapStorage extends HostStorage permits NestedArrayStorage {
   }
 
   @Override
-  void open() {}
+  void open() {
+    // A lock has kept the copy while Java had control.
+    if (copy != null) {
+      copy.access(0, bytes(), true, this::copyIn);
+    }
+  }
 
   @Override
   public final long address() {
@@ -68,9 +73,11 @@ sealed class HeapStorage extends HostStorage permits NestedArrayStorage {
       if (isWritten()) {
         copy.access(writtenFrom, writtenTo, false, written -> copyOut(written, writtenFrom));
       }
-      setSegment(Objects.requireNonNullElse(memory, MemorySegment.NULL));
-      copy.free();
-      copy = null;
+      if (!isLocked()) {
+        setSegment(Objects.requireNonNullElse(memory, MemorySegment.NULL));
+        copy.free();
+        copy = null;
+      }
     }
   }
 

@@ -19,6 +19,7 @@ public final class MemoryQuota {
   private final long limit;
   private final List<Charge> charges = new ArrayList<>();
   private final ReferenceQueue<Storage> unreachable = new ReferenceQueue<>();
+  private final ZeroCountList zeroCounts = new ZeroCountList();
   private long used;
 
   /** What one storage counts for. */
@@ -31,6 +32,10 @@ public final class MemoryQuota {
     private Charge(Storage owner, long bytes) {
       super(owner, unreachable);
       this.bytes = bytes;
+    }
+
+    ZeroCountList zeroCounts() {
+      return zeroCounts;
     }
 
     void end() {
@@ -47,6 +52,10 @@ public final class MemoryQuota {
 
   public MemoryQuota(long limit) {
     this.limit = limit;
+  }
+
+  public ZeroCountList zeroCounts() {
+    return zeroCounts;
   }
 
   /** Takes in the arrays that {@code work} makes on this thread. */

@@ -8,6 +8,9 @@ import java.lang.foreign.MemorySegment;
 record NativeBlock(MemorySegment segment, Runnable release) {
   private static final int ALIGNMENT = 64;
 
+  /** Closing an arena stops every thread for a moment, which a smaller block is not worth. */
+  static final long SMALLEST_CLOSED = 1 << 16;
+
   /** A smaller block would leave much of its huge pages unused. */
   private static final long SMALLEST_MAPPED = 4 << 20;
 
@@ -19,6 +22,9 @@ record NativeBlock(MemorySegment segment, Runnable release) {
   /** An automatic arena is capped by the JVM's limit for direct buffers; these are not. */
   @SuppressWarnings("MustBeClosedChecker") // Releasing the block closes it.
   static NativeBlock of(long bytes) {
+    if (bytes < SMALLEST_CLOSED) {
+      return new NativeBlock(automatic(bytes), () -> {});
+    }
     if (bytes >= SMALLEST_MAPPED
         && System.getProperty("os.name").equals("Linux")
         && NativeBlock.class.getModule().isNativeAccessEnabled()) {

@@ -45,11 +45,17 @@ public final class NdArray {
   private static NdArray create(ScalarType type, long[] shape, boolean zeroed) {
     long size = shape.length == 0 ? 1 : Shapes.checkedSize(shape);
     return new NdArray(
-        new Storage(size * type.bytes(), zeroed),
+        Storage.counted(size * type.bytes(), zeroed),
         type,
         0,
         shape.clone(),
         Shapes.rowMajorStrides(shape));
+  }
+
+  /** For an array that a cache keeps; see {@link Storage#pin}. */
+  public NdArray pinned() {
+    storage.pin();
+    return this;
   }
 
   /** Another view of the same storage. It keeps the two arrays it is given. */

@@ -50,6 +50,7 @@ final class NestedArrayStorage extends HeapStorage {
 
   @Override
   void open() {
+    super.open();
     copy();
   }
 

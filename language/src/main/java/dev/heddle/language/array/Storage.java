@@ -6,21 +6,27 @@ import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A block of zeroed memory off the Java heap, 64-byte aligned, freed when it is unreachable or its
- * context closes. Code that hands its address to native code must keep it reachable meanwhile. A
- * {@link HostStorage} is Java's memory instead.
+ * A block of zeroed memory off the Java heap, 64-byte aligned, freed when its count of references
+ * ends, when it is unreachable, or when its context closes. Code that hands its address to native
+ * code must keep it reachable meanwhile. A {@link HostStorage} is Java's memory instead.
  */
 public sealed class Storage permits GatheredRows, HostStorage {
-  /** Smaller blocks are left to the C library and the garbage collector. */
-  private static final long LARGE = 1 << 16;
+  /** Smaller blocks are left to the garbage collector. Tests lower it, to find missing counts. */
+  private static final long SMALLEST_COUNTED =
+      Math.max(1, Long.getLong("heddle.smallestCounted", 1 << 10));
+
+  /** With assertions on, so much of a freed block is overwritten. */
+  private static final long POISONED = 1 << 16;
 
   private static final long LARGEST_BUFFER = Integer.MAX_VALUE - 8;
 
   private static final BlockPool BLOCKS = new BlockPool();
+  private static final HeapPressure PRESSURE = new HeapPressure();
 
   private MemorySegment segment;
   private final BlockPool.@Nullable Lease lease;
@@ -32,6 +38,12 @@ public sealed class Storage permits GatheredRows, HostStorage {
   private long localAddress;
   private long version;
   private boolean isFreed;
+  private boolean isCounted;
+  private boolean isListed;
+  private boolean wasUnreferenced;
+  private long birth;
+  private int references;
+  private int locks;
 
   /** Told before Java code loads or stores an element. It sees nothing of native code. */
   public interface Watcher {
@@ -47,8 +59,7 @@ public sealed class Storage permits GatheredRows, HostStorage {
   Storage(long bytes, boolean zeroed) {
     charge = MemoryQuota.charge(this, bytes);
     try {
-      if (bytes < LARGE) {
-        BLOCKS.count(bytes);
+      if (bytes < SMALLEST_COUNTED) {
         lease = null;
         segment = NativeBlock.automatic(bytes);
       } else {
@@ -62,6 +73,17 @@ public sealed class Storage permits GatheredRows, HostStorage {
       throw refused;
     }
     updatePlain();
+  }
+
+  /** For an array of the context's, which is freed when nothing refers to it. */
+  static Storage counted(long bytes, boolean zeroed) {
+    Storage storage = new Storage(bytes, zeroed);
+    if (storage.lease != null && storage.charge != null) {
+      storage.isCounted = true;
+      storage.birth = storage.charge.zeroCounts().nextBirth();
+      storage.enterList();
+    }
+    return storage;
   }
 
   /** Small memory that Heddle keeps for itself. No context's limit counts it. */
@@ -87,25 +109,120 @@ public sealed class Storage permits GatheredRows, HostStorage {
     BLOCKS.trim(0);
   }
 
-  /** Gives the memory back now. Launches that a device has queued may still use its copy. */
+  /** Whether its references are counted. Once they are not, they never are again. */
+  public final boolean isCounted() {
+    return isCounted;
+  }
+
+  public final void retain() {
+    references++;
+  }
+
+  public final void release() {
+    if (--references <= 0 && isCounted) {
+      assert references == 0 : "an array is released more often than it was retained";
+      enterList();
+    }
+  }
+
+  /**
+   * Leaves it to the garbage collector for good, since uncounted references may outlast the
+   * statement.
+   */
+  public final void pin() {
+    if (isCounted) {
+      isCounted = false;
+      PRESSURE.add(bytes());
+    }
+  }
+
+  private void enterList() {
+    if (!isListed) {
+      isListed = Objects.requireNonNull(charge).zeroCounts().add(charge, birth);
+      if (!isListed) {
+        pin();
+      }
+    }
+  }
+
+  final void leaveList() {
+    isListed = false;
+    if (references == 0 && isCounted) {
+      wasUnreferenced = true;
+      free();
+    }
+  }
+
+  /**
+   * Retains it, and gives an address that stays valid until {@link #unlock}, even if the program
+   * frees it. The caller keeps it reachable. Unless it {@link #isLocal}, the contents are right
+   * only from a {@link #claim} until a launch runs or Java gets control, and Java's arenas need
+   * {@link #hold}.
+   */
+  public final long lock() {
+    checkUsable();
+    long address = address();
+    locks++;
+    retain();
+    return address;
+  }
+
+  public final void unlock() {
+    assert locks > 0 : "an array is unlocked more often than it was locked";
+    if (--locks == 0 && isFreed) {
+      giveBack();
+    }
+    release();
+  }
+
+  final boolean isLocked() {
+    return locks > 0;
+  }
+
+  public final boolean isFreed() {
+    return isFreed;
+  }
+
+  /**
+   * Gives the memory back now, or once it is unlocked. Launches that a device has queued may still
+   * use its copy.
+   */
   public void free() {
+    if (isFreed) {
+      return;
+    }
     if (replica != null) {
       replica.discard();
       replica = null;
     }
+    isFreed = true;
+    isCounted = false;
+    updatePlain();
+    if (locks == 0) {
+      giveBack();
+    }
+  }
+
+  private void giveBack() {
+    assert poison();
+    segment = MemorySegment.NULL;
     if (lease != null) {
       lease.end();
     }
     if (charge != null) {
       charge.end();
     }
-    segment = MemorySegment.NULL;
-    isFreed = true;
-    updatePlain();
+  }
+
+  /** So that native code which still reads it gives wrong results at once. */
+  private boolean poison() {
+    segment.asSlice(0, Math.min(POISONED, segment.byteSize())).fill((byte) 0x7f);
+    return true;
   }
 
   /** Throws if the memory is gone. */
   public void checkUsable() {
+    assert !wasUnreferenced : "an array is used after its last counted reference has gone";
     if (isFreed) {
       throw HeddleError.value("this array has been freed");
     }

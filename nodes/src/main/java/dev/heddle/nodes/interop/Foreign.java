@@ -163,6 +163,7 @@ public final class Foreign {
    * A Java array goes back as itself, since interop would give a method a copy of Heddle's view.
    */
   private Object departing(Object value) {
+    state.references().pin(value);
     Object original = value instanceof ArrayValue array ? HostMemory.original(array.data()) : null;
     return original == null ? Scalars.withDefaultType(value) : env.asGuestValue(original);
   }
@@ -224,7 +225,8 @@ public final class Foreign {
   }
 
   /** An {@code Integer} key has arrived as an {@code i64}, and Java's maps tell the two apart. */
-  private static Object knownKey(Object map, Object key) {
+  private Object knownKey(Object map, Object key) {
+    state.references().pin(key);
     return key instanceof Long wide
             && wide == wide.intValue()
             && INTEROP.isHashEntryExisting(map, wide.intValue())

@@ -14,12 +14,18 @@ import org.jspecify.annotations.Nullable;
 public final class ContextState {
   private final TruffleLanguage.Env env;
   private final MemoryQuota quota;
+  private final References references;
   private @Nullable WorkItem workItem;
   private boolean isClosed;
 
   public ContextState(TruffleLanguage.Env env) {
     this.env = env;
     quota = new MemoryQuota(env.getOptions().get(HeddleOptions.MAX_MEMORY));
+    references = new References(quota.zeroCounts());
+  }
+
+  public References references() {
+    return references;
   }
 
   /** Does work under the context's cap on memory. The arrays that it makes are the context's. */

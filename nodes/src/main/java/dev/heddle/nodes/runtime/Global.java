@@ -8,6 +8,8 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.value.HeldStorages;
+import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Scalars;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +25,7 @@ public final class Global {
 
   private final String name;
   private final Globals owner;
+  private final References references;
   private @Nullable Object value;
   private @Nullable Span declaration;
   private int writes;
@@ -35,7 +38,8 @@ public final class Global {
   @CompilationFinal private volatile Assumption form = Assumption.create();
 
   /** Holds the builtin of that name, if there is one, until the program assigns it. */
-  Global(String name, Globals owner, @Nullable Object builtin) {
+  Global(String name, Globals owner, References references, @Nullable Object builtin) {
+    this.references = references;
     this.name = name;
     this.owner = owner;
     value = builtin;
@@ -63,7 +67,7 @@ public final class Global {
 
   /** Whether the program has given it a value. */
   public boolean isDefined() {
-    return writes > 0;
+    return writes > 0 && value != null;
   }
 
   public boolean isConst() {
@@ -75,7 +79,7 @@ public final class Global {
     if (unboxed != null && Scalars.is(newValue, unboxed)) {
       bits = Scalars.bits(newValue, unboxed);
     } else if (!isStable && unboxed == null) {
-      value = newValue;
+      hold(newValue);
     } else {
       CompilerDirectives.transferToInterpreterAndInvalidate();
       if (declaration != null) {
@@ -83,6 +87,29 @@ public final class Global {
       }
       replace(newValue, writes < STABLE_WRITES);
     }
+  }
+
+  private void hold(@Nullable Object newValue) {
+    references.retain(newValue);
+    Object old = value;
+    value = newValue;
+    references.release(old);
+  }
+
+  /**
+   * Takes the value out and releases it, for native code that keeps the variable itself until it
+   * calls {@link #set}. Meanwhile the global has no value. A const, and a value without counted
+   * arrays, stay where they are.
+   */
+  public @Nullable Object vacate() {
+    Object taken = get();
+    if (!isConst() && HeldStorages.any(taken)) {
+      if (isStable) {
+        replace(None.VALUE, false);
+      }
+      hold(null);
+    }
+    return taken;
   }
 
   /** Runs the {@code const} statement at {@code where}. Only a later source may replace it. */
@@ -112,7 +139,7 @@ public final class Global {
     unboxed = isStable && !staysStable ? Scalars.typeOf(newValue) : null;
     isStable = staysStable;
     stableValue = staysStable ? newValue : null;
-    value = newValue;
+    hold(newValue);
     bits = unboxed == null ? 0 : Scalars.bits(newValue, unboxed);
     // Last, so that a compilation that sees the new assumption sees the new form.
     Assumption old = form;

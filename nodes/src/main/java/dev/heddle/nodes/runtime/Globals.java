@@ -13,14 +13,16 @@ import java.util.stream.Stream;
 /** The globals of the main program, or of one imported file. */
 public final class Globals {
   private final Map<String, Object> builtins;
+  private final References references;
   private final Map<String, Global> cells = new LinkedHashMap<>();
 
-  public Globals(Map<String, Object> builtins) {
+  public Globals(Map<String, Object> builtins, References references) {
+    this.references = references;
     this.builtins = builtins;
   }
 
   public Global cell(String name) {
-    return cells.computeIfAbsent(name, _ -> new Global(name, this, builtins.get(name)));
+    return cells.computeIfAbsent(name, _ -> new Global(name, this, references, builtins.get(name)));
   }
 
   public List<Global> defined() {

@@ -5,6 +5,7 @@ import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
 import com.oracle.truffle.api.nodes.Node;
 import com.oracle.truffle.api.utilities.TriState;
+import dev.heddle.language.array.Storage;
 import org.jspecify.annotations.Nullable;
 
 /** A function, with its copies of the enclosing function's locals; null where one had no value. */
@@ -12,10 +13,16 @@ import org.jspecify.annotations.Nullable;
 public final class Closure implements HeddleValue {
   private final FunctionCode code;
   private final @Nullable Object[] captured;
+  private final Storage[] storages;
 
   public Closure(FunctionCode code, @Nullable Object[] captured) {
     this.code = code;
     this.captured = captured;
+    storages = HeldStorages.ofParts(captured);
+  }
+
+  Storage[] storages() {
+    return storages;
   }
 
   public FunctionCode code() {

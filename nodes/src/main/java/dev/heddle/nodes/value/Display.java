@@ -51,13 +51,16 @@ public final class Display {
   private static void append(StringBuilder out, Object value) {
     // Tuples that share their parts take no time to make, and may take years to walk.
     TruffleSafepoint.poll(null);
-    if (value instanceof TupleValue(Object[] elements)) {
+    if (value instanceof TupleValue tuple) {
+      Object[] elements = tuple.elements();
       out.append('(');
       for (int i = 0; i < elements.length; i++) {
         append(out.append(i == 0 ? "" : ", "), elements[i]);
       }
       out.append(elements.length == 1 ? ",)" : ")");
-    } else if (value instanceof RecordValue(List<String> names, Object[] values)) {
+    } else if (value instanceof RecordValue record) {
+      List<String> names = record.names();
+      Object[] values = record.values();
       out.append('{');
       for (int i = 0; i < values.length; i++) {
         append(out.append(i == 0 ? "" : ", ").append(names.get(i)).append(": "), values[i]);

@@ -8,11 +8,34 @@ import com.oracle.truffle.api.interop.UnsupportedMessageException;
 import com.oracle.truffle.api.interop.UnsupportedTypeException;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
+import dev.heddle.language.array.Storage;
 import java.util.List;
 
 /** A record. Those made by one expression share their list of names. */
 @ExportLibrary(InteropLibrary.class)
-public record RecordValue(List<String> names, Object[] values) implements HeddleValue {
+public final class RecordValue implements HeddleValue {
+  private final List<String> names;
+  private final Object[] values;
+  private final Storage[] storages;
+
+  public RecordValue(List<String> names, Object[] values) {
+    this.names = names;
+    this.values = values;
+    storages = HeldStorages.ofParts(values);
+  }
+
+  public List<String> names() {
+    return names;
+  }
+
+  public Object[] values() {
+    return values;
+  }
+
+  Storage[] storages() {
+    return storages;
+  }
+
   @ExportMessage
   boolean hasMembers() {
     return true;

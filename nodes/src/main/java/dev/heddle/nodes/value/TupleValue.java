@@ -4,10 +4,27 @@ import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.interop.InvalidArrayIndexException;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
+import dev.heddle.language.array.Storage;
 
 /** A tuple. Nothing writes to its elements. */
 @ExportLibrary(InteropLibrary.class)
-public record TupleValue(Object... elements) implements HeddleValue {
+public final class TupleValue implements HeddleValue {
+  private final Object[] elements;
+  private final Storage[] storages;
+
+  public TupleValue(Object... elements) {
+    this.elements = elements;
+    storages = HeldStorages.ofParts(elements);
+  }
+
+  public Object[] elements() {
+    return elements;
+  }
+
+  Storage[] storages() {
+    return storages;
+  }
+
   public static TupleValue ofLongs(long... values) {
     Object[] elements = new Object[values.length];
     for (int i = 0; i < values.length; i++) {

@@ -51,6 +51,10 @@ public final class HostBoundary implements Host {
   @Override
   @TruffleBoundary
   public <T> T enter(Supplier<T> work) {
+    return context.state().references().forHost(() -> synchronizedWith(work));
+  }
+
+  private <T> T synchronizedWith(Supplier<T> work) {
     try {
       context.foreign().synchronize();
       try {

@@ -23,6 +23,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs each imported file once per context. The prelude's files come from the jar. */
@@ -30,7 +31,7 @@ public final class Imports {
   private final TreeFactory trees;
   private final HostBoundary boundary;
   private final TruffleLanguage.Env env;
-  private final Map<String, Object> builtins;
+  private final Supplier<Globals> newGlobals;
   private final Map<Object, Globals> finished = new HashMap<>();
   private final Set<Object> running = new HashSet<>();
 
@@ -38,11 +39,11 @@ public final class Imports {
       TreeFactory trees,
       HostBoundary boundary,
       TruffleLanguage.Env env,
-      Map<String, Object> builtins) {
+      Supplier<Globals> newGlobals) {
     this.trees = trees;
     this.boundary = boundary;
     this.env = env;
-    this.builtins = builtins;
+    this.newGlobals = newGlobals;
   }
 
   /** The globals of the file at {@code path}, which is relative to the file of {@code site}. */
@@ -121,7 +122,7 @@ public final class Imports {
           "\"" + source.getName() + "\" imports itself, directly or through other files");
     }
     try {
-      Globals globals = new Globals(builtins);
+      Globals globals = newGlobals.get();
       if (source.isInternal()) {
         for (Intrinsic intrinsic : Intrinsic.values()) {
           globals.cell(intrinsic.name().toLowerCase(Locale.ROOT)).set(intrinsic);

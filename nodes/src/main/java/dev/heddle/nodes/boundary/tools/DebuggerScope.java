@@ -31,6 +31,14 @@ public abstract class DebuggerScope extends VariableTreeItem {
   /** Throws a {@link HeddleError} if the variable may not take the value. */
   abstract void set(String name, Object value);
 
+  /**
+   * A tool's references are not counted, and a paused expression may hold a value that it replaces.
+   */
+  final @Nullable Object pinned(@Nullable Object value) {
+    inspection.context().state().references().pin(value);
+    return value;
+  }
+
   private DebuggerScope owner(String name) {
     return parent == null || get(name) != null ? this : parent;
   }

@@ -24,7 +24,7 @@ final class GlobalScope extends DebuggerScope {
   @Override
   @Nullable Object get(String name) {
     Global global = globals.cell(name);
-    return global.isDefined() ? global.get() : null;
+    return global.isDefined() ? pinned(global.get()) : null;
   }
 
   @Override
@@ -33,6 +33,7 @@ final class GlobalScope extends DebuggerScope {
     if (global.get() != null && !global.isConst()) {
       DebuggerAssignments.check(inspection.context().state(), name, global.get(), value);
     }
+    pinned(global.get());
     global.set(value);
   }
 

@@ -34,7 +34,8 @@ final class LocalScope extends DebuggerScope {
 
   @Override
   @Nullable Object get(String name) {
-    return frame == null || !declares(name) ? null : frame.getValue(root.locals().indexOf(name));
+    return pinned(
+        frame == null || !declares(name) ? null : frame.getValue(root.locals().indexOf(name)));
   }
 
   @Override
@@ -44,7 +45,7 @@ final class LocalScope extends DebuggerScope {
       throw Global.reassigned(name, declaration);
     }
     DebuggerAssignments.check(inspection.context().state(), name, get(name), value);
-    Objects.requireNonNull(frame).setObject(root.locals().indexOf(name), value);
+    Objects.requireNonNull(frame).setObject(root.locals().indexOf(name), pinned(value));
   }
 
   @Override

@@ -7,7 +7,6 @@ import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.TupleValue;
 import java.util.Arrays;
-import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.LongFunction;
 
@@ -71,8 +70,13 @@ final class ValuePreview {
     return switch (value) {
       case ArrayValue array -> type(array);
       case TupleValue tuple -> sequence(tuple, 0, tuple.elements().length);
-      case RecordValue(List<String> names, Object[] values) ->
-          list("{", 0, values.length, i -> names.get((int) i) + ": " + part(values[(int) i]), "}");
+      case RecordValue record ->
+          list(
+              "{",
+              0,
+              record.values().length,
+              i -> record.names().get((int) i) + ": " + part(record.values()[(int) i]),
+              "}");
       default -> Display.nested(value);
     };
   }

@@ -37,6 +37,7 @@ public final class ValueTreeItem extends VariableTreeItem {
 
   private ValueTreeItem(Inspection inspection, Object value, long from, long to, boolean isWhole) {
     super(inspection);
+    inspection.context().state().references().pin(value);
     this.value = value;
     this.from = from;
     this.to = to;
@@ -123,8 +124,10 @@ public final class ValueTreeItem extends VariableTreeItem {
         rows.put("dtype", () -> new TypeValue(array.data().type()));
         rows.put("shape", () -> TupleValue.ofLongs(array.data().shape()));
       }
-      case RecordValue(List<String> names, Object[] values) ->
-          names.forEach(name -> rows.put(name, () -> values[names.indexOf(name)]));
+      case RecordValue record ->
+          record
+              .names()
+              .forEach(name -> rows.put(name, () -> record.values()[record.names().indexOf(name)]));
       case Closure closure -> addCaptures(closure);
       case KernelValue kernel -> addCaptures(kernel.body());
       default -> {}

@@ -117,7 +117,7 @@ final class InterpretedLaunch implements Supervisor.Activity {
           execute(new InterpretedWorkItem(this, linear, null));
         }
       } else {
-        runGroups(first, end);
+        context.state().references().suspendDuring(() -> runGroups(first, end));
       }
     } finally {
       context.state().setWorkItem(null);

@@ -18,7 +18,7 @@ record LaunchSample(Kernel kernel, Launch launch) {
         launch.arrays().stream()
             .map(array ->
                 standIns
-                    .computeIfAbsent(array.storage(), _ -> NdArray.zeros(array.type()))
+                    .computeIfAbsent(array.storage(), _ -> NdArray.zeros(array.type()).pinned())
                     .view(
                         array.offset(),
                         array.shape(),

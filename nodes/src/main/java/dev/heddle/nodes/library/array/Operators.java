@@ -80,12 +80,15 @@ public final class Operators {
       throw nestedArrays();
     }
     TruffleSafepoint.poll(null);
-    if (a instanceof TupleValue(Object[] left) && b instanceof TupleValue(Object[] right)) {
+    if (a instanceof TupleValue first && b instanceof TupleValue second) {
+      Object[] left = first.elements();
+      Object[] right = second.elements();
       return left.length == right.length
           && IntStream.range(0, left.length).allMatch(i -> equal(fusion, left[i], right[i]));
     }
-    if (a instanceof RecordValue(List<String> names, Object[] left)
-        && b instanceof RecordValue right) {
+    if (a instanceof RecordValue first && b instanceof RecordValue right) {
+      List<String> names = first.names();
+      Object[] left = first.values();
       return Set.copyOf(names).equals(Set.copyOf(right.names()))
           && IntStream.range(0, left.length)
               .allMatch(

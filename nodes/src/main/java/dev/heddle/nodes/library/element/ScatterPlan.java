@@ -4,6 +4,7 @@ import dev.heddle.language.array.NdArray;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.ElementArgument;
 import java.util.BitSet;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -25,6 +26,11 @@ record ScatterPlan(
     NdArray isStaged, NdArray places, NdArray blockStarts, NdArray rows, NdArray binStarts) {
   /** Java's arrays hold a little less than 2 ** 31 elements. */
   static final int MAX_ENTRIES = 2_000_000_000;
+
+  /** A plan outlasts its launch. */
+  ScatterPlan {
+    List.of(isStaged, places, blockStarts, rows, binStarts).forEach(table -> table.storage().pin());
+  }
 
   /**
    * What a plan is made for, besides its map.

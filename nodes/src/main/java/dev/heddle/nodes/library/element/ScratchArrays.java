@@ -20,7 +20,7 @@ final class ScratchArrays {
     WeakReference<NdArray> kept = arrays.get(key);
     NdArray array = kept == null ? null : kept.get();
     if (array == null || array.size() < length) {
-      array = NdArray.zeros(type, length);
+      array = NdArray.zeros(type, length).pinned();
       arrays.put(key, new WeakReference<>(array));
     }
     return array.view(0, new long[] {length}, new long[] {1});

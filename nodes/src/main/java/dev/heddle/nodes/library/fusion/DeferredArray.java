@@ -2,6 +2,7 @@ package dev.heddle.nodes.library.fusion;
 
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
+import dev.heddle.language.array.Storage;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.UncomputedArray;
@@ -16,6 +17,7 @@ public final class DeferredArray implements UncomputedArray {
   private Term term;
   private final long[] shape;
   private @Nullable ArrayValue computed;
+  private Storage @Nullable [] storages;
 
   public DeferredArray(Term term, long[] shape) {
     this.term = term;
@@ -38,6 +40,10 @@ public final class DeferredArray implements UncomputedArray {
     if (computed == null) {
       NdArray result = NdArray.unfilled(type(), shape);
       fusion.store(result, this);
+      if (storages != null) {
+        // Whoever has counted this has not counted the result.
+        result.storage().pin();
+      }
       computed = new ArrayValue(result);
       term = new Term.Elements(result);
     }
@@ -81,5 +87,13 @@ public final class DeferredArray implements UncomputedArray {
   /** The term with every array in the shape {@code target}, to which this one broadcasts. */
   public Term over(long[] target) {
     return term.withViews(array -> array.broadcastTo(target));
+  }
+
+  @Override
+  public Storage[] storages() {
+    if (storages == null) {
+      storages = term.arrays().stream().map(NdArray::storage).toArray(Storage[]::new);
+    }
+    return storages;
   }
 }

@@ -47,7 +47,7 @@ final class ReductionPlan {
         isComplete = false;
       } else {
         launches.add(launch);
-        outputs.add(((ArrayValue) arguments[0]).data());
+        outputs.add(((ArrayValue) arguments[0]).data().pinned());
       }
     }
   }

@@ -9,7 +9,6 @@ import dev.heddle.nodes.tree.call.Annotation;
 import dev.heddle.nodes.tree.call.ClosureNode;
 import dev.heddle.nodes.tree.call.ParameterNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNode;
-import dev.heddle.nodes.tree.variable.WriteLocalNodeGen;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.Parameters;
 import java.util.HashSet;
@@ -89,7 +88,7 @@ final class FunctionBuilder {
       if (length instanceof Expr.Name name
           && !builder.scope().isEarlierConst(name)
           && known.add(name.name())) {
-        defined[axis] = local(name);
+        defined[axis] = builder.local(name);
       } else if (length != null) {
         required[axis] = builder.expressions().value(length);
       }
@@ -97,7 +96,7 @@ final class FunctionBuilder {
     boolean annotated = parameter.type() != null || !dimensions.isEmpty();
     Expr defaultValue = parameter.defaultValue();
     return new ParameterNode(
-        local(parameter.name()),
+        builder.local(parameter.name()),
         defaultValue == null ? null : builder.expressions().value(defaultValue),
         annotated
             ? new Annotation(
@@ -105,9 +104,5 @@ final class FunctionBuilder {
             : null,
         required,
         defined);
-  }
-
-  private WriteLocalNode local(Expr.Name name) {
-    return WriteLocalNodeGen.create(name.span(), builder.scope().resolve(name.name()));
   }
 }

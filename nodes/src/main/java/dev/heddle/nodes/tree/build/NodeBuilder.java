@@ -7,6 +7,7 @@ import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.syntax.Definition;
 import dev.heddle.language.syntax.Expr;
 import dev.heddle.language.syntax.Stmt;
+import dev.heddle.nodes.runtime.CountedSlots;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.runtime.Globals;
 import dev.heddle.nodes.tree.base.ExpressionNode;
@@ -33,6 +34,7 @@ import dev.heddle.nodes.tree.statement.UpdateNode;
 import dev.heddle.nodes.tree.statement.WhileNode;
 import dev.heddle.nodes.tree.variable.UnpackNode;
 import dev.heddle.nodes.tree.variable.WriteGlobalNode;
+import dev.heddle.nodes.tree.variable.WriteLocalNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNodeGen;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.None;
@@ -45,6 +47,7 @@ final class NodeBuilder {
   private final NodeContext context;
   private final Globals globals;
   private final Scope scope;
+  private final CountedSlots slots;
   private final ExpressionBuilder expressions;
   private final boolean inKernel;
   private final CoverageBuilder counting;
@@ -63,6 +66,7 @@ final class NodeBuilder {
     this.context = context;
     this.globals = globals;
     this.scope = scope;
+    this.slots = new CountedSlots(context.state().references());
     this.inKernel = inKernel;
     this.expressions = new ExpressionBuilder(scope, globals, counting, this::lambda);
   }
@@ -110,14 +114,16 @@ final class NodeBuilder {
     int heading = scope.isTopLevel() ? 0 : span.line();
     StatementNode block =
         counting.calls(
-            name, new BlockNode(span, counting.block(body, heading, this::statement), true));
+            name,
+            new BlockNode(
+                span, counting.block(body, heading, this::statement), true, slots.references()));
     int[] captureSlots = scope.captures().stream().mapToInt(FunctionCode.Capture::slot).toArray();
     return new HeddleRootNode(
         context,
         name,
         scope.slots(),
         scope.constants(),
-        new BodyNode(span, parameters, captureSlots, scope.selfSlot(), block));
+        new BodyNode(span, parameters, captureSlots, scope.selfSlot(), slots, block));
   }
 
   private ExpressionNode lambda(Definition definition) {
@@ -125,7 +131,8 @@ final class NodeBuilder {
   }
 
   private StatementNode block(List<Stmt> body, Span span) {
-    return new BlockNode(span, counting.block(body, span.line(), this::statement), false);
+    return new BlockNode(
+        span, counting.block(body, span.line(), this::statement), false, slots.references());
   }
 
   private StatementNode statement(Stmt statement) {
@@ -157,13 +164,18 @@ final class NodeBuilder {
               block(s.then(), span),
               block(s.otherwise(), span));
       case Stmt.While s ->
-          new WhileNode(span, expressions.condition(s.condition()), block(s.body(), span));
+          new WhileNode(
+              span,
+              expressions.condition(s.condition()),
+              block(s.body(), span),
+              slots.references());
       case Stmt.For s ->
           new ForNode(
               span,
               target(s.variable()),
               expressions.value(s.sequence()),
               block(s.body(), span),
+              slots,
               scope.hidden(ForNode.SLOTS),
               counting.loop(span));
       case Stmt.Break _ -> new JumpNode(span, true);
@@ -227,6 +239,10 @@ final class NodeBuilder {
     if (declaration != null && !declaration.equals(name.span())) {
       throw Global.reassigned(name.name(), declaration).at(name.span());
     }
-    return WriteLocalNodeGen.create(name.span(), scope.resolve(name.name()));
+    return local(name);
+  }
+
+  WriteLocalNode local(Expr.Name name) {
+    return WriteLocalNodeGen.create(name.span(), slots, scope.resolve(name.name()));
   }
 }

@@ -6,7 +6,9 @@ import com.oracle.truffle.api.instrumentation.StandardTags;
 import com.oracle.truffle.api.instrumentation.Tag;
 import com.oracle.truffle.api.nodes.ExplodeLoop;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.nodes.runtime.CountedSlots;
 import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.ReclaimNode;
 import dev.heddle.nodes.tree.base.ReturnException;
 import dev.heddle.nodes.tree.base.StatementNode;
 import dev.heddle.nodes.tree.base.WorkItemEnded;
@@ -27,6 +29,7 @@ public final class BodyNode extends ExpressionNode {
     SNIPPET
   }
 
+  private final CountedSlots slots;
   private final int selfSlot;
   @CompilationFinal private Role role = Role.FUNCTION;
 
@@ -35,6 +38,7 @@ public final class BodyNode extends ExpressionNode {
 
   @Children private final ParameterNode[] parameters;
   @Child private StatementNode block;
+  @Child private ReclaimNode reclaim;
 
   /** {@code selfSlot} gets the function itself; -1 if it does not name itself. */
   public BodyNode(
@@ -42,8 +46,11 @@ public final class BodyNode extends ExpressionNode {
       List<ParameterNode> parameters,
       int[] captureSlots,
       int selfSlot,
+      CountedSlots slots,
       StatementNode block) {
     super(span);
+    this.slots = slots;
+    reclaim = new ReclaimNode(slots.references());
     this.parameters = parameters.toArray(ParameterNode[]::new);
     this.captureSlots = captureSlots;
     this.selfSlot = selfSlot;
@@ -62,6 +69,11 @@ public final class BodyNode extends ExpressionNode {
     return selfSlot;
   }
 
+  /** Every write to its frames goes through this. */
+  public CountedSlots slots() {
+    return slots;
+  }
+
   public StatementNode block() {
     return block;
   }
@@ -78,7 +90,22 @@ public final class BodyNode extends ExpressionNode {
 
   @Override
   public Object execute(VirtualFrame frame) {
-    Object result = run(frame);
+    boolean isInstrumented = getParent() instanceof WrapperNode;
+    if (isInstrumented) {
+      slots.forgetAll(frame);
+    }
+    int mark = reclaim.mark();
+    Object result;
+    try {
+      result = run(frame);
+    } finally {
+      slots.releaseAll(frame);
+    }
+    // A tool may still look at the frame, so its arrays then last until the caller's statement
+    // ends.
+    if (!isInstrumented && role != Role.SNIPPET) {
+      reclaim.execute(mark, result);
+    }
     if (role == Role.WORK_ITEM && getParent() instanceof WrapperNode) {
       throw new WorkItemEnded();
     }
@@ -99,10 +126,11 @@ public final class BodyNode extends ExpressionNode {
   private void enter(VirtualFrame frame) {
     Object[] arguments = frame.getArguments();
     for (int i = 0; i < captureSlots.length; i++) {
-      frame.setObject(captureSlots[i], ((Closure) arguments[FunctionCode.CALLEE]).captured()[i]);
+      slots.writeObject(
+          frame, captureSlots[i], ((Closure) arguments[FunctionCode.CALLEE]).captured()[i]);
     }
     if (selfSlot >= 0) {
-      frame.setObject(selfSlot, arguments[FunctionCode.CALLEE]);
+      slots.writeObject(frame, selfSlot, arguments[FunctionCode.CALLEE]);
     }
     for (int i = 0; i < parameters.length; i++) {
       parameters[i].bind(frame, arguments[FunctionCode.FIRST_PARAMETER + i]);

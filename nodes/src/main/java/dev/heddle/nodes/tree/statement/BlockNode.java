@@ -7,6 +7,8 @@ import com.oracle.truffle.api.instrumentation.Tag;
 import com.oracle.truffle.api.nodes.ExplodeLoop;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.runtime.Exhaustion;
+import dev.heddle.nodes.runtime.References;
+import dev.heddle.nodes.tree.base.ReclaimNode;
 import dev.heddle.nodes.tree.base.StatementNode;
 import java.util.List;
 
@@ -14,9 +16,12 @@ import java.util.List;
 public final class BlockNode extends StatementNode {
   private final boolean isRootBody;
   @Children private final StatementNode[] statements;
+  @Child private ReclaimNode reclaim;
 
-  public BlockNode(Span span, List<StatementNode> statements, boolean isRootBody) {
+  public BlockNode(
+      Span span, List<StatementNode> statements, boolean isRootBody, References references) {
     super(span);
+    reclaim = new ReclaimNode(references);
     this.statements = statements.toArray(StatementNode[]::new);
     this.isRootBody = isRootBody;
   }
@@ -28,9 +33,11 @@ public final class BlockNode extends StatementNode {
   @Override
   @ExplodeLoop
   public void execute(VirtualFrame frame) {
+    int mark = reclaim.mark();
     for (StatementNode statement : statements) {
       try {
         statement.execute(frame);
+        reclaim.execute(mark);
       } catch (StackOverflowError | OutOfMemoryError e) {
         CompilerDirectives.transferToInterpreter();
         throw fail(Exhaustion.explain(e).at(statement.span()));

@@ -13,6 +13,8 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.interop.Foreign;
+import dev.heddle.nodes.runtime.CountedSlots;
+import dev.heddle.nodes.runtime.References;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.base.StatementNode;
 import dev.heddle.nodes.tree.base.TargetNode;
@@ -30,6 +32,7 @@ public final class ForNode extends StatementNode {
   /** Hidden frame slots: the sequence, then the number of iterations taken. */
   public static final int SLOTS = 2;
 
+  private final CountedSlots slots;
   private final int slot;
   @Child private ExpressionNode sequence;
   @Child private LoopNode loop;
@@ -39,13 +42,16 @@ public final class ForNode extends StatementNode {
       TargetNode variable,
       ExpressionNode sequence,
       StatementNode body,
+      CountedSlots slots,
       int slot,
       FileCounts.@Nullable Branch iterations) {
     super(span);
+    this.slots = slots;
     this.slot = slot;
     this.sequence = sequence;
     this.loop =
-        Truffle.getRuntime().createLoopNode(new Iteration(variable, body, slot, iterations));
+        Truffle.getRuntime()
+            .createLoopNode(new Iteration(variable, body, slots.references(), slot, iterations));
   }
 
   public int slot() {
@@ -77,7 +83,7 @@ public final class ForNode extends StatementNode {
         || value instanceof ArrayValue)) {
       value = foreignItems(value);
     }
-    frame.setObject(slot, value);
+    slots.writeObject(frame, slot, value);
     frame.setLong(slot + 1, 0);
     try {
       loop.execute(frame);
@@ -85,7 +91,7 @@ public final class ForNode extends StatementNode {
       // The array has been freed, or its arena closed.
       throw fail(error.at(sequence.span()));
     }
-    frame.setObject(slot, null);
+    slots.writeObject(frame, slot, null);
   }
 
   @TruffleBoundary
@@ -112,8 +118,12 @@ public final class ForNode extends StatementNode {
     @Child private ItemNode item = ForNodeFactory.ItemNodeGen.create();
 
     Iteration(
-        TargetNode variable, StatementNode body, int slot, FileCounts.@Nullable Branch iterations) {
-      super(body);
+        TargetNode variable,
+        StatementNode body,
+        References references,
+        int slot,
+        FileCounts.@Nullable Branch iterations) {
+      super(body, references);
       this.iterations = iterations;
       this.variable = variable;
       this.slot = slot;

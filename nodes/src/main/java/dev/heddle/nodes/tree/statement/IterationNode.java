@@ -4,6 +4,8 @@ import com.oracle.truffle.api.frame.VirtualFrame;
 import com.oracle.truffle.api.nodes.Node;
 import com.oracle.truffle.api.nodes.RepeatingNode;
 import com.oracle.truffle.api.profiles.BranchProfile;
+import dev.heddle.nodes.runtime.References;
+import dev.heddle.nodes.tree.base.ReclaimNode;
 import dev.heddle.nodes.tree.base.StatementNode;
 
 /**
@@ -12,8 +14,10 @@ import dev.heddle.nodes.tree.base.StatementNode;
 abstract class IterationNode extends Node implements RepeatingNode {
   private final BranchProfile jumped = BranchProfile.create();
   @Child private StatementNode body;
+  @Child private ReclaimNode reclaim;
 
-  IterationNode(StatementNode body) {
+  IterationNode(StatementNode body, References references) {
+    reclaim = new ReclaimNode(references);
     this.body = body;
   }
 
@@ -26,14 +30,18 @@ abstract class IterationNode extends Node implements RepeatingNode {
 
   @Override
   public final boolean executeRepeating(VirtualFrame frame) {
+    int mark = reclaim.mark();
     if (!advance(frame)) {
       return false;
     }
+    // The condition's temporaries, and the loop variable's last value.
+    reclaim.execute(mark);
     try {
       body.execute(frame);
       return true;
     } catch (JumpNode.Jump jump) {
       jumped.enter();
+      reclaim.execute(mark);
       return !jump.isBreak;
     }
   }

@@ -4,6 +4,7 @@ import com.oracle.truffle.api.Truffle;
 import com.oracle.truffle.api.frame.VirtualFrame;
 import com.oracle.truffle.api.nodes.LoopNode;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.nodes.runtime.References;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.base.StatementNode;
 
@@ -11,9 +12,9 @@ import dev.heddle.nodes.tree.base.StatementNode;
 public final class WhileNode extends StatementNode {
   @Child private LoopNode loop;
 
-  public WhileNode(Span span, ExpressionNode condition, StatementNode body) {
+  public WhileNode(Span span, ExpressionNode condition, StatementNode body, References references) {
     super(span);
-    loop = Truffle.getRuntime().createLoopNode(new Iteration(condition, body));
+    loop = Truffle.getRuntime().createLoopNode(new Iteration(condition, body, references));
   }
 
   public ExpressionNode condition() {
@@ -32,8 +33,8 @@ public final class WhileNode extends StatementNode {
   private static final class Iteration extends IterationNode {
     @Child private ExpressionNode condition;
 
-    Iteration(ExpressionNode condition, StatementNode body) {
-      super(body);
+    Iteration(ExpressionNode condition, StatementNode body, References references) {
+      super(body, references);
       this.condition = condition;
     }
 

@@ -1,0 +1,95 @@
+package dev.heddle.nodes.value;
+
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import dev.heddle.language.array.Storage;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the counted storages that a value refers to. A value with parts works them out when it is
+ * made, so that counting it never walks its parts.
+ */
+public final class HeldStorages {
+  /** A value with more has them pinned. */
+  private static final int MOST = 16;
+
+  private static final Storage[] NONE = {};
+
+  private HeldStorages() {}
+
+  /** False only if counting the value would do nothing, now and later. */
+  public static boolean any(@Nullable Object value) {
+    if (value instanceof ArrayValue array) {
+      return array.data().storage().isCounted();
+    }
+    if (value instanceof TupleValue tuple) {
+      return tuple.storages().length > 0;
+    }
+    if (value instanceof RecordValue record) {
+      return record.storages().length > 0;
+    }
+    if (value instanceof Closure closure) {
+      return closure.storages().length > 0;
+    }
+    if (value instanceof KernelValue kernel) {
+      return kernel.binder().storages().length + kernel.body().storages().length > 0;
+    }
+    return value instanceof ElementArgument
+        || value instanceof Storage
+        || value instanceof UncomputedArray;
+  }
+
+  /** Each time it gives the same ones, but for those that are no longer counted. */
+  @TruffleBoundary
+  public static Storage[] of(@Nullable Object value) {
+    return switch (value) {
+      case ArrayValue array -> new Storage[] {array.data().storage()};
+      case TupleValue tuple -> tuple.storages();
+      case RecordValue record -> record.storages();
+      case Closure closure -> closure.storages();
+      case KernelValue kernel -> ofParts(new Object[] {kernel.binder(), kernel.body()});
+      case ElementArgument argument ->
+          argument.map() == null
+              ? new Storage[] {argument.array().storage()}
+              : new Storage[] {argument.array().storage(), argument.requireMap().storage()};
+      case Storage storage -> new Storage[] {storage};
+      case UncomputedArray array -> array.storages();
+      case null, default -> NONE;
+    };
+  }
+
+  static Storage[] ofParts(@Nullable Object[] parts) {
+    for (Object part : parts) {
+      if (any(part)) {
+        return gather(parts);
+      }
+    }
+    return NONE;
+  }
+
+  @TruffleBoundary
+  private static Storage[] gather(@Nullable Object[] parts) {
+    List<Storage> found = new ArrayList<>();
+    for (Object part : parts) {
+      for (Storage storage : of(part)) {
+        if (storage.isCounted() && !found.contains(storage)) {
+          found.add(storage);
+        }
+        if (found.size() > MOST) {
+          Arrays.stream(parts).forEach(HeldStorages::pin);
+          return NONE;
+        }
+      }
+    }
+    return found.toArray(NONE);
+  }
+
+  @TruffleBoundary
+  public static void pin(@Nullable Object value) {
+    for (Storage storage : of(value)) {
+      storage.pin();
+    }
+  }
+}
