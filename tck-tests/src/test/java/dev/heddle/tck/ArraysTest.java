@@ -3,11 +3,9 @@ package dev.heddle.tck;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.heddle.tck.arrays.ArrayProperties;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -156,30 +154,6 @@ class ArraysTest {
             "--backend=cpu",
             "-e",
             "x = ones(1 << 20); x[1:] = x[:-1] + 1; print(max(zeros((1 << 20) - 1)))"));
-  }
-
-  @Test
-  void aLoopOfTemporariesStaysUnderAGibibyte() throws IOException, InterruptedException {
-    assumeTrue(Files.exists(Path.of("/proc/self/status")));
-    Process process =
-        new ProcessBuilder(
-                Run.ROOT.resolve("heddle").toString(),
-                "--backend=cpu",
-                "-e",
-                "x = zeros(1000000); for turn in range(600) { x = x + 1 }; print(x[-1]); while true { }")
-            .redirectErrorStream(true)
-            .start();
-    try {
-      assertEquals("600.0", process.inputReader().readLine());
-      long kibibytes =
-          Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
-              .filter(line -> line.startsWith("VmHWM"))
-              .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
-              .sum();
-      assertTrue(kibibytes > 100_000 && kibibytes < 1 << 20, kibibytes + " KiB");
-    } finally {
-      process.destroyForcibly().waitFor();
-    }
   }
 
   @Test

@@ -63,6 +63,25 @@ class JitTest {
     assertEquals(1, matching(log, "opt done .*OSR.*").size(), String.join("\n", log));
   }
 
+  @Test
+  void codeThatCountsArraysIsCompiled() {
+    List<String> log =
+        traced(
+            """
+            fn pick(p, k) {
+              for a in p { if k > 0 { return {first: a, get: () => a} } }
+            }
+            fn hot(p) {
+              for k in range(1, 20) { r = pick(p, k); p = (r.get(), r.first); r = k }
+              return p
+            }
+            p = (zeros(512), zeros(512))
+            for turn in range(3000) { p = hot(p) }
+            """);
+    assertEquals(List.of(), matching(log, "opt failed.*"));
+    assertFalse(matching(log, "opt done .* hot .*").isEmpty(), String.join("\n", log));
+  }
+
   private static List<String> traced(String program) {
     ByteArrayOutputStream log = new ByteArrayOutputStream();
     try (Context context =
