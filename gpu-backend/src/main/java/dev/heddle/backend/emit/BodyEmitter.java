@@ -136,7 +136,7 @@ public final class BodyEmitter {
         case Statement.Loop s -> loop(s, whenEmpty);
         case Statement.Block s -> block(s, whenEmpty);
         case Statement.Exit s -> exit(s.label(), whenEmpty);
-        case Statement.For _, Statement.Reduce _ ->
+        case Statement.For _, Statement.Reduce _, Statement.Each _, Statement.Call _ ->
             throw new IllegalStateException("not lowered: " + statement);
       }
       if (statement.endsPath()) {

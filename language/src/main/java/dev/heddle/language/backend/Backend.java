@@ -110,6 +110,11 @@ public interface Backend extends AutoCloseable {
     return true;
   }
 
+  /** Empty if its processor runs only kernels. */
+  default Optional<UnitBackend> units() {
+    return Optional.empty();
+  }
+
   /** Waits for the launches that were enqueued. */
   default void finish() {}
 

@@ -18,7 +18,21 @@ public record Buffer(int id, String name, ScalarType type, Space space, int size
     /** One work-item's. It starts with unspecified contents. */
     PRIVATE,
     /** One group's. It starts zeroed. */
-    SHARED
+    SHARED,
+    /**
+     * All of memory, for a {@link Routine}: an offset is an address divided by the element's size.
+     */
+    HEAP,
+    /** The {@link RuntimeWords}, each of which holds one element of any type. */
+    RUNTIME
+  }
+
+  public static Buffer heap(ScalarType type) {
+    return new Buffer(-1, "heap", type, Space.HEAP, 0, Access.RW);
+  }
+
+  public static Buffer runtime(ScalarType type) {
+    return new Buffer(-1, "runtime", type, Space.RUNTIME, 0, Access.RW);
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +71,11 @@ public final class IrBuilder {
   public void emit(Statement statement) {
     statements.add(statement);
     emitted++;
+  }
+
+  /** One more than the highest id of a variable. */
+  public int variableLimit() {
+    return variables;
   }
 
   public int emitted() {
@@ -297,6 +303,44 @@ public final class IrBuilder {
       rest = axis == 0 ? rest : apply(Op.FLOOR_DIV, rest, length);
     }
     return position;
+  }
+
+  /** Emits a call, and gives its results. */
+  public List<Variable> call(
+      Callee callee, List<? extends Operand> arguments, List<ScalarType> results) {
+    List<Variable> targets =
+        results.stream().map(type -> variable("", type, Variable.Role.TEMPORARY)).toList();
+    emit(new Statement.Call(callee, List.copyOf(arguments), targets, site));
+    return targets;
+  }
+
+  /** For a callee that gives nothing. */
+  public void call(Callee callee, Operand... arguments) {
+    call(callee, List.of(arguments), List.of());
+  }
+
+  /** Emits a {@link Statement.Each}. */
+  public void each(boolean isVector, List<Operand> shape, Consumer<List<Operand>> body) {
+    List<Variable> indices =
+        shape.stream().map(_ -> variable("", ScalarType.I64, Variable.Role.TEMPORARY)).toList();
+    emit(
+        new Statement.Each(
+            isVector,
+            indices,
+            List.copyOf(shape),
+            capture(() -> body.accept(List.copyOf(indices))),
+            site));
+  }
+
+  /** Repeats {@code body} for as long as the condition, which it emits anew, holds. */
+  public void repeatWhile(Supplier<Operand> condition, Runnable body) {
+    Label done = new Label(Label.Kind.BREAK);
+    List<Statement> iteration =
+        capture(() -> {
+          branch(condition.get(), () -> {}, () -> emit(new Statement.Exit(done, site)));
+          body.run();
+        });
+    emit(new Statement.Block(done, List.of(new Statement.Loop(iteration, site)), site));
   }
 
   /** How many elements a shape has. */

@@ -43,17 +43,46 @@ public final class IrPrinter {
         out.append(buffer.type()).append('[').append(buffer.size()).append("]\n");
       }
     }
-    for (MathFunction function : kernel.functions()) {
-      out.append("  function ").append(word(function.operation().op()));
-      out.append(
-          function.parameters().stream()
-              .map(IrPrinter::declaration)
-              .collect(Collectors.joining(", ", "(", ")")));
-      out.append(" gives ").append(function.result()).append('\n');
-      printer.body(function.body(), "    ");
-    }
+    printer.functions(kernel.functions());
     printer.body(kernel.body(), "  ");
     return out.toString();
+  }
+
+  public static String print(NativeUnit unit) {
+    IrPrinter printer = new IrPrinter();
+    printer.out.append("unit ").append(unit.name()).append('\n');
+    printer.functions(unit.functions());
+    for (int number = 0; number < unit.routines().size(); number++) {
+      Routine routine = unit.routines().get(number);
+      printer
+          .out
+          .append("  routine ")
+          .append(number)
+          .append(' ')
+          .append(routine.name())
+          .append(declarations(routine.parameters()))
+          .append(" gives ")
+          .append(routine.results())
+          .append('\n');
+      printer.body(routine.body(), "    ");
+    }
+    return printer.out.toString();
+  }
+
+  private void functions(List<MathFunction> functions) {
+    for (MathFunction function : functions) {
+      out.append("  function ")
+          .append(word(function.operation().op()))
+          .append(declarations(function.parameters()));
+      out.append(" gives ").append(function.result()).append('\n');
+      body(function.body(), "    ");
+    }
+  }
+
+  private static String declarations(List<Variable> variables) {
+    return variables.stream()
+        .map(IrPrinter::declaration)
+        .collect(Collectors.joining(", ", "(", ")"));
   }
 
   private void body(List<Statement> body, String indent) {
@@ -118,6 +147,20 @@ public final class IrPrinter {
                           + s.element()
                           + " for ",
                       ""));
+      case Statement.Each s ->
+          IntStream.range(0, s.shape().size())
+              .mapToObj(axis -> s.indices().get(axis) + " < " + s.shape().get(axis))
+              .collect(Collectors.joining(", ", s.isVector() ? "vector " : "each ", ""));
+      case Statement.Call s ->
+          (s.results().isEmpty()
+                  ? ""
+                  : s.results().stream()
+                      .map(IrPrinter::declaration)
+                      .collect(Collectors.joining(", ", "", " = ")))
+              + "call "
+              + s.callee()
+              + " "
+              + s.arguments();
       case Statement.Block s -> "block " + label(s.label());
       case Statement.Exit s -> "exit " + label(s.label());
     };

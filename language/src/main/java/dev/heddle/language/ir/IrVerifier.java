@@ -128,6 +128,7 @@ public final class IrVerifier {
         body(s.body());
       }
       case Statement.Loop s -> body(s.body());
+      case Statement.Each _, Statement.Call _ -> require(false, statement, "is for ordinary code");
       case Statement.Block s -> {
         require(declared.add(s.label()), s, "reuses a label");
         open.add(s.label());

@@ -109,6 +109,11 @@ public final class Liveness {
         live.or(before(s.body(), read(List.of(s.element()), new BitSet())));
         s.defined().forEach(variable -> live.clear(variable.id()));
       }
+      case Statement.Each s -> {
+        live.or(before(s.body(), live));
+        s.indices().forEach(index -> live.clear(index.id()));
+      }
+      case Statement.Call s -> s.results().forEach(result -> live.clear(result.id()));
       case Statement.Loop s -> {
         return loop(s, s.body(), live);
       }

@@ -26,6 +26,8 @@ public sealed interface Statement {
       case If s -> List.of(s.condition);
       case For s -> List.of(s.start, s.end);
       case Reduce s -> s.shape;
+      case Each s -> s.shape;
+      case Call s -> s.arguments;
       case Count s -> List.of(s.when);
       case Barrier _, Mark _, Loop _, Block _, Exit _ -> List.of();
     };
@@ -37,6 +39,8 @@ public sealed interface Statement {
       case Assign s -> List.of(s.target);
       case For s -> List.of(s.counter);
       case Reduce s -> Stream.concat(Stream.of(s.target), s.indices.stream()).toList();
+      case Each s -> s.indices;
+      case Call s -> s.results;
       default -> List.of();
     };
   }
@@ -93,6 +97,15 @@ public sealed interface Statement {
               s.body,
               writes.apply(s.element),
               site);
+      case Each s ->
+          new Each(
+              s.isVector,
+              s.indices.stream().map(writes).toList(),
+              all.apply(s.shape),
+              s.body,
+              site);
+      case Call s ->
+          new Call(s.callee, all.apply(s.arguments), s.results.stream().map(writes).toList(), site);
       case Block s -> new Block(s.label, s.body, site);
       case Exit s -> new Exit(s.label, site);
     };
@@ -114,6 +127,7 @@ public sealed interface Statement {
               f.apply(s.body),
               s.element,
               s.site);
+      case Each s -> new Each(s.isVector, s.indices, s.shape, f.apply(s.body), s.site);
       case Block s -> new Block(s.label, f.apply(s.body), s.site);
       default -> this;
     };
@@ -142,6 +156,7 @@ public sealed interface Statement {
   default boolean endsPath() {
     return this instanceof Exit
         || isLoop()
+        || (this instanceof Call call && !call.callee.returns())
         || (this instanceof Check check && check.condition.equals(Constant.FALSE));
   }
 
@@ -156,6 +171,7 @@ public sealed interface Statement {
       case For s -> List.of(s.finish, s.body);
       case Loop s -> List.of(s.body);
       case Reduce s -> List.of(s.body);
+      case Each s -> List.of(s.body);
       case Block s -> List.of(s.body);
       default -> List.of();
     };
@@ -319,6 +335,25 @@ public sealed interface Statement {
       RUN
     }
   }
+
+  /**
+   * Runs {@code body} for each position of a shape, in no set order. No position reads what another
+   * writes, and none can fail. Only a {@link Routine} has one.
+   *
+   * @param isVector whether positions are to share vectors. The shape then has one axis, or a
+   *     second of constant length; and a body with loops may run twice for one position
+   */
+  record Each(
+      boolean isVector,
+      List<Variable> indices,
+      List<Operand> shape,
+      List<Statement> body,
+      Site site)
+      implements Statement {}
+
+  /** Only a {@link Routine} has one. */
+  record Call(Callee callee, List<Operand> arguments, List<Variable> results, Site site)
+      implements Statement {}
 
   record Block(Label label, List<Statement> body, Site site) implements Statement {}
 

@@ -23,18 +23,38 @@ final class ExpandReductions {
   /** In statements. The code of a larger element is not copied to make a short line faster. */
   private static final int LARGEST_COPIED = 64;
 
-  private final Kernel kernel;
   private final IrBuilder ir;
+  private final Runnable checkSize;
 
-  private ExpandReductions(Kernel kernel) {
-    this.kernel = kernel;
-    ir = new IrBuilder(kernel);
+  private ExpandReductions(IrBuilder ir, Runnable checkSize) {
+    this.ir = ir;
+    this.checkSize = checkSize;
   }
 
   static Kernel run(Kernel kernel) {
-    return Statement.all(kernel.body()).stream().anyMatch(Statement.Reduce.class::isInstance)
-        ? kernel.withBody(new ExpandReductions(kernel).body(kernel.body()))
-        : kernel;
+    if (Statement.all(kernel.body()).stream().noneMatch(Statement.Reduce.class::isInstance)) {
+      return kernel;
+    }
+    IrBuilder ir = new IrBuilder(kernel);
+    return kernel.withBody(
+        new ExpandReductions(ir, () -> SizeLimit.check(kernel, ir)).body(kernel.body()));
+  }
+
+  /** For statements whose reductions do not nest, so that their code cannot multiply. */
+  static List<Statement> run(IrBuilder ir, List<Statement> statements) {
+    return new ExpandReductions(ir, () -> {}).body(statements);
+  }
+
+  /** What was lost when {@code total + block} became {@code next}; zero if that is not finite. */
+  static Operand roundingError(IrBuilder ir, Operand total, Operand block, Operand next) {
+    Operand taken = ir.apply(Op.SUB, next, total);
+    Operand lost =
+        ir.apply(
+            Op.ADD,
+            ir.apply(Op.SUB, total, ir.apply(Op.SUB, next, taken)),
+            ir.apply(Op.SUB, block, taken));
+    Operand isFinite = ir.apply(Typing.resolve(Op.ISFINITE, List.of(total.type())), lost);
+    return ir.select(isFinite, lost, new Constant(total.type(), 0));
   }
 
   private List<Statement> body(List<Statement> body) {
@@ -85,7 +105,7 @@ final class ExpandReductions {
       cloner.substitute(reduce.indices().get(axis), position.get(axis));
     }
     reduce.body().forEach(cloner::emit);
-    SizeLimit.check(kernel, ir);
+    checkSize.run();
     ir.moveTo(reduce.site());
     return cloner.copyOf(reduce.element());
   }
@@ -320,12 +340,12 @@ final class ExpandReductions {
 
   /** A float sum, in which the rounding error of adding a block to the total starts the next. */
   private final class BlockedSum {
-    private final Constant zero;
+
     private final Variable total;
     private final Variable block;
 
     BlockedSum(ScalarType type) {
-      zero = new Constant(type, 0);
+      Constant zero = new Constant(type, 0);
       total = ir.slot(zero);
       block = ir.slot(zero);
     }
@@ -336,14 +356,7 @@ final class ExpandReductions {
 
     void endBlock() {
       Operand next = ir.apply(Op.ADD, total, block);
-      Operand taken = ir.apply(Op.SUB, next, total);
-      Operand lost =
-          ir.apply(
-              Op.ADD,
-              ir.apply(Op.SUB, total, ir.apply(Op.SUB, next, taken)),
-              ir.apply(Op.SUB, block, taken));
-      Operand isFinite = ir.apply(Typing.resolve(Op.ISFINITE, List.of(zero.type())), lost);
-      ir.assign(block, ir.select(isFinite, lost, zero));
+      ir.assign(block, roundingError(ir, total, block, next));
       ir.assign(total, next);
     }
   }

@@ -45,12 +45,16 @@ final class PropagateConstants {
     }
   }
 
-  private PropagateConstants(Kernel kernel) {
-    ir = new IrBuilder(kernel);
+  private PropagateConstants(IrBuilder ir) {
+    this.ir = ir;
   }
 
   static Kernel run(Kernel kernel) {
-    return kernel.withBody(new PropagateConstants(kernel).body(kernel.body()));
+    return kernel.withBody(run(new IrBuilder(kernel), kernel.body()));
+  }
+
+  static List<Statement> run(IrBuilder ir, List<Statement> body) {
+    return new PropagateConstants(ir).body(body);
   }
 
   private List<Statement> body(List<Statement> body) {

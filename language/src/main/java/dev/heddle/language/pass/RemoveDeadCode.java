@@ -32,17 +32,18 @@ public final class RemoveDeadCode {
   }
 
   public static Kernel run(Kernel kernel) {
-    List<MathFunction> functions =
-        kernel.functions().stream()
-            .map(f ->
-                new MathFunction(
-                    f.operation(), f.parameters(), run(f.body(), List.of(f.result())), f.result()))
-            .toList();
-    return kernel.with(functions, run(kernel.body(), List.of()));
+    return kernel.with(
+        kernel.functions().stream().map(RemoveDeadCode::run).toList(),
+        run(kernel.body(), List.of()));
+  }
+
+  static MathFunction run(MathFunction f) {
+    return new MathFunction(
+        f.operation(), f.parameters(), run(f.body(), List.of(f.result())), f.result());
   }
 
   /** For a body after which only {@code results} are read. */
-  private static List<Statement> run(List<Statement> input, List<Operand> results) {
+  static List<Statement> run(List<Statement> input, List<Operand> results) {
     List<Statement> body = input;
     RemoveDeadCode pass;
     do {
