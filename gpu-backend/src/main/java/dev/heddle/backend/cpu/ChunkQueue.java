@@ -36,7 +36,7 @@ final class ChunkQueue {
   /** In statements; taking a smaller chunk would be much of its cost. */
   private static final long FEWEST_STEPS = 1024;
 
-  static final NativeStub LOOP = new NativeStub("heddle_chunk_loop", ChunkQueue::function);
+  static final NativeStub LOOP = NativeStub.plain("heddle_chunk_loop", ChunkQueue::function);
 
   private ChunkQueue() {}
 

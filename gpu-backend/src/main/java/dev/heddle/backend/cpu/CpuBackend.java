@@ -10,6 +10,7 @@ import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.BackendKind;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Obstacle;
+import dev.heddle.language.backend.UnitBackend;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.ir.IrPrinter;
 import dev.heddle.language.ir.Kernel;
@@ -17,7 +18,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.function.Executable;
 
 /** The {@code cpu} backend of one context. */
 public final class CpuBackend implements Backend {
@@ -68,6 +71,13 @@ public final class CpuBackend implements Backend {
     return new CpuKernel(kernel, resources);
   }
 
+  @Override
+  public Optional<UnitBackend> units() {
+    return StackSwitch.suits(System.getProperty("os.arch"))
+        ? Optional.of(new CpuUnits(resources))
+        : Optional.empty();
+  }
+
   /** The PTX is among them, since it needs no GPU. */
   @Override
   public Map<String, byte[]> stages(Kernel kernel, Launch launch) {
@@ -78,15 +88,7 @@ public final class CpuBackend implements Backend {
     stages.put("ir", IrPrinter.print(kernel).getBytes(StandardCharsets.UTF_8));
     stages.put("ll", module.getBytes(StandardCharsets.UTF_8));
     stages.putAll(
-        Job.forHost(module, machine, !kernel.debugging().showsLocals())
-            .run(cpu ->
-                Map.of(
-                    "opt.ll",
-                    cpu.text().getBytes(StandardCharsets.UTF_8),
-                    "s",
-                    cpu.assembly(),
-                    "o",
-                    cpu.object())));
+        Job.forHost(module, machine, !kernel.debugging().showsLocals()).run(Compilation::stages));
     PtxKernel gpu = new PtxKernel(kernel);
     String schedule = entry.schedule().describe() + gpu.variantFor(launch).describe();
     stages.put("schedule", schedule.getBytes(StandardCharsets.UTF_8));

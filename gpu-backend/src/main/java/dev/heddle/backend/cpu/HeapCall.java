@@ -33,7 +33,7 @@ final class HeapCall {
   private static final long MOST_ITEMS = 1 << 16;
   private static final long MOST_STEPS = 1 << 20;
 
-  private static final NativeStub STUB = new NativeStub("heddle_heap_call", HeapCall::function);
+  private static final NativeStub STUB = NativeStub.plain("heddle_heap_call", HeapCall::function);
 
   private final MemorySegment[] arrays = new MemorySegment[SLOTS];
   private final MemorySegment stub;

@@ -49,8 +49,7 @@ record NativeKernel(
     }
     String key = named.key();
     String symbol = plain + "_" + key.substring(0, 32);
-    Job job =
-        new Job(entry.module().replaceFirst("@" + plain, "@" + symbol), machine, named.optimized());
+    Job job = named.renamed(plain, symbol);
     LoadedCode code =
         new LoadedCode(
             symbol, () -> resources.cache().get(key, () -> job.run(Compilation::loadable)));

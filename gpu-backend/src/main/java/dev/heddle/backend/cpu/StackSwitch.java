@@ -44,6 +44,11 @@ final class StackSwitch {
 
   private StackSwitch() {}
 
+  /** Takes Java's name for the architecture, since LLVM may not be loaded yet. */
+  static boolean suits(String architecture) {
+    return List.of("amd64", "x86_64", "aarch64").contains(architecture);
+  }
+
   static String functions(Machine machine) {
     return switch (machine.architecture()) {
       case X86_64 -> functions(X86_SAVE, X86_CALL, X86_RESTORE);
@@ -52,6 +57,11 @@ final class StackSwitch {
           throw HeddleError.rule(
               "`-g` needs an x86-64 or AArch64 processor, not " + machine.triple());
     };
+  }
+
+  /** For a module without debug info, in which no function describes its frame. */
+  static String undescribed(Machine machine) {
+    return functions(machine).replaceAll("\\.cfi_undefined \\S+?\\\\0A", "");
   }
 
   private static String functions(String save, String call, String restore) {

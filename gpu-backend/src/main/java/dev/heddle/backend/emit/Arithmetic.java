@@ -26,7 +26,7 @@ public final class Arithmetic {
     return apply(Operation.of(op, a.type()), List.of(a, b), false);
   }
 
-  Value apply(Operation operation, List<Value> operands, boolean fast) {
+  public Value apply(Operation operation, List<Value> operands, boolean fast) {
     Op op = operation.op();
     Value a = operands.getFirst();
     Value b = operands.get(Math.min(1, operands.size() - 1));

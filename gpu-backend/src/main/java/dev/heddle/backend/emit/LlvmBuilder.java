@@ -80,7 +80,10 @@ public final class LlvmBuilder extends FunctionText {
 
   public Slot slot(ScalarType type, int lanes) {
     return new Slot(
-        allocate(Value.llvmType(type, lanes), Math.min(64, type.bytes() * lanes)), type, lanes);
+        allocate(
+            Value.llvmType(type, lanes), Math.min(64, Integer.highestOneBit(type.bytes() * lanes))),
+        type,
+        lanes);
   }
 
   public Slot slot(Value initial) {

@@ -43,6 +43,7 @@ import static org.bytedeco.llvm.global.LLVM.LLVMTargetMachineEmitToMemoryBuffer;
 import static org.bytedeco.llvm.global.LLVM.LLVMVerifyModule;
 
 import java.nio.charset.StandardCharsets;
+import java.util.Map;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.PointerPointer;
 import org.bytedeco.llvm.LLVM.LLVMContextRef;
@@ -84,13 +85,13 @@ public final class Compilation implements AutoCloseable {
   private final LLVMContextRef context = LLVMContextCreate();
   private final LLVMModuleRef module = new LLVMModuleRef();
   private final LLVMTargetMachineRef machine;
-  private final boolean optimized;
+
   private final boolean unrolls;
   private final Architecture architecture;
 
   /** Parses and verifies {@code text}, since LLVM ends the process on IR that is not valid. */
   public Compilation(String text, Machine target, boolean optimized) {
-    this.optimized = optimized;
+
     unrolls = text.lines().filter(line -> line.startsWith("loop.")).count() <= MOST_UNROLLED_LOOPS;
     architecture = target.architecture();
     LLVMContextSetDiagnosticHandler(context, Diagnostics.HANDLER, null);
@@ -129,16 +130,14 @@ public final class Compilation implements AutoCloseable {
   }
 
   /** The emitter has already vectorized, so LLVM's vectorizers stay off. */
-  public void optimize() {
+  public void optimize(String passes) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     try {
       LLVMPassBuilderOptionsSetLoopVectorization(options, 0);
       LLVMPassBuilderOptionsSetLoopInterleaving(options, 0);
       LLVMPassBuilderOptionsSetLoopUnrolling(options, unrolls ? 1 : 0);
       LLVMPassBuilderOptionsSetSLPVectorization(options, 0);
-      LlvmMessages.check(
-          LLVMRunPasses(module, optimized ? "default<O2>" : "default<O0>", machine, options),
-          "optimize");
+      LlvmMessages.check(LLVMRunPasses(module, passes, machine, options), "optimize");
       Diagnostics.check();
     } finally {
       LLVMDisposePassBuilderOptions(options);
@@ -147,6 +146,12 @@ public final class Compilation implements AutoCloseable {
 
   public String text() {
     return LlvmMessages.take(LLVMPrintModuleToString(module));
+  }
+
+  /** What {@code --dump} writes after optimization, by file extension. */
+  public Map<String, byte[]> stages() {
+    return Map.of(
+        "opt.ll", text().getBytes(StandardCharsets.UTF_8), "s", assembly(), "o", object());
   }
 
   public byte[] object() {

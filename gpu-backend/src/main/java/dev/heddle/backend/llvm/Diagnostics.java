@@ -33,12 +33,13 @@ final class Diagnostics extends LLVMDiagnosticHandler {
     } else if (LLVMGetDiagInfoSeverity(info) == LLVMDSWarning) {
       Matcher frame = FRAME.matcher(LlvmMessages.take(LLVMGetDiagInfoDescription(info)));
       if (frame.find()) {
-        LARGE_FRAME.set(Integer.parseInt(frame.group(1)));
+        LARGE_FRAME.set(
+            (int) Math.min(Integer.MAX_VALUE, LARGE_FRAME.get() + Long.parseLong(frame.group(1))));
       }
     }
   }
 
-  /** The bytes of a frame that has passed its function's {@code warn-stack-size}, or 0. */
+  /** The bytes of all frames that have passed their functions' {@code warn-stack-size}, or 0. */
   static int takeLargeFrame() {
     int bytes = LARGE_FRAME.get();
     LARGE_FRAME.remove();

@@ -8,12 +8,27 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** A module to compile, with all else that decides the result. It loads LLVM only when it runs. */
-public record Job(String module, Machine machine, boolean optimized) {
+public record Job(String module, Machine machine, boolean optimized, String passes) {
   /**
    * Optimizing takes time that grows with the square of the blocks: a quarter of a minute for this
    * many, and it cannot be interrupted.
    */
   private static final int MOST_OPTIMIZED_BLOCKS = 5000;
+
+  /** With the passes that suit a kernel. */
+  public Job(String module, Machine machine, boolean optimized) {
+    this(module, machine, optimized, optimized ? "default<O2>" : "default<O0>");
+  }
+
+  /** {@code others} are written as for LLVM's {@code opt}. */
+  public Job withPasses(String others) {
+    return new Job(module, machine, optimized, others);
+  }
+
+  /** With another symbol for its first function. */
+  public Job renamed(String symbol, String other) {
+    return new Job(module.replaceFirst("@" + symbol, "@" + other), machine, optimized, passes);
+  }
 
   /** A module for this processor is not optimized if that would take minutes. */
   public static Job forHost(String module, Machine machine, boolean wantsSpeed) {
@@ -28,14 +43,19 @@ public record Job(String module, Machine machine, boolean optimized) {
   public String key() {
     return CodeCache.hash(
         String.join(
-            "\n", Toolchain.IDENTITY, machine.toString(), Boolean.toString(optimized), module));
+            "\n",
+            Toolchain.IDENTITY,
+            machine.toString(),
+            Boolean.toString(optimized),
+            passes,
+            module));
   }
 
   /** Optimizes the module, and gives what {@code output} takes from it. */
   public <T> T run(Function<Compilation, T> output) {
     return withLlvm(() -> {
       try (Compilation compilation = new Compilation(module, machine, optimized)) {
-        compilation.optimize();
+        compilation.optimize(passes);
         return output.apply(compilation);
       }
     });

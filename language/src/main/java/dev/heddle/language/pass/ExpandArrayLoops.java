@@ -97,7 +97,13 @@ final class ExpandArrayLoops {
     if (!hasLongLines && isAtMost(each.shape(), MOST_UNROLLED)) {
       ir.forEach(each.shape(), position -> inOrder(nest.copy(position, Map.of()).statements()));
     } else if (hasLongLines && nestOf(lines.getFirst()).isDense(0)) {
-      alongLines(each, nest, lines.getFirst().shape().getFirst());
+      alongLines(
+          each,
+          nest,
+          lines.stream()
+              .map(line -> ir.size(line.shape()))
+              .reduce((a, b) -> ir.apply(Op.MAX, a, b))
+              .orElseThrow());
     } else {
       boolean byRows = lines.isEmpty() && nest.hasShortAxis();
       LoopNest.Visitor visitor =

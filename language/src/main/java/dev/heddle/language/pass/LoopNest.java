@@ -239,7 +239,7 @@ final class LoopNest {
   private List<Operand> merged() {
     List<Operand> lengths = new ArrayList<>(shape);
     int last = shape.size() - 1;
-    Operand merges = Constant.TRUE;
+    Operand merges = readsPosition() ? Constant.FALSE : Constant.TRUE;
     for (int axis = last - 1; axis >= 0; axis--) {
       Operand follows = Constant.TRUE;
       for (List<Subscript> access : accesses) {
@@ -261,6 +261,20 @@ final class LoopNest {
       lengths.set(axis, ir.select(merges, ONE, shape.get(axis)));
     }
     return lengths;
+  }
+
+  /** Whether an index is more than a subscript. */
+  private boolean readsPosition() {
+    long reads =
+        Statement.all(body).stream()
+            .flatMap(s -> s.operands().stream())
+            .filter(indices::contains)
+            .count();
+    return reads
+        > accesses.stream()
+            .flatMap(List::stream)
+            .filter(each -> indices.contains(each.index()))
+            .count();
   }
 
   /** So many positions of one row, from the index {@code first} and the number {@code flat} on. */

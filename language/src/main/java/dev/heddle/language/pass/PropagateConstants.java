@@ -105,7 +105,21 @@ final class PropagateConstants {
       }
       case Statement.For _, Statement.Loop _ -> loop(statement, out);
       case Statement.Check s when s.condition().equals(Constant.TRUE) -> {}
-      default -> out.add(statement);
+      case Statement.Each _, Statement.Reduce _ -> {
+        statement.defined().forEach(here::remove);
+        out.add(
+            statement.mapBodies(inner -> {
+              known = new HashMap<>(here);
+              known.keySet().removeAll(Set.copyOf(Statement.assigned(inner)));
+              return body(inner);
+            }));
+        Statement.assigned(List.of(statement)).forEach(here::remove);
+        known = here;
+      }
+      default -> {
+        statement.defined().forEach(here::remove);
+        out.add(statement);
+      }
     }
     if (statement.endsPath()) {
       known = null;

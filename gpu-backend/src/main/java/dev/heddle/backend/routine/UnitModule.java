@@ -1,0 +1,222 @@
+package dev.heddle.backend.routine;
+
+import dev.heddle.backend.emit.LlvmBuilder;
+import dev.heddle.backend.emit.Value;
+import dev.heddle.backend.llvm.Machine;
+import dev.heddle.language.ir.Callee;
+import dev.heddle.language.ir.MathFunction;
+import dev.heddle.language.ir.NativeUnit;
+import dev.heddle.language.ir.Routine;
+import dev.heddle.language.ir.Statement;
+import dev.heddle.language.ir.Variable;
+import dev.heddle.language.scalar.Operation;
+import dev.heddle.language.scalar.ScalarType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The LLVM module of a unit. Its first function takes the {@link RuntimeWords} and the top of a
+ * stack to start on, or null to resume, and gives the next request. The module leaves {@code
+ * heddle_switch} and {@code heddle_launch} to be defined after it.
+ */
+public final class UnitModule {
+  /** LLVM reports each stack frame that is larger. */
+  public static final int SMALL_FRAME = 4096;
+
+  /** The emitter has vectorized the array loops, and every pass delays a program's first run. */
+  public static final String PASSES =
+      "function(lower-expect,sroa,early-cse,simplifycfg),cgscc(inline),globaldce,"
+          + "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,correlated-propagation,simplifycfg,"
+          + "loop-mssa(loop-rotate,licm,simple-loop-unswitch),simplifycfg,loop(indvars,loop-deletion),gvn,"
+          + "instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg)";
+
+  private final NativeUnit unit;
+  private final Machine machine;
+  private final Map<Operation, MathFunction> definitions = new HashMap<>();
+  private final Set<Integer> parallel = new HashSet<>();
+  private final Set<String> defined = new HashSet<>();
+  private final List<String> functions = new ArrayList<>();
+
+  /** {@code symbol} names the first function. */
+  public UnitModule(NativeUnit unit, Machine machine, String symbol) {
+    this.unit = unit;
+    this.machine = machine;
+    unit.functions().forEach(function -> definitions.put(function.operation(), function));
+    for (Routine routine : unit.routines()) {
+      for (Statement statement : Statement.all(routine.body())) {
+        if (statement instanceof Statement.Call call
+            && call.callee() instanceof Callee.Parallel callee) {
+          parallel.add(callee.routine());
+        }
+      }
+    }
+    functions.add(RuntimeFunctions.entry(symbol));
+    for (int number = 0; number < unit.routines().size(); number++) {
+      functions.add(emit(number));
+    }
+  }
+
+  public String text() {
+    return String.join("\n", functions)
+        + "\nattributes #0 = { nounwind \"min-legal-vector-width\"=\"512\" \"prefer-vector-width\"=\"512\" \"warn-stack-size\"=\""
+        + SMALL_FRAME
+        + "\" }\n"
+        + AliasTags.metadata();
+  }
+
+  public int functionCount() {
+    return functions.size();
+  }
+
+  Machine machine() {
+    return machine;
+  }
+
+  Routine routine(int number) {
+    return unit.routines().get(number);
+  }
+
+  static String symbol(int routine) {
+    return "@routine." + routine;
+  }
+
+  /** Whether workers call it, with the words, a block of its other arguments, and a range. */
+  boolean takesRange(int routine) {
+    return parallel.contains(routine);
+  }
+
+  /** The symbol of one of the {@link RuntimeFunctions}. */
+  String use(String name) {
+    if (defined.add(name)) {
+      functions.add(RuntimeFunctions.definition(name));
+    }
+    return "@" + name;
+  }
+
+  private String emit(int number) {
+    Routine routine = routine(number);
+    LlvmBuilder code = new LlvmBuilder();
+    BodyValues variables = new BodyValues(code, null, routine.parameters(), routine.body(), 1);
+    StringBuilder parameters =
+        new StringBuilder(RuntimeFunctions.WORDS + (takesRange(number) ? ", ptr %arguments" : ""));
+    for (int i = 0; i < routine.parameters().size(); i++) {
+      Variable parameter = routine.parameters().get(i);
+      if (takesRange(number) && i >= 2) {
+        variables.set(
+            parameter, code.load(parameter.type(), 1, code.word("ptr %arguments", i - 2L)));
+      } else {
+        Value value = new Value("%p" + i, parameter.type(), 1);
+        parameters.append(", ").append(value.typed());
+        variables.set(parameter, value);
+      }
+    }
+    new RoutineEmitter(
+            new RoutineEmitter.Frame(this, code, new ElementAccess(code), null), variables, 1, null)
+        .body(routine.body());
+    if (code.isReachable()) {
+      throw new IllegalStateException("a path through routine " + number + " has no end");
+    }
+    return code.function(
+        "define internal "
+            + CallEmitter.resultType(routine.results())
+            + " "
+            + symbol(number)
+            + "("
+            + parameters
+            + ")"
+            + (takesRange(number) ? " noinline" : "")
+            + " #0");
+  }
+
+  /** The name of the function for an operation on so many lanes; null for a primitive. */
+  @Nullable String math(Operation operation, int lanes) {
+    MathFunction function = definitions.get(operation);
+    if (function == null) {
+      return null;
+    }
+    String name =
+        (operation.op().name() + "." + operation.first() + "." + operation.second() + "." + lanes)
+            .toLowerCase(Locale.ROOT);
+    if (defined.add(name)) {
+      functions.add(emit(function, name, lanes));
+    }
+    return name;
+  }
+
+  private String emit(MathFunction function, String name, int lanes) {
+    LlvmBuilder code = new LlvmBuilder();
+    BodyValues variables =
+        new BodyValues(code, null, function.parameters(), function.body(), lanes);
+    List<Value> parameters = new ArrayList<>();
+    for (Variable parameter : function.parameters()) {
+      parameters.add(new Value("%p" + parameters.size(), parameter.type(), lanes));
+      variables.set(parameter, parameters.getLast());
+    }
+    boolean mayPart =
+        lanes > 1 && !function.body().stream().allMatch(Statement.Assign.class::isInstance);
+    String byLane = mayPart ? code.label("lanes") : null;
+    new RoutineEmitter(
+            new RoutineEmitter.Frame(this, code, new ElementAccess(code), byLane),
+            variables,
+            lanes,
+            null)
+        .body(function.body());
+    if (code.isReachable()) {
+      code.end("ret " + variables.get(function.result()).vector(code, lanes).typed());
+    }
+    ScalarType type = function.operation().result();
+    if (byLane != null) {
+      code.begin(byLane);
+      String scalar = Objects.requireNonNull(math(function.operation(), 1));
+      LlvmBuilder.Slot result = code.slot(Value.constant(type, 0, lanes));
+      code.count(
+          Value.i64(0),
+          Value.i64(lanes),
+          Value.i64(1),
+          lane -> {
+            String operands =
+                parameters.stream()
+                    .map(each -> code.lane(each, lane).typed())
+                    .collect(Collectors.joining(", "));
+            Value one =
+                code.let(
+                    type,
+                    1,
+                    "call "
+                        + Value.llvmType(type, 1)
+                        + " @"
+                        + scalar
+                        + "("
+                        + operands
+                        + ") cold noinline");
+            code.set(
+                result,
+                code.let(
+                    type,
+                    lanes,
+                    "insertelement "
+                        + code.get(result).typed()
+                        + ", "
+                        + one.typed()
+                        + ", "
+                        + lane.typed()));
+          });
+      code.end("ret " + code.get(result).typed());
+    }
+    return code.function(
+        "define internal "
+            + Value.llvmType(type, lanes)
+            + " @"
+            + name
+            + parameters.stream().map(Value::typed).collect(Collectors.joining(", ", "(", ")"))
+            + " nosync willreturn memory(none) #0");
+  }
+}
