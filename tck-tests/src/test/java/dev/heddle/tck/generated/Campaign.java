@@ -12,21 +12,26 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Compares the backends on a run of seeds, and counts what happened. */
-final class Campaign {
+public final class Campaign {
   private static final long STACK_BYTES = 256L << 20;
-  private static final int PROGRESS_INTERVAL = 100;
 
   /** Shrinking is slow, and one bug often shows in many programs. */
   private static final int SHRUNK_PER_SYMPTOM = 3;
 
   private final Consumer<String> log;
   private final boolean verbose;
+  private final int progressInterval;
   private final Map<Outcome.Kind, Integer> counts = new EnumMap<>(Outcome.Kind.class);
   private final Map<String, Integer> symptoms = new HashMap<>();
   private int run;
   private int differing;
 
   Campaign(Consumer<String> log, boolean verbose) {
+    this(log, verbose, 100);
+  }
+
+  public Campaign(Consumer<String> log, boolean verbose, int progressInterval) {
+    this.progressInterval = progressInterval;
     this.log = log;
     this.verbose = verbose;
   }
@@ -36,13 +41,13 @@ final class Campaign {
     run(() -> new Comparison(backend, ptx), seeds, jobs);
   }
 
-  void run(Supplier<Comparison> comparisons, long[] seeds, int jobs) {
+  public void run(Supplier<Trial> trials, long[] seeds, int jobs) {
     AtomicInteger next = new AtomicInteger();
     Runnable job =
         () -> {
-          try (Comparison comparison = comparisons.get()) {
+          try (Trial trial = trials.get()) {
             for (int i = next.getAndIncrement(); i < seeds.length; i = next.getAndIncrement()) {
-              check(seeds[i], comparison);
+              check(seeds[i], trial);
             }
           }
         };
@@ -53,7 +58,7 @@ final class Campaign {
         .forEach(CompletableFuture::join);
   }
 
-  static long[] seeds(long first, int count) {
+  public static long[] seeds(long first, int count) {
     return LongStream.range(first, first + count).toArray();
   }
 
@@ -62,12 +67,11 @@ final class Campaign {
     return LongStream.range(first, first + count).map(Generator::arraySeed).toArray();
   }
 
-  private void check(long seed, Comparison comparison) {
+  private void check(long seed, Trial trial) {
     if (verbose) {
       log.accept("seed " + seed);
     }
-    Program program = Generator.generate(seed);
-    Comparison.Verdict verdict = comparison.compare(program);
+    Trial.Verdict verdict = trial.compare(seed);
     if (verbose && verdict.expected().kind() != Outcome.Kind.FINISHED) {
       log.accept(verdict.expected().text().strip());
     }
@@ -76,7 +80,7 @@ final class Campaign {
         .ifPresent(difference ->
             log.accept(
                 countSymptom(difference.symptom()) <= SHRUNK_PER_SYMPTOM
-                    ? comparison.explain(seed, program, difference)
+                    ? trial.explain(seed, difference)
                     : "seed " + seed + ": " + difference.symptom()));
     countOutcome(verdict.expected().kind());
   }
@@ -88,21 +92,21 @@ final class Campaign {
 
   private synchronized void countOutcome(Outcome.Kind kind) {
     counts.merge(kind, 1, Integer::sum);
-    if (++run % PROGRESS_INTERVAL == 0) {
+    if (++run % progressInterval == 0) {
       log.accept("... " + summary());
     }
   }
 
   /** The number of programs that ended this way on the interpreter. */
-  synchronized int count(Outcome.Kind kind) {
+  public synchronized int count(Outcome.Kind kind) {
     return counts.getOrDefault(kind, 0);
   }
 
-  synchronized int differing() {
+  public synchronized int differing() {
     return differing;
   }
 
-  synchronized String summary() {
+  public synchronized String summary() {
     return "%d run, %d refused, %d faulted, %d differing"
         .formatted(run, count(Outcome.Kind.REFUSED), count(Outcome.Kind.FAULTED), differing);
   }

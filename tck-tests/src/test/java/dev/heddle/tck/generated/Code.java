@@ -1,15 +1,19 @@
 package dev.heddle.tck.generated;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
  * Source text that knows how it may be made smaller. Whatever keeps a program free of races and
  * endless loops is fixed text, so shrinking cannot remove it alone.
  */
-sealed interface Code {
+public sealed interface Code {
   record Text(String text) implements Code {}
 
   /** Parts that stay together. */
@@ -41,6 +45,25 @@ sealed interface Code {
       list = of("$, $", list, item.get());
     }
     return list;
+  }
+
+  static Set<String> names(String text) {
+    return Pattern.compile("\\w+")
+        .matcher(text)
+        .results()
+        .map(MatchResult::group)
+        .collect(Collectors.toCollection(HashSet::new));
+  }
+
+  static String indented(String text) {
+    StringBuilder result = new StringBuilder();
+    int depth = 0;
+    for (String line : text.lines().filter(each -> !each.isEmpty()).toList()) {
+      depth -= line.startsWith("}") ? 1 : 0;
+      result.repeat("    ", depth).append(line).append('\n');
+      depth += line.endsWith("{") ? 1 : 0;
+    }
+    return result.toString();
   }
 
   default Code or(Code... simpler) {

@@ -2,7 +2,6 @@ package dev.heddle.tck.generated;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -13,6 +12,7 @@ public final class CompareGenerated {
       usage: compare-generated [FIRST_SEED] [COUNT] [--jobs N] [--verbose] [--arrays]
                                [--cuda] [--ptx] [--counts] [--quick]
              compare-generated --print SEED
+             compare-generated --ordinary --help
       The defaults are seed 0, 1000 programs and 1 job. --verbose names each seed before it runs,
       which finds one that kills the JVM, and shows the reports of refusals and faults.
       --arrays runs only programs of array expressions, and FIRST_SEED then counts among those.
@@ -33,31 +33,20 @@ public final class CompareGenerated {
   }
 
   public static void main(String[] arguments) throws IOException {
-    List<String> words = new ArrayList<>(List.of(arguments));
-    if (words.contains("--help")) {
-      System.out.println(USAGE);
+    CampaignArguments words = new CampaignArguments(USAGE, arguments);
+    if (words.flag("--print")) {
+      System.out.print(Generator.generate(words.seedToPrint()).source());
       return;
     }
-    if (words.size() == 2 && words.remove("--print")) {
-      System.out.print(Generator.generate(number(words, 0, 0)).source());
-      return;
-    }
-    boolean verbose = words.remove("--verbose");
-    boolean counts = words.remove("--counts");
-    boolean arrays = words.remove("--arrays");
-    boolean ptx = words.remove("--ptx");
-    boolean quick = words.remove("--quick");
-    String backend = words.remove("--cuda") ? "cuda" : "cpu";
-    int jobs = 1;
-    int at = words.indexOf("--jobs");
-    if (at >= 0) {
-      jobs = number(words, at + 1, 0);
-      require(jobs > 0);
-      words.subList(at, at + 2).clear();
-    }
-    require(words.size() <= 2);
-    int first = number(words, 0, 0);
-    int count = number(words, 1, 1000);
+    boolean verbose = words.flag("--verbose");
+    boolean counts = words.flag("--counts");
+    boolean arrays = words.flag("--arrays");
+    boolean ptx = words.flag("--ptx");
+    boolean quick = words.flag("--quick");
+    String backend = words.flag("--cuda") ? "cuda" : "cpu";
+    int jobs = words.jobs();
+    int first = words.firstSeed();
+    int count = words.count();
     long[] seeds = arrays ? Campaign.arraySeeds(first, count) : Campaign.seeds(first, count);
     if (counts) {
       List<String> differing =
@@ -71,20 +60,5 @@ public final class CompareGenerated {
         () -> quick ? Comparison.quick(backend, ptx) : new Comparison(backend, ptx), seeds, jobs);
     System.out.println(campaign.summary());
     System.exit(campaign.differing() == 0 ? 0 : 1);
-  }
-
-  private static int number(List<String> words, int index, int fallback) {
-    if (index >= words.size()) {
-      return fallback;
-    }
-    require(words.get(index).matches("\\d{1,9}"));
-    return Integer.parseInt(words.get(index));
-  }
-
-  private static void require(boolean wellUsed) {
-    if (!wellUsed) {
-      System.err.println(USAGE);
-      System.exit(2);
-    }
   }
 }

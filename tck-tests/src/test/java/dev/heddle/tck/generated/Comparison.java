@@ -1,21 +1,12 @@
 package dev.heddle.tck.generated;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
 /** Holds a compiled backend to the interpreter's results. One thread uses it at a time. */
-final class Comparison implements AutoCloseable {
-  private static final int EXCERPT = 160;
-
-  /** Differences with one symptom count as the same failure while shrinking. */
-  record Difference(Runner culprit, String symptom, String details) {}
-
-  record Verdict(Outcome expected, Optional<Difference> difference) {}
-
+final class Comparison implements Trial {
   private final Runner reference = new Runner("interp", 1);
   private final List<Runner> candidates = new ArrayList<>();
   private final Optional<PtxDump> dump;
@@ -44,18 +35,16 @@ final class Comparison implements AutoCloseable {
     dump.ifPresent(each -> candidates.add(each.runner()));
   }
 
-  Verdict compare(Program program) {
-    return compare(program, candidates);
+  @Override
+  public Verdict compare(long seed) {
+    return compare(Generator.generate(seed), candidates);
   }
 
   private Verdict compare(Program program, List<Runner> runners) {
     String source = program.source();
     Outcome expected = reference.run(source);
     if (expected.kind() == Outcome.Kind.CRASHED) {
-      return new Verdict(
-          expected,
-          Optional.of(
-              new Difference(reference, reference + " " + summary(expected), expected.text())));
+      return new Verdict(expected, Optional.of(Difference.crash(reference.toString(), expected)));
     }
     for (Runner candidate : runners) {
       Outcome actual =
@@ -63,68 +52,31 @@ final class Comparison implements AutoCloseable {
               .map(each -> each.run(source))
               .orElseGet(() -> candidate.run(source));
       if (!expected.agreesWith(actual)) {
-        String symptom =
-            actual.kind() == Outcome.Kind.CRASHED
-                ? candidate + " " + summary(actual)
-                : "%s %s, but %s %s"
-                    .formatted(
-                        reference,
-                        summary(expected),
-                        candidate,
-                        actual.kind() == expected.kind() ? "differs" : summary(actual));
         return new Verdict(
-            expected, Optional.of(new Difference(candidate, symptom, details(expected, actual))));
+            expected,
+            Optional.of(
+                Difference.between(reference.toString(), expected, candidate.toString(), actual)));
       }
     }
     return new Verdict(expected, Optional.empty());
   }
 
-  /** Shrinks a program that shows the difference, and describes the result. */
-  String explain(long seed, Program program, Difference difference) {
+  @Override
+  public String explain(long seed, Difference difference) {
     // Compiling is what takes time, and a crash of the interpreter needs none.
-    List<Runner> runners = candidates.stream().filter(difference.culprit()::equals).toList();
+    List<Runner> runners =
+        candidates.stream().filter(each -> each.toString().equals(difference.culprit())).toList();
     Program small =
         Shrinker.shrink(
-            program,
+            Generator.generate(seed),
             candidate ->
                 compare(candidate, runners)
                     .difference()
                     .filter(found -> found.symptom().equals(difference.symptom()))
                     .isPresent());
     // A failure that comes and goes may not show again.
-    String details = compare(small).difference().orElse(difference).details();
+    String details = compare(small, candidates).difference().orElse(difference).details();
     return "seed %d: %s\n%s\n\n%s".formatted(seed, difference.symptom(), details, small.source());
-  }
-
-  /** Leaves out numbers, which change as a program shrinks. */
-  private static String summary(Outcome outcome) {
-    String kind = outcome.kind().name().toLowerCase(Locale.ROOT);
-    String firstLine = outcome.text().lines().findFirst().orElse("");
-    return outcome.kind() == Outcome.Kind.CRASHED
-        ? kind + ": " + firstLine.replaceAll("\\d+", "N")
-        : kind;
-  }
-
-  private static String details(Outcome expected, Outcome actual) {
-    if (expected.kind() != Outcome.Kind.FINISHED || actual.kind() != Outcome.Kind.FINISHED) {
-      return "expected: " + report(expected) + "\n  actual: " + report(actual);
-    }
-    int at = Arrays.mismatch(expected.text().toCharArray(), actual.text().toCharArray());
-    long line = 1 + expected.text().chars().limit(at).filter(each -> each == '\n').count();
-    return "output line %d\nexpected: %s\n  actual: %s"
-        .formatted(line, excerpt(expected.text(), at), excerpt(actual.text(), at));
-  }
-
-  private static String report(Outcome outcome) {
-    return outcome.kind() == Outcome.Kind.FINISHED ? "no error" : outcome.text().strip();
-  }
-
-  private static String excerpt(String text, int at) {
-    int start = Math.max(text.lastIndexOf('\n', at - 1) + 1, at - EXCERPT / 2);
-    return text.substring(start, Math.min(text.length(), start + EXCERPT))
-        .lines()
-        .findFirst()
-        .orElse("");
   }
 
   @Override

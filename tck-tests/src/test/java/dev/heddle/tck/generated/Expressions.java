@@ -64,7 +64,7 @@ final class Expressions {
     if (choice == 3 && generator.uses(Generator.Feature.ARRAYS) && scope.seesWorkItem()) {
       return generator.arrays.reduction(type, scope);
     }
-    return generator.operations.of(type, scope, depth);
+    return generator.operations.of(type, wanted -> of(wanted, scope, depth));
   }
 
   private Code leaf(ScalarType type, Scope scope) {

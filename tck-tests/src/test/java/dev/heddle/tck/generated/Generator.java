@@ -10,20 +10,20 @@ import java.util.List;
  * <p>Every kernel has the locals {@code id}, its work-item's number, and {@code digest}, into which
  * variables are folded as their blocks end, so that what was computed reaches the output.
  */
-final class Generator {
+final class Generator implements Operations.Palette {
   private static final int ARRAY_PERIOD = 8;
 
   final Dice dice;
   final Range range;
   final int rowLength;
-  final boolean transcendental;
+  private final boolean transcendental;
 
   /** Whether the program is mostly array expressions. Such a one is short, as each is much code. */
   final boolean hasArrayExpressions;
 
   final Memory memory = new Memory(this);
   final Expressions expressions = new Expressions(this);
-  final Operations operations = new Operations(this);
+  final Operations operations;
   final Polymorphism polymorphism = new Polymorphism(this);
   final ArrayCode arrays = new ArrayCode(this);
   final Statements statements = new Statements(this);
@@ -51,6 +51,7 @@ final class Generator {
 
   private Generator(long seed) {
     dice = new Dice(seed);
+    operations = new Operations(dice, this);
     for (Feature feature : Feature.values()) {
       if (dice.below(10) < (feature == Feature.LOOPS ? 7 : 3)) {
         features.add(feature);
@@ -100,20 +101,28 @@ final class Generator {
     return features;
   }
 
-  ScalarType numberType() {
+  @Override
+  public ScalarType numberType() {
     return dice.pick(numberTypes);
+  }
+
+  @Override
+  public boolean transcendental() {
+    return transcendental;
   }
 
   ScalarType anyType() {
     return dice.oneIn(7) ? ScalarType.BOOL : numberType();
   }
 
-  ScalarType integerType() {
+  @Override
+  public ScalarType integerType() {
     ScalarType type = numberType();
     return type.isInteger() ? type : dice.pick(ScalarType.INTEGERS);
   }
 
-  ScalarType floatType() {
+  @Override
+  public ScalarType floatType() {
     ScalarType type = numberType();
     return type.isFloat() ? type : dice.pick(List.of(ScalarType.F32, ScalarType.F64));
   }

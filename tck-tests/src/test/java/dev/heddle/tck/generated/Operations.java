@@ -3,28 +3,43 @@ package dev.heddle.tck.generated;
 import java.util.List;
 import java.util.function.Function;
 
-/** The operators and scalar functions, on operands that give a requested type. */
-final class Operations {
-  private final Generator generator;
+/**
+ * The operators and scalar functions, on operands that give a requested type. The program must
+ * define {@code quotient}, {@code remainder} and {@code without_nan}.
+ */
+public final class Operations {
+  /** The types that one program favours. */
+  public interface Palette {
+    ScalarType numberType();
 
-  Operations(Generator generator) {
-    this.generator = generator;
+    ScalarType integerType();
+
+    ScalarType floatType();
+
+    /** Whether to call math functions, which are slow to compile. */
+    boolean transcendental();
   }
 
-  Code of(ScalarType type, Scope scope, int depth) {
-    Function<ScalarType, Code> operand = wanted -> generator.expressions.of(wanted, scope, depth);
+  private final Dice dice;
+  private final Palette types;
+
+  public Operations(Dice dice, Palette types) {
+    this.dice = dice;
+    this.types = types;
+  }
+
+  public Code of(ScalarType type, Function<ScalarType, Code> operand) {
     if (type == ScalarType.BOOL) {
       return logical(operand);
     }
-    if (generator.dice.below(5) < 2) {
+    if (dice.below(5) < 2) {
       return arithmetic(type, operand);
     }
     return type.isFloat() ? floating(type, operand) : integral(type, operand);
   }
 
   private Code logical(Function<ScalarType, Code> operand) {
-    Dice dice = generator.dice;
-    ScalarType number = generator.numberType();
+    ScalarType number = types.numberType();
     return switch (dice.below(10)) {
       case 0, 1 -> {
         Code left = operand.apply(ScalarType.BOOL);
@@ -39,9 +54,7 @@ final class Operations {
       case 2 -> Code.of(dice.pick("(not $)", "(~$)"), operand.apply(ScalarType.BOOL));
       case 3 ->
           Code.of(
-              "$($)",
-              dice.pick("isnan", "isinf", "isfinite"),
-              operand.apply(generator.floatType()));
+              "$($)", dice.pick("isnan", "isinf", "isfinite"), operand.apply(types.floatType()));
       case 4 ->
           Code.of(
               "($ $ $ $ $)",
@@ -51,8 +64,7 @@ final class Operations {
               comparison(),
               operand.apply(number));
       case 5, 6 ->
-          Code.of(
-              "($ $ $)", operand.apply(number), comparison(), generator.numberType().literal(dice));
+          Code.of("($ $ $)", operand.apply(number), comparison(), types.numberType().literal(dice));
       case 7 ->
           Code.of(
               "($ $ $)",
@@ -64,11 +76,10 @@ final class Operations {
   }
 
   private String comparison() {
-    return generator.dice.pick("<", "<=", ">", ">=", "<", ">", "==", "!=");
+    return dice.pick("<", "<=", ">", ">=", "<", ">", "==", "!=");
   }
 
   private Code arithmetic(ScalarType type, Function<ScalarType, Code> operand) {
-    Dice dice = generator.dice;
     return switch (dice.below(10)) {
       case 0, 1 -> {
         Code value = operand.apply(type);
@@ -91,14 +102,12 @@ final class Operations {
   }
 
   private Code integral(ScalarType type, Function<ScalarType, Code> operand) {
-    Dice dice = generator.dice;
     Code left = operand.apply(type);
     Code code =
         switch (dice.below(12)) {
           case 0, 1 -> binary(dice.pick("($ & $)", "($ | $)", "($ ^ $)"), type, operand);
           case 2, 3 ->
-              Code.of(
-                  "($ $ $)", left, dice.pick("<<", ">>"), operand.apply(generator.integerType()));
+              Code.of("($ $ $)", left, dice.pick("<<", ">>"), operand.apply(types.integerType()));
           case 4 ->
               Code.of("($ $ $)", left, dice.pick("<<", ">>"), dice.between(-1, type.width + 1));
           case 5 -> Code.of("($ $ ($ | 1))", left, dice.pick("//", "%"), operand.apply(type));
@@ -119,7 +128,7 @@ final class Operations {
                   "$($($))",
                   type,
                   dice.pick("popcount", "clz"),
-                  operand.apply(generator.integerType()));
+                  operand.apply(types.integerType()));
           case 10 -> Code.of("$($)", dice.pick("~", "~", "~", "floor", "round"), left);
           default -> bitcast(type, operand);
         };
@@ -127,8 +136,7 @@ final class Operations {
   }
 
   private Code floating(ScalarType type, Function<ScalarType, Code> operand) {
-    Dice dice = generator.dice;
-    if (generator.transcendental && dice.oneIn(2)) {
+    if (types.transcendental() && dice.oneIn(2)) {
       return transcendental(type, operand);
     }
     Code left = operand.apply(type);
@@ -149,12 +157,12 @@ final class Operations {
               Code.of(
                   "(($) ** $)",
                   left,
-                  dice.oneIn(2) ? dice.between(-3, 5) : operand.apply(generator.integerType()));
+                  dice.oneIn(2) ? dice.between(-3, 5) : operand.apply(types.integerType()));
           case 9 ->
               Code.of(
                   "$($ / $)",
                   type,
-                  operand.apply(generator.integerType()),
+                  operand.apply(types.integerType()),
                   dice.oneIn(2) ? dice.between(-3, 300) : operand.apply(ScalarType.U8));
           case 10 ->
               dice.oneIn(2)
@@ -170,7 +178,6 @@ final class Operations {
   }
 
   private Code transcendental(ScalarType type, Function<ScalarType, Code> operand) {
-    Dice dice = generator.dice;
     if (dice.oneIn(4)) {
       return Code.of(
           dice.pick("pow($, $)", "(($) ** $)", "atan2($, $)", "hypot($, $)"),
@@ -182,13 +189,13 @@ final class Operations {
             "exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh cbrt erf erfc"
                 .split(" "));
     boolean fromInteger = type == ScalarType.F64 && dice.oneIn(5);
-    return Code.of("$($)", function, operand.apply(fromInteger ? generator.integerType() : type));
+    return Code.of("$($)", function, operand.apply(fromInteger ? types.integerType() : type));
   }
 
   /** The bits inside a NaN may differ between backends, so none is ever the operand. */
   private Code bitcast(ScalarType type, Function<ScalarType, Code> operand) {
     ScalarType from =
-        generator.dice.pick(
+        dice.pick(
             ScalarType.NUMBERS.stream()
                 .filter(other -> other != type && other.width == type.width)
                 .toList());
@@ -200,7 +207,6 @@ final class Operations {
    * The operands have the result's type, or are promoted to it, or one is a literal that adapts.
    */
   private Code binary(String template, ScalarType type, Function<ScalarType, Code> operand) {
-    Dice dice = generator.dice;
     ScalarType first = dice.oneIn(2) ? dice.pick(ScalarType.NUMBERS) : type;
     List<ScalarType> partners =
         ScalarType.NUMBERS.stream().filter(other -> first.promotesTo(other, type)).toList();

@@ -4,10 +4,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** How a program ended on one backend. The text is its output, or the report of its error. */
-record Outcome(Kind kind, String text) {
+public record Outcome(Kind kind, String text) {
   private static final Pattern WORK_ITEM = Pattern.compile("in work-item (.*?) of kernel");
 
-  enum Kind {
+  /** The ways to end. */
+  public enum Kind {
     FINISHED,
     /** An error outside any work-item. */
     REFUSED,

@@ -5,17 +5,19 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.graalvm.polyglot.Context;
+import org.graalvm.polyglot.Engine;
 import org.graalvm.polyglot.PolyglotException;
 import org.graalvm.polyglot.Source;
 import org.graalvm.polyglot.Value;
 import org.graalvm.polyglot.io.IOAccess;
 
 /** Runs programs on one backend, in a context that it reuses since making one is slow. */
-final class Runner implements AutoCloseable {
+public final class Runner implements AutoCloseable {
   private static final int TIME_LIMIT_SECONDS = 120;
   private static final int TRACE_FRAMES = 12;
 
@@ -23,6 +25,7 @@ final class Runner implements AutoCloseable {
   private final int threads;
   private final Map<String, String> options;
   private final ByteArrayOutputStream output = new ByteArrayOutputStream();
+  private final Optional<Engine> engine;
   private Context context;
 
   Runner(String backend, int threads) {
@@ -30,6 +33,11 @@ final class Runner implements AutoCloseable {
   }
 
   Runner(String backend, int threads, Map<String, String> options) {
+    this(backend, threads, options, Optional.empty());
+  }
+
+  public Runner(String backend, int threads, Map<String, String> options, Optional<Engine> engine) {
+    this.engine = engine;
     this.options = options;
     this.backend = backend;
     this.threads = threads;
@@ -37,14 +45,16 @@ final class Runner implements AutoCloseable {
   }
 
   private Context open() {
-    return Context.newBuilder("heddle")
+    Context.Builder builder = Context.newBuilder("heddle");
+    engine.ifPresentOrElse(
+        builder::engine, () -> builder.option("engine.WarnInterpreterOnly", "false"));
+    return builder
         .allowNativeAccess(true)
         .allowIO(IOAccess.ALL)
         .option("heddle.Cache", "off")
         .options(options)
         .option("heddle.Backend", backend)
         .option("heddle.Threads", Integer.toString(threads))
-        .option("engine.WarnInterpreterOnly", "false")
         .out(output)
         .err(OutputStream.nullOutputStream())
         .build();
@@ -54,7 +64,7 @@ final class Runner implements AutoCloseable {
     return run(program, "generated.hed");
   }
 
-  Outcome run(String program, String name) {
+  public Outcome run(String program, String name) {
     output.reset();
     Context current = context;
     CompletableFuture<Boolean> hung =
@@ -68,13 +78,18 @@ final class Runner implements AutoCloseable {
         });
     try {
       current.eval(Source.newBuilder("heddle", program, name).cached(false).buildLiteral());
-      return new Outcome(Outcome.Kind.FINISHED, output.toString(StandardCharsets.UTF_8));
+      return new Outcome(Outcome.Kind.FINISHED, printed());
     } catch (PolyglotException exception) {
       return failure(exception);
     } finally {
       hung.complete(false);
       watchdog.join();
     }
+  }
+
+  /** What the last program printed, also if it failed. */
+  public String printed() {
+    return output.toString(StandardCharsets.UTF_8);
   }
 
   private Outcome failure(PolyglotException exception) {

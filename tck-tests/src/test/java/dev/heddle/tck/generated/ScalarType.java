@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** Heddle's scalar types, with the promotion table and the values worth trying. */
-enum ScalarType {
+public enum ScalarType {
   BOOL(1),
   I8(8),
   I16(16),
@@ -17,9 +17,10 @@ enum ScalarType {
   F32(32),
   F64(64);
 
-  static final List<ScalarType> ALL = List.of(values());
-  static final List<ScalarType> NUMBERS = ALL.stream().filter(type -> type != BOOL).toList();
-  static final List<ScalarType> INTEGERS = ALL.stream().filter(ScalarType::isInteger).toList();
+  public static final List<ScalarType> ALL = List.of(values());
+  public static final List<ScalarType> NUMBERS = ALL.stream().filter(type -> type != BOOL).toList();
+  public static final List<ScalarType> INTEGERS =
+      ALL.stream().filter(ScalarType::isInteger).toList();
 
   final int width;
 
@@ -27,22 +28,22 @@ enum ScalarType {
     this.width = width;
   }
 
-  boolean isFloat() {
+  public boolean isFloat() {
     return this == F32 || this == F64;
   }
 
-  boolean isInteger() {
+  public boolean isInteger() {
     return this != BOOL && !isFloat();
   }
 
-  boolean isSigned() {
+  public boolean isSigned() {
     return this == I8 || this == I16 || this == I32 || this == I64;
   }
 
   /**
    * Whether arithmetic on this number type and {@code other} is allowed and gives {@code result}.
    */
-  boolean promotesTo(ScalarType other, ScalarType result) {
+  public boolean promotesTo(ScalarType other, ScalarType result) {
     if (isFloat() != other.isFloat()) {
       return result == (isFloat() ? this : other);
     }
@@ -55,7 +56,7 @@ enum ScalarType {
   }
 
   /** A literal that fits this type; an edge value about one time in three. */
-  String literal(Dice dice) {
+  public String literal(Dice dice) {
     if (this == BOOL) {
       return dice.pick("true", "false");
     }

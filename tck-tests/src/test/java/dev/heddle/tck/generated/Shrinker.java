@@ -8,22 +8,31 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Drops statements and simplifies expressions for as long as a program still fails. */
-final class Shrinker {
+public final class Shrinker<P extends Shrinker.Subject<P>> {
+  /** A program, as the parts that may shrink. */
+  public interface Subject<P> {
+    List<Code> parts();
+
+    P withPart(int index, Code part);
+
+    String source();
+  }
+
   /** Each attempt may compile a kernel. */
   private static final int MAX_ATTEMPTS = 600;
 
-  private final Predicate<Program> fails;
+  private final Predicate<P> fails;
   private final Set<String> tried = new HashSet<>();
-  private Program best;
+  private P best;
 
-  private Shrinker(Program program, Predicate<Program> fails) {
+  private Shrinker(P program, Predicate<P> fails) {
     this.best = program;
     this.fails = fails;
   }
 
-  static Program shrink(Program program, Predicate<Program> fails) {
-    Shrinker shrinker = new Shrinker(program, fails);
-    Program before;
+  public static <P extends Subject<P>> P shrink(P program, Predicate<P> fails) {
+    Shrinker<P> shrinker = new Shrinker<>(program, fails);
+    P before;
     do {
       before = shrinker.best;
       shrinker.pass();
@@ -32,17 +41,15 @@ final class Shrinker {
   }
 
   private void pass() {
-    reduce(best.body(), best::withBody);
-    for (int i = 0; i < best.globals().size(); i++) {
+    for (int i = 0; i < best.parts().size(); i++) {
       int index = i;
-      Program current = best;
-      reduce(
-          current.globals().get(index).definition(), code -> current.withDefinition(index, code));
+      P current = best;
+      reduce(current.parts().get(index), code -> current.withPart(index, code));
     }
   }
 
   /** Gives the smallest form found for {@code code}, which {@code whole} puts in its place. */
-  private Code reduce(Code code, Function<Code, Program> whole) {
+  private Code reduce(Code code, Function<Code, P> whole) {
     return switch (code) {
       case Code.Text text -> text;
       case Code.Joined(List<Code> parts) -> reduceEach(parts, Code.Joined::new, whole);
@@ -71,7 +78,7 @@ final class Shrinker {
   }
 
   private Code reduceEach(
-      List<Code> parts, Function<List<Code>, Code> join, Function<Code, Program> whole) {
+      List<Code> parts, Function<List<Code>, Code> join, Function<Code, P> whole) {
     List<Code> reduced = new ArrayList<>(parts);
     for (int i = parts.size() - 1; i >= 0; i--) {
       int index = i;
@@ -88,7 +95,7 @@ final class Shrinker {
     return join.apply(reduced);
   }
 
-  private boolean accept(Program candidate) {
+  private boolean accept(P candidate) {
     if (tried.size() >= MAX_ATTEMPTS) {
       return false;
     }
