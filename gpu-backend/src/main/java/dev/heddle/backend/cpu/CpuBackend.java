@@ -6,6 +6,7 @@ import dev.heddle.backend.llvm.Compilation;
 import dev.heddle.backend.llvm.Job;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.backend.ptx.PtxKernel;
+import dev.heddle.backend.routine.ProductEmitter;
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.BackendKind;
 import dev.heddle.language.backend.Launch;
@@ -14,6 +15,7 @@ import dev.heddle.language.backend.UnitBackend;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.ir.IrPrinter;
 import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.scalar.ScalarType;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -74,6 +76,13 @@ public final class CpuBackend implements Backend {
   public Optional<UnitBackend> units() {
     return StackSwitch.suits(System.getProperty("os.arch"))
         ? Optional.of(new CpuUnits(resources))
+        : Optional.empty();
+  }
+
+  @Override
+  public Optional<Multiplier> multiplier(ScalarType type) {
+    return ProductEmitter.suits(type)
+        ? Optional.of(new CpuMultiplier(type, resources))
         : Optional.empty();
   }
 

@@ -74,6 +74,13 @@ public final class ProductEmitter {
             / type.bytes();
   }
 
+  public static boolean suits(ScalarType type) {
+    return switch (type) {
+      case F32, F64 -> true;
+      case BOOL, I8, I16, I32, I64, U8, U16, U32, U64 -> false;
+    };
+  }
+
   public String module(String symbol) {
     for (Word word : Word.values()) {
       words.put(word, code.load(ScalarType.I64, 1, code.word(MEMORY, word.ordinal())));

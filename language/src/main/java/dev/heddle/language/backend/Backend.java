@@ -1,7 +1,9 @@
 package dev.heddle.language.backend;
 
+import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.scalar.ScalarType;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -112,6 +114,17 @@ public interface Backend extends AutoCloseable {
 
   /** Empty if its processor runs only kernels. */
   default Optional<UnitBackend> units() {
+    return Optional.empty();
+  }
+
+  /** Multiplies matrices of one type, in the {@link SumOrder}, and waits for the result. */
+  interface Multiplier {
+    /** {@code result} is contiguous, and shares no memory with an operand. */
+    void multiply(NdArray result, NdArray a, NdArray b);
+  }
+
+  /** Compiles it, perhaps on a second thread. Empty if such products are left to a kernel. */
+  default Optional<Multiplier> multiplier(ScalarType type) {
     return Optional.empty();
   }
 

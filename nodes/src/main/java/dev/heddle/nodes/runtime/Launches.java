@@ -1,5 +1,6 @@
 package dev.heddle.nodes.runtime;
 
+import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.BackendKind;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.CallSite;
@@ -32,6 +33,19 @@ public interface Launches {
 
   /** Runs a kernel of the prelude, and gives its plan unless it cannot have one. */
   @Nullable PlannedLaunch launchAndPlan(KernelValue kernel, CallSite site, Object[] arguments);
+
+  /** What has come of a {@link #multiply}. */
+  enum Product {
+    DONE,
+    NOT_YET,
+    FOR_A_KERNEL
+  }
+
+  /**
+   * Multiplies matrices of one type on the CPU. Unless it {@code waits}, it does so only once
+   * another thread has compiled the code.
+   */
+  Product multiply(NdArray result, NdArray a, NdArray b, boolean waits);
 
   LaunchSite newSite(CallSite call);
 

@@ -7,6 +7,7 @@ import dev.heddle.language.backend.BackendKind;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.nodes.execution.placement.BackendChoice;
+import dev.heddle.nodes.execution.placement.CpuProducts;
 import dev.heddle.nodes.execution.placement.Decision;
 import dev.heddle.nodes.execution.placement.Dumps;
 import dev.heddle.nodes.execution.placement.Placement;
@@ -42,6 +43,7 @@ public final class Launcher implements Launches {
   private final @Nullable RaceChecks races;
   private final Specializations versions;
   private final ElementPlanner planner;
+  private final CpuProducts products;
 
   /** A guess at where an element kernel will run, so that usually only one plan is made. */
   private boolean elementsRanOnGpu;
@@ -78,6 +80,7 @@ public final class Launcher implements Launches {
                     isInterpreted),
             profile);
     planner = new ElementPlanner(options.get(HeddleOptions.THREADS));
+    products = new CpuProducts(context.backends(), choice, profile);
     elementsRanOnGpu = choice.kind() == BackendKind.CUDA;
   }
 
@@ -98,6 +101,11 @@ public final class Launcher implements Launches {
       KernelValue kernel, CallSite site, Object[] arguments) {
     LaunchPlan.Completed completed = run(kernel, site, arguments, CallStack.EMPTY, false);
     return completed == null ? null : plan(completed, new Object[0], new int[0]);
+  }
+
+  @Override
+  public Product multiply(NdArray result, NdArray a, NdArray b, boolean waits) {
+    return products.multiply(result, a, b, waits);
   }
 
   /** A profile times every launch, which a plan does not. */

@@ -42,6 +42,10 @@ final class AutoGpu {
         .filter(executable -> prepare(kernel, executable, launch, profile));
   }
 
+  boolean exists() {
+    return open() != null;
+  }
+
   private synchronized @Nullable Backend open() {
     if (!isOpened) {
       isOpened = true;

@@ -12,7 +12,7 @@ final class OffloadCostModel {
   private static final double GPU_LAUNCH = 10_000;
 
   /** Opening the driver and compiling take about this long. */
-  private static final double GPU_START = 300e6;
+  static final double GPU_START = 300e6;
 
   // Guesses, until launches have been timed.
   private static final double STATEMENTS_PER_NANO_AND_CORE = 8;

@@ -95,6 +95,11 @@ public final class Profile {
         : new Entry(kernel.name(), on);
   }
 
+  /** For work of the library that is no kernel. */
+  Entry library(String name) {
+    return on ? entries.computeIfAbsent(name, _ -> new Entry(name, on)) : new Entry(name, on);
+  }
+
   public String report() {
     StringBuilder out =
         new StringBuilder(

@@ -16,6 +16,7 @@ import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.PreludeKernels;
 import dev.heddle.nodes.library.fusion.Temporaries;
 import dev.heddle.nodes.library.fusion.Term;
+import dev.heddle.nodes.runtime.Launches;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.ValueKinds;
@@ -85,16 +86,7 @@ public final class Products {
             : (int) Math.ceil((double) result.size() * (double) b.length(0) / (double) elements);
     PreludeKernels library = fusion.kernels();
     boolean waits = library.compiles(elements, steps, List.of(a, b));
-    if (!((waits || library.isHot(elements, steps))
-        && launch(
-            fusion,
-            result,
-            a,
-            b,
-            name ->
-                waits
-                    ? library.compiled("product", FILE, name)
-                    : library.attempt("product", FILE, name)))) {
+    if (!((waits || library.isHot(elements, steps)) && compiled(fusion, result, a, b, waits))) {
       Cursor places = new Cursor(result);
       Fusion.fill(
           result,
@@ -105,6 +97,29 @@ public final class Products {
           });
     }
     return result;
+  }
+
+  /** False if it does not wait, and the code is not there yet. */
+  private static boolean compiled(
+      Fusion fusion, NdArray result, NdArray a, NdArray b, boolean waits) {
+    PreludeKernels library = fusion.kernels();
+    boolean suitsCpu = a.type() == b.type() && !library.prefersGpu(List.of(a, b));
+    return switch (suitsCpu
+        ? library.launches().multiply(result, a, b, waits)
+        : Launches.Product.FOR_A_KERNEL) {
+      case DONE -> true;
+      case NOT_YET -> false;
+      case FOR_A_KERNEL ->
+          launch(
+              fusion,
+              result,
+              a,
+              b,
+              name ->
+                  waits
+                      ? library.compiled("product", FILE, name)
+                      : library.attempt("product", FILE, name));
+    };
   }
 
   private static boolean launch(
