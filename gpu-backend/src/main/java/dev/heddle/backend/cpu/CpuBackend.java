@@ -15,7 +15,6 @@ import dev.heddle.language.backend.UnitBackend;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.ir.IrPrinter;
 import dev.heddle.language.ir.Kernel;
-import dev.heddle.language.scalar.ScalarType;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -80,9 +79,9 @@ public final class CpuBackend implements Backend {
   }
 
   @Override
-  public Optional<Multiplier> multiplier(ScalarType type) {
-    return ProductEmitter.suits(type)
-        ? Optional.of(new CpuMultiplier(type, resources))
+  public Optional<Multiplier> multiplier(ProductKind kind) {
+    return ProductEmitter.suits(kind.type()) && units().isPresent()
+        ? Optional.of(new CpuMultiplier(kind, resources))
         : Optional.empty();
   }
 

@@ -14,6 +14,7 @@ import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs units on a stack of its own, and serves their requests for all cores. */
@@ -27,10 +28,14 @@ final class CpuCoroutine implements UnitBackend.Coroutine {
   private static final long MOST_CHUNK_COST = 4_000_000;
   private static final int CHUNKS_PER_SHARE = 8;
 
+  /** A narrower chunk of a matrix's columns would read its rows in short pieces. */
+  private static final int FEWEST_GRAINS = 8;
+
   /** The words, and after them the stack, of coroutines that were closed. */
   private static final BlockingQueue<MemorySegment> IDLE = new ArrayBlockingQueue<>(MOST_IDLE);
 
   private final CpuResources resources;
+  private final BooleanSupplier isStopped;
   private final MemorySegment memory;
   private final LongBuffer words;
   private CodeTable.@Nullable Mapping running;
@@ -40,8 +45,10 @@ final class CpuCoroutine implements UnitBackend.Coroutine {
   /** What a poll has interrupted, or is about to be served. */
   private @Nullable SharedRange pending;
 
-  CpuCoroutine(CpuResources resources) {
+  /** {@code isStopped} is a second way to ask parallel work for a poll. */
+  CpuCoroutine(CpuResources resources, BooleanSupplier isStopped) {
     this.resources = resources;
+    this.isStopped = isStopped;
     long wordBytes = (long) RuntimeWords.END * Long.BYTES;
     MemorySegment idle = IDLE.poll();
     memory =
@@ -111,7 +118,7 @@ final class CpuCoroutine implements UnitBackend.Coroutine {
   }
 
   private boolean isAskedToPoll() {
-    return words.get(RuntimeWords.POLL) != 0;
+    return words.get(RuntimeWords.POLL) != 0 || isStopped.getAsBoolean();
   }
 
   private void setRange(long begin, long end) {
@@ -134,12 +141,15 @@ final class CpuCoroutine implements UnitBackend.Coroutine {
                     total / LEAST_CHUNK_COST));
     // Every share has as many chunks.
     double share = total / workers;
+    double wanted =
+        Math.max(
+            share / MOST_CHUNK_COST,
+            workers == 1 ? 1 : Math.min(CHUNKS_PER_SHARE, share / LEAST_CHUNK_COST));
     double perShare =
         Math.max(
-            Math.ceil(share / MOST_CHUNK_COST),
-            workers == 1 || grain * cost > LEAST_CHUNK_COST / 4 && grain > 1
-                ? 1
-                : Math.min(CHUNKS_PER_SHARE, Math.floor(share / LEAST_CHUNK_COST)));
+            1,
+            Math.floor(
+                Math.min(wanted, (double) count / (double) (workers * grain * FEWEST_GRAINS))));
     long chunk = grain * (long) Math.ceil((double) count / (perShare * workers * (double) grain));
     return new SharedRange(
         workers,

@@ -94,6 +94,6 @@ final class CpuUnits implements UnitBackend {
 
   @Override
   public Coroutine newCoroutine() {
-    return new CpuCoroutine(resources);
+    return new CpuCoroutine(resources, () -> false);
   }
 }

@@ -223,7 +223,10 @@ final class ElementAccess {
     Address address = address(store.buffer(), store.offset(), store.subscripts(), variables);
     Lanes given = variables.get(store.value());
     long[] offsets = address.offsets(width);
-    boolean isOne = offsets != null && Arrays.stream(offsets).allMatch(offset -> offset == 0);
+    boolean isOne =
+        offsets != null
+            && finished == null
+            && Arrays.stream(offsets).allMatch(offset -> offset == 0);
     Value value = isOne ? given.inLane(code, width - 1) : given.vector(code, width);
     value =
         store.buffer().space() == Buffer.Space.RUNTIME
@@ -276,7 +279,10 @@ final class ElementAccess {
                   "slt",
                   Value.steps(number, 1, value.lanes()),
                   code.splat(arithmetic.convert(finished, number), value.lanes()));
-          code.set(result, code.select(isOld, loadStored(address, value.lanes()), value));
+          code.set(
+              result,
+              code.select(
+                  isOld, code.splat(loadStored(address, value.lanes()), value.lanes()), value));
         });
     return code.get(result);
   }

@@ -182,11 +182,11 @@ final class RoutineEmitter {
    */
   private void each(Statement.Each each) {
     Value count = variables.scalar(each.shape().getFirst());
-    int columns = each.shape().size() == 1 ? 1 : (int) ((Constant) each.shape().getLast()).bits();
+    int columns = columns(each);
     Long known = count.known();
     if (known != null && known * columns <= LONGEST_VECTOR) {
       if (known > 0) {
-        positions(each, Value.i64(0), known.intValue(), columns, null);
+        positions(each, Value.i64(0), 0, known.intValue() * columns, null);
       }
       return;
     }
@@ -204,7 +204,19 @@ final class RoutineEmitter {
           Value overlap = code.get(covered);
           code.begin(top);
           Value first = code.get(next);
-          positions(each, first, rows, columns, overlap);
+          // LLVM takes a vector apart unless its length is a power of two, so there is one for each
+          // column.
+          for (int part = 0; part < columns; part++) {
+            Value ahead = code.binary("sub", overlap, Value.i64((long) part * rows));
+            positions(
+                each,
+                first,
+                part * rows,
+                rows,
+                columns == 1
+                    ? overlap
+                    : code.call("llvm.smin", code.call("llvm.smax", ahead, Value.i64(0)), step));
+          }
           Value after = code.binary("add nuw nsw", first, step);
           code.set(next, after);
           code.require(code.compare("sgt", after, last), top);
@@ -213,22 +225,19 @@ final class RoutineEmitter {
               covered, code.binary("mul", code.binary("sub", after, last), Value.i64(columns)));
           code.require(code.compare("sge", after, count), again);
         },
-        () ->
-            code.count(
-                Value.i64(0),
-                count,
-                Value.i64(1),
-                row -> {
-                  if (columns == 1) {
-                    positions(each, row, 1, 1, null);
-                  } else {
-                    code.count(
-                        Value.i64(0),
-                        Value.i64(columns),
-                        Value.i64(1),
-                        column -> emit(each, List.of(Lanes.of(row), Lanes.of(column)), 1, null));
-                  }
-                }));
+        () -> code.count(Value.i64(0), count, Value.i64(1), row -> inOrder(each, row)));
+  }
+
+  private void inOrder(Statement.Each each, Value row) {
+    if (columns(each) == 1) {
+      positions(each, row, 0, 1, null);
+    } else {
+      code.count(
+          Value.i64(0),
+          Value.i64(columns(each)),
+          Value.i64(1),
+          column -> emit(each, List.of(Lanes.of(row), Lanes.of(column)), 1, null));
+    }
   }
 
   /** Two registers hide most latencies. A loop's sums wait for each other, and need four. */
@@ -245,21 +254,22 @@ final class RoutineEmitter {
       }
     }
     int registers = columns > 1 ? 1 : loops ? 4 : 2;
-    return Math.max(
-        2,
-        Math.min(
-            registers * frame.module.machine().vectorBytes() / widest,
-            Integer.highestOneBit(Long.SIZE / columns)));
+    return Math.min(Long.SIZE, registers * frame.module.machine().vectorBytes() / widest);
   }
 
+  private static int columns(Statement.Each each) {
+    return each.shape().size() == 1 ? 1 : (int) ((Constant) each.shape().getLast()).bits();
+  }
+
+  /** So many positions in row-major order, after the first {@code skipped} from a row on. */
   private void positions(
-      Statement.Each each, Value first, int rows, int columns, @Nullable Value overlap) {
-    int lanes = rows * columns;
+      Statement.Each each, Value row, int skipped, int lanes, @Nullable Value overlap) {
+    int columns = columns(each);
     emit(
         each,
         List.of(
-            Lanes.affine(first, lanes, lane -> lane / columns),
-            Lanes.affine(Value.i64(0), lanes, lane -> lane % columns)),
+            Lanes.affine(row, lanes, lane -> (skipped + lane) / columns),
+            Lanes.affine(Value.i64(0), lanes, lane -> (skipped + lane) % columns)),
         lanes,
         overlap);
   }

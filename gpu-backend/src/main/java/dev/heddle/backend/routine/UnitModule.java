@@ -42,6 +42,7 @@ public final class UnitModule {
   private final Machine machine;
   private final Map<Operation, MathFunction> definitions = new HashMap<>();
   private final Set<Integer> parallel = new HashSet<>();
+  private final Map<Integer, Integer> callSites = new HashMap<>();
   private final Set<String> defined = new HashSet<>();
   private final List<String> functions = new ArrayList<>();
 
@@ -55,6 +56,9 @@ public final class UnitModule {
         if (statement instanceof Statement.Call call
             && call.callee() instanceof Callee.Parallel callee) {
           parallel.add(callee.routine());
+        } else if (statement instanceof Statement.Call call
+            && call.callee() instanceof Callee.Direct callee) {
+          callSites.merge(callee.routine(), 1, Integer::sum);
         }
       }
     }
@@ -101,6 +105,14 @@ public final class UnitModule {
     return "@" + name;
   }
 
+  /** A copy of a loop takes long to compile, and saves only a call. */
+  private boolean staysApart(int number) {
+    return takesRange(number)
+        || (callSites.getOrDefault(number, 0) > 1
+            && Statement.all(routine(number).body()).stream()
+                .anyMatch(s -> s.isLoop() || s instanceof Statement.Each));
+  }
+
   private String emit(int number) {
     Routine routine = routine(number);
     LlvmBuilder code = new LlvmBuilder();
@@ -132,7 +144,7 @@ public final class UnitModule {
             + "("
             + parameters
             + ")"
-            + (takesRange(number) ? " noinline" : "")
+            + (staysApart(number) ? " noinline" : "")
             + " #0");
   }
 

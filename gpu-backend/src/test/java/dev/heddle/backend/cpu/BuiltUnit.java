@@ -41,13 +41,9 @@ final class BuiltUnit implements AutoCloseable {
   final IrBuilder ir = new IrBuilder(new Site(SPAN, null, false), 0);
   final List<Routine> callees = new ArrayList<>();
   final List<MathFunction> functions = new ArrayList<>();
-  final UnitBackend backend =
-      new CpuBackend.Provider()
-          .open(new Backend.Settings(3, -1, null, null, _ -> {}))
-          .units()
-          .orElseThrow();
-  final UnitBackend.Coroutine coroutine = backend.newCoroutine();
-  final LongBuffer words = coroutine.words();
+  final UnitBackend backend;
+  final UnitBackend.Coroutine coroutine;
+  final LongBuffer words;
 
   private final Arena arena = Arena.ofShared();
   private int headers;
@@ -57,6 +53,17 @@ final class BuiltUnit implements AutoCloseable {
   int allocations;
 
   BuiltUnit() {
+    this(3);
+  }
+
+  BuiltUnit(int threads) {
+    backend =
+        new CpuBackend.Provider()
+            .open(new Backend.Settings(threads, -1, null, null, _ -> {}))
+            .units()
+            .orElseThrow();
+    coroutine = backend.newCoroutine();
+    words = coroutine.words();
     words
         .put(0, new long[RuntimeWords.TRANSFER])
         .put(RuntimeWords.LARGEST_POOLED, 1L << RuntimeWords.LARGEST_CLASS);

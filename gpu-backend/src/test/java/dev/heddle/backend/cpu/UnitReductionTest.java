@@ -222,7 +222,7 @@ class UnitReductionTest {
       return List.of();
     });
     BuiltUnit.Elements a = u.random(type, 900_000);
-    for (long lines : new long[] {0, 1, 3, 10, 16, 37, 70, 600}) {
+    for (long lines : new long[] {0, 1, 3, 10, 16, 37, 70, 1700}) {
       for (long length : new long[] {0, 1, 5, 32, 33, 48, 300, 1024, 1025, 5000, 140_000}) {
         if (lines * length < 500_000) {
           long apart = dense == 1 ? length + 1 : dense == 0 ? 1 : 2;
@@ -241,7 +241,7 @@ class UnitReductionTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"3, 3", "100, 3", "100, 32", "2, 33", "20, 64", "5, 2000"})
+  @CsvSource({"3, 3", "100, 3", "100, 32", "2, 33", "20, 64", "5, 2000", "3, 140000", "40, 1100"})
   void constantShapes(long lines, long length) {
     Order order = new Order(Reduction.SUM, ScalarType.F64);
     u.compile(() -> {
@@ -262,6 +262,21 @@ class UnitReductionTest {
                           BuiltUnit.subscripts(
                               List.of(at.getFirst(), k.getFirst()), Constant.i64(length), ONE),
                       in)));
+      ir.each(
+          false,
+          List.of(Constant.i64(lines)),
+          at ->
+              ir.store(
+                  Buffer.heap(order.type),
+                  ir.apply(Op.ADD, out, Constant.i64(lines)),
+                  BuiltUnit.subscripts(at, ONE),
+                  reduce(
+                      order,
+                      List.of(Constant.i64(length)),
+                      k ->
+                          BuiltUnit.subscripts(
+                              List.of(at.getFirst(), k.getFirst()), ONE, Constant.i64(lines)),
+                      in)));
       return List.of(
           reduce(
               order,
@@ -270,11 +285,12 @@ class UnitReductionTest {
               in));
     });
     BuiltUnit.Elements a = u.random(order.type, lines * length);
-    BuiltUnit.Elements out = u.random(order.type, lines);
+    BuiltUnit.Elements out = u.random(order.type, 2 * lines);
     assertEquals(order.line(lines * length, a::get), u.run(out.offset(), a.offset()));
     assertArrayEquals(
-        LongStream.range(0, lines)
-            .map(i -> order.line(length, k -> a.get(i * length + k)))
+        LongStream.range(0, 2 * lines)
+            .map(i ->
+                order.line(length, k -> a.get(i < lines ? i * length + k : i - lines + k * lines)))
             .toArray(),
         out.all());
   }

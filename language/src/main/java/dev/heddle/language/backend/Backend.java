@@ -1,6 +1,7 @@
 package dev.heddle.language.backend;
 
 import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.SumOrder;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.scalar.ScalarType;
@@ -117,14 +118,39 @@ public interface Backend extends AutoCloseable {
     return Optional.empty();
   }
 
-  /** Multiplies matrices of one type, in the {@link SumOrder}, and waits for the result. */
+  /** Which code computes a product of arrays of one type. */
+  record ProductKind(ScalarType type, Form form) {
+    /** With a vector, the matrix comes first, and its rows are the lines that are summed. */
+    public enum Form {
+      MATRICES,
+      /** The vector's elements are neighbours, as are those of each row. */
+      DENSE_ROWS,
+      /** The elements of each column are neighbours. */
+      DENSE_COLUMNS
+    }
+
+    /** Null if it has none. */
+    public static @Nullable ProductKind of(NdArray a, NdArray b) {
+      Form form =
+          b.rank() == 2
+              ? Form.MATRICES
+              : b.length(0) > SumOrder.MOST_PARTIALS
+                  ? null
+                  : a.stride(1) == 1 && b.stride(0) == 1
+                      ? Form.DENSE_ROWS
+                      : a.stride(0) == 1 ? Form.DENSE_COLUMNS : null;
+      return form == null || a.type() != b.type() ? null : new ProductKind(a.type(), form);
+    }
+  }
+
+  /** Computes the products of one kind, in the {@link SumOrder}, and waits for each. */
   interface Multiplier {
     /** {@code result} is contiguous, and shares no memory with an operand. */
     void multiply(NdArray result, NdArray a, NdArray b);
   }
 
   /** Compiles it, perhaps on a second thread. Empty if such products are left to a kernel. */
-  default Optional<Multiplier> multiplier(ScalarType type) {
+  default Optional<Multiplier> multiplier(ProductKind kind) {
     return Optional.empty();
   }
 

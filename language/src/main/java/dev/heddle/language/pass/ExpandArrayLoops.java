@@ -104,6 +104,12 @@ final class ExpandArrayLoops {
               .map(line -> ir.size(line.shape()))
               .reduce((a, b) -> ir.apply(Op.MAX, a, b))
               .orElseThrow());
+    } else if (hasLongLines && ColumnReductions.suits(each)) {
+      outliner.callInParallel(
+          new ColumnReductions(ir, outliner, each, nest).define(),
+          ACROSS_GRAIN,
+          ir.size(each.shape()),
+          nest.cost());
     } else {
       boolean byRows = lines.isEmpty() && nest.hasShortAxis();
       LoopNest.Visitor visitor =

@@ -1,7 +1,6 @@
 package dev.heddle.language.pass;
 
 import dev.heddle.language.array.Access;
-import dev.heddle.language.array.Reduction;
 import dev.heddle.language.array.SumOrder;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Callee;
@@ -10,7 +9,6 @@ import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.RuntimeWords;
 import dev.heddle.language.ir.Statement;
-import dev.heddle.language.ir.Subscript;
 import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
@@ -41,23 +39,9 @@ final class VectorReductions {
 
   private final IrBuilder ir;
   private final Outliner outliner;
-  private final Map<Kind, Outliner.Outlined> accumulators = new HashMap<>();
-  private final Map<Kind, Outliner.Outlined> finishers = new HashMap<>();
+  private final Map<ReductionKind, Outliner.Outlined> accumulators = new HashMap<>();
+  private final Map<ReductionKind, Outliner.Outlined> finishers = new HashMap<>();
   private int buffers;
-
-  private record Kind(Reduction reduction, ScalarType type) {
-    Constant identity() {
-      return new Constant(type, reduction.identity(type));
-    }
-
-    Buffer heap() {
-      return Buffer.heap(type);
-    }
-
-    boolean carriesError() {
-      return type.isFloat() && reduction.combiner() == Op.ADD;
-    }
-  }
 
   VectorReductions(IrBuilder ir, Outliner outliner) {
     this.ir = ir;
@@ -66,7 +50,7 @@ final class VectorReductions {
 
   /** For a reduction that is neither a mean nor gives a position. */
   Operand reduce(Statement.Reduce reduce, LoopNest nest) {
-    Kind kind = new Kind(reduce.reduction(), reduce.element().type());
+    ReductionKind kind = new ReductionKind(ir, reduce.reduction(), reduce.element().type());
     BiFunction<List<Operand>, Map<Operand, Constant>, Operand> element =
         (position, assumed) -> {
           LoopNest.Copy copy = nest.copy(position, assumed);
@@ -106,8 +90,7 @@ final class VectorReductions {
                         p.get(1),
                         true,
                         (position, flat, known) ->
-                            store(
-                                kind,
+                            kind.store(
                                 ir.apply(Op.SUB, p.get(2), p.get(0)),
                                 flat,
                                 element.apply(position, known)));
@@ -122,13 +105,14 @@ final class VectorReductions {
     return outliner.call(outliner.define(name, 0, _ -> List.of(body.get()))).getFirst();
   }
 
-  private Operand inBlocks(Kind kind, Operand count, LoopNest nest, Outliner.Outlined fill) {
+  private Operand inBlocks(
+      ReductionKind kind, Operand count, LoopNest nest, Outliner.Outlined fill) {
     Outliner.Outlined fold =
         outliner.define(
             "fold",
             3,
             p -> {
-              Operand block = scratch(kind, CHUNK.bits());
+              Operand block = kind.scratch(CHUNK.bits());
               foldTiles(
                   kind,
                   count,
@@ -141,7 +125,7 @@ final class VectorReductions {
                   });
               return List.of();
             });
-    Operand line = scratch(kind, SumOrder.LONGEST_RUN);
+    Operand line = kind.scratch(SumOrder.LONGEST_RUN);
     Variable result = ir.slot(kind.identity());
     ir.branch(
         ir.apply(Op.LE, count, LONGEST_RUN),
@@ -150,7 +134,7 @@ final class VectorReductions {
           ir.assign(result, finish(kind, line, count));
         },
         () -> {
-          Operand tile = tileSize(count);
+          Operand tile = kind.tileSize(count);
           Operand tiles = ir.parts(count, tile);
           Operand partials = ir.apply(Op.MUL, tiles, LANES);
           ir.branch(
@@ -164,11 +148,11 @@ final class VectorReductions {
                     ir.call(
                         Callee.Primitive.ALLOCATE,
                         List.of(
-                            ir.apply(Op.MUL, partials, Constant.i64(kind.type.bytes())),
+                            ir.apply(Op.MUL, partials, Constant.i64(kind.type().bytes())),
                             Constant.FALSE,
                             Constant.i64(RuntimeWords.SCRATCH_REQUEST)),
                         List.of(ScalarType.I64, ScalarType.I64));
-                Operand at = offsetOf(kind, block.getLast());
+                Operand at = kind.offsetOf(block.getLast());
                 outliner.callInParallel(fold, 1, tiles, ir.apply(Op.MUL, tile, nest.cost()), at);
                 ir.assign(result, finish(kind, at, partials));
                 ir.call(Callee.Primitive.RELEASE, block.getFirst());
@@ -178,7 +162,7 @@ final class VectorReductions {
   }
 
   /** Reduces elements in memory, which it overwrites with partial results. */
-  private Operand finish(Kind kind, Operand at, Operand count) {
+  private Operand finish(ReductionKind kind, Operand at, Operand count) {
     Outliner.Outlined finisher = finishers.get(kind);
     if (finisher == null) {
       finisher =
@@ -191,7 +175,7 @@ final class VectorReductions {
                     () -> ir.apply(Op.GT, left, LONGEST_RUN),
                     () -> {
                       Operand length = ir.snapshot(left);
-                      Operand tiles = ir.parts(length, tileSize(length));
+                      Operand tiles = ir.parts(length, kind.tileSize(length));
                       foldTiles(
                           kind,
                           length,
@@ -201,7 +185,7 @@ final class VectorReductions {
                           (first, _) -> ir.apply(Op.ADD, p.getFirst(), first));
                       ir.assign(left, ir.apply(Op.MUL, tiles, LANES));
                     });
-                UnaryOperator<Operand> element = k -> load(kind, p.getFirst(), k);
+                UnaryOperator<Operand> element = k -> kind.load(p.getFirst(), k);
                 return List.of(shortLine(kind, ir.snapshot(left), element, element));
               });
       finishers.put(kind, finisher);
@@ -209,26 +193,16 @@ final class VectorReductions {
     return outliner.call(finisher, at, count).getFirst();
   }
 
-  private Operand tileSize(Operand count) {
-    return ir.apply(
-        Op.MUL,
-        LANES,
-        ir.apply(
-            Op.MAX,
-            Constant.i64(SumOrder.FEWEST_TILE_ROWS),
-            ir.parts(count, Constant.i64(SumOrder.MOST_PARTIALS))));
-  }
-
   /** {@code elements} gives the offset of those from one number up to another. */
   private void foldTiles(
-      Kind kind,
+      ReductionKind kind,
       Operand count,
       Operand begin,
       Operand end,
       Operand partials,
       BinaryOperator<Operand> elements) {
-    Operand size = tileSize(count);
-    Operand runs = scratch(kind, 2L * SumOrder.LANES);
+    Operand size = kind.tileSize(count);
+    Operand runs = kind.scratch(2L * SumOrder.LANES);
     ir.repeat(
         ir.apply(Op.SUB, end, begin),
         k -> {
@@ -238,8 +212,8 @@ final class VectorReductions {
           lanes(
               LANES,
               lane -> {
-                store(kind, runs, lane, kind.identity());
-                store(kind, ir.apply(Op.ADD, runs, LANES), lane, kind.identity());
+                kind.store(runs, lane, kind.identity());
+                kind.store(ir.apply(Op.ADD, runs, LANES), lane, kind.identity());
               });
           ir.repeat(
               ir.parts(ir.apply(Op.SUB, stop, start), CHUNK),
@@ -255,19 +229,16 @@ final class VectorReductions {
           lanes(
               LANES,
               lane ->
-                  store(
-                      kind,
+                  kind.store(
                       ir.apply(Op.ADD, partials, ir.apply(Op.MUL, tile, LANES)),
                       lane,
-                      combine(
-                          kind,
-                          load(kind, ir.apply(Op.ADD, runs, LANES), lane),
-                          load(kind, runs, lane))));
+                      kind.combine(
+                          kind.load(ir.apply(Op.ADD, runs, LANES), lane), kind.load(runs, lane))));
         });
   }
 
   /** Takes a chunk into the runs of a tile: for each lane a block, and after those a total. */
-  private Outliner.Outlined accumulator(Kind kind) {
+  private Outliner.Outlined accumulator(ReductionKind kind) {
     return accumulators.computeIfAbsent(
         kind,
         _ ->
@@ -278,7 +249,7 @@ final class VectorReductions {
                   Operand runs = p.get(2);
                   Buffer blocks = registers(kind, SumOrder.LANES);
                   Operand rows = ir.apply(Op.FLOOR_DIV, p.get(1), LANES);
-                  lanes(LANES, lane -> ir.store(blocks, lane, load(kind, runs, lane)));
+                  lanes(LANES, lane -> ir.store(blocks, lane, kind.load(runs, lane)));
                   ir.repeat(
                       rows,
                       row -> {
@@ -289,33 +260,20 @@ final class VectorReductions {
                                 ir.store(
                                     blocks,
                                     lane,
-                                    combine(kind, ir.load(blocks, lane), load(kind, at, lane))));
+                                    kind.combine(ir.load(blocks, lane), kind.load(at, lane))));
                       });
-                  lanes(LANES, lane -> store(kind, runs, lane, ir.load(blocks, lane)));
+                  lanes(LANES, lane -> kind.store(runs, lane, ir.load(blocks, lane)));
                   Operand rest = ir.apply(Op.ADD, p.get(0), ir.apply(Op.MUL, rows, LANES));
                   ir.repeat(
                       ir.apply(Op.MOD, p.get(1), LANES),
                       lane ->
-                          store(
-                              kind,
+                          kind.store(
                               runs,
                               lane,
-                              combine(kind, load(kind, runs, lane), load(kind, rest, lane))));
+                              kind.combine(kind.load(runs, lane), kind.load(rest, lane))));
                   if (kind.carriesError()) {
                     Operand totals = ir.apply(Op.ADD, runs, LANES);
-                    lanes(
-                        LANES,
-                        lane -> {
-                          Operand total = load(kind, totals, lane);
-                          Operand block = load(kind, runs, lane);
-                          Operand next = ir.apply(Op.ADD, total, block);
-                          store(
-                              kind,
-                              runs,
-                              lane,
-                              ExpandReductions.roundingError(ir, total, block, next));
-                          store(kind, totals, lane, next);
-                        });
+                    lanes(LANES, lane -> kind.endBlock(totals, runs, lane));
                   }
                   return List.of();
                 }));
@@ -323,14 +281,13 @@ final class VectorReductions {
 
   /** {@code inLanes} and {@code inTail} both give an element. */
   private Operand shortLine(
-      Kind kind, Operand count, UnaryOperator<Operand> inLanes, UnaryOperator<Operand> inTail) {
+      ReductionKind kind,
+      Operand count,
+      UnaryOperator<Operand> inLanes,
+      UnaryOperator<Operand> inTail) {
     Constant width = Constant.i64(SumOrder.LINE_LANES);
     Constant size = Constant.i64(SumOrder.LINE_BLOCK);
-    Operand main =
-        ir.select(
-            ir.apply(Op.GT, count, Constant.i64(SumOrder.SHORT)),
-            ir.apply(Op.AND, count, Constant.i64(-SumOrder.LINE_LANES)),
-            ZERO);
+    Operand main = kind.mainLength(count);
     Buffer sums = registers(kind, SumOrder.LINE_LANES);
     Buffer groups = registers(kind, SumOrder.LINE_GROUPS);
     Variable total = ir.slot(kind.identity());
@@ -349,27 +306,25 @@ final class VectorReductions {
                         ir.store(
                             sums,
                             lane,
-                            combine(
-                                kind,
-                                ir.load(sums, lane),
-                                inLanes.apply(ir.apply(Op.ADD, at, lane)))));
+                            kind.combine(
+                                ir.load(sums, lane), inLanes.apply(ir.apply(Op.ADD, at, lane)))));
               });
           lanes(
               Constant.i64(SumOrder.LINE_GROUPS),
               group -> ir.store(groups, group, everyNth(kind, sums, group, SumOrder.LINE_GROUPS)));
-          ir.assign(total, combine(kind, total, everyNth(kind, groups, ZERO, 1)));
+          ir.assign(total, kind.combine(total, everyNth(kind, groups, ZERO, 1)));
         });
     Variable tail = ir.slot(kind.identity());
     ir.repeat(
         ir.apply(Op.SUB, count, main),
-        k -> ir.assign(tail, combine(kind, tail, inTail.apply(ir.apply(Op.ADD, main, k)))));
-    return combine(kind, total, tail);
+        k -> ir.assign(tail, kind.combine(tail, inTail.apply(ir.apply(Op.ADD, main, k)))));
+    return kind.combine(total, tail);
   }
 
-  private Operand everyNth(Kind kind, Buffer values, Operand first, int step) {
+  private Operand everyNth(ReductionKind kind, Buffer values, Operand first, int step) {
     Operand soFar = ir.load(values, first);
     for (int at = step; at < values.size(); at += step) {
-      soFar = combine(kind, soFar, ir.load(values, ir.apply(Op.ADD, first, Constant.i64(at))));
+      soFar = kind.combine(soFar, ir.load(values, ir.apply(Op.ADD, first, Constant.i64(at))));
     }
     return soFar;
   }
@@ -378,37 +333,11 @@ final class VectorReductions {
     ir.each(true, List.of(count), lane -> body.accept(lane.getFirst()));
   }
 
-  private Operand combine(Kind kind, Operand a, Operand b) {
-    return ir.apply(kind.reduction.combiner(), a, b);
-  }
-
   private Operand or(Operand a, Operand b) {
     return ir.apply(Op.OR, a, b);
   }
 
-  private Buffer registers(Kind kind, int count) {
-    return new Buffer(buffers++, "lanes", kind.type, Buffer.Space.PRIVATE, count, Access.RW);
-  }
-
-  private Operand scratch(Kind kind, long count) {
-    return offsetOf(
-        kind,
-        ir.call(
-                new Callee.Scratch((int) count * kind.type.bytes()),
-                List.of(),
-                List.of(ScalarType.I64))
-            .getFirst());
-  }
-
-  private Operand offsetOf(Kind kind, Operand address) {
-    return ir.apply(Op.FLOOR_DIV, address, Constant.i64(kind.type.bytes()));
-  }
-
-  private Operand load(Kind kind, Operand at, Operand index) {
-    return ir.load(kind.heap(), at, List.of(new Subscript(index, Constant.i64(1))));
-  }
-
-  private void store(Kind kind, Operand at, Operand index, Operand value) {
-    ir.store(kind.heap(), at, List.of(new Subscript(index, Constant.i64(1))), value);
+  private Buffer registers(ReductionKind kind, int count) {
+    return new Buffer(buffers++, "lanes", kind.type(), Buffer.Space.PRIVATE, count, Access.RW);
   }
 }

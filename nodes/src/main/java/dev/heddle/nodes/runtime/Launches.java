@@ -42,8 +42,8 @@ public interface Launches {
   }
 
   /**
-   * Multiplies matrices of one type on the CPU. Unless it {@code waits}, it does so only once
-   * another thread has compiled the code.
+   * Multiplies a matrix by a matrix or a vector on the CPU. Unless it {@code waits}, it does so
+   * only once another thread has compiled the code.
    */
   Product multiply(NdArray result, NdArray a, NdArray b, boolean waits);
 

@@ -3,16 +3,15 @@ package dev.heddle.nodes.execution.placement;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.BackendKind;
-import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.runtime.Launches;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Gives products of matrices to the CPU's own code for them. Under {@code auto} on a machine with a
- * GPU, they go to the prelude's kernel once they have taken as long as the GPU needs to start.
+ * Gives products with a matrix to the CPU's own code for them. Under {@code auto} on a machine with
+ * a GPU, they go to the prelude's kernel once they have taken as long as the GPU needs to start.
  */
 public final class CpuProducts {
   /** A guess for one core. */
@@ -21,8 +20,8 @@ public final class CpuProducts {
   private final Backends backends;
   private final BackendChoice choice;
   private final Profile profile;
-  private final Map<ScalarType, CompileQueue.Task<Optional<Backend.Multiplier>>> code =
-      new EnumMap<>(ScalarType.class);
+  private final Map<Backend.ProductKind, CompileQueue.Task<Optional<Backend.Multiplier>>> code =
+      new HashMap<>();
   private double nanos;
 
   public CpuProducts(Backends backends, BackendChoice choice, Profile profile) {
@@ -38,16 +37,18 @@ public final class CpuProducts {
             * (double) b.length(0)
             / MULTIPLICATIONS_PER_NANO
             / backends.threads();
-    if (choice.kind() == BackendKind.AUTO
-        && nanos > OffloadCostModel.GPU_START
-        && backends.autoGpu().exists()) {
+    Backend.ProductKind kind = Backend.ProductKind.of(a, b);
+    if (kind == null
+        || (choice.kind() == BackendKind.AUTO
+            && nanos > OffloadCostModel.GPU_START
+            && backends.autoGpu().exists())) {
       return Launches.Product.FOR_A_KERNEL;
     }
     Profile.Entry entry = profile.library("product");
     CompileQueue.Task<Optional<Backend.Multiplier>> task =
         code.computeIfAbsent(
-            result.type(),
-            type -> {
+            kind,
+            _ -> {
               Supplier<Optional<Backend.Multiplier>> compile =
                   () ->
                       choice.kind() == BackendKind.AUTO
@@ -55,7 +56,7 @@ public final class CpuProducts {
                           ? Optional.empty()
                           : entry.compiling(
                               BackendKind.CPU,
-                              () -> backends.open(BackendKind.CPU).multiplier(type));
+                              () -> backends.open(BackendKind.CPU).multiplier(kind));
               return waits ? new CompileQueue.Task<>(compile) : backends.later(compile);
             });
     if (!waits && !task.isDone()) {

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code dot} and {@code @}. With a vector, that is a sum of products; two matrices are multiplied
@@ -56,6 +57,13 @@ public final class Products {
       return new ArrayValue(
           ofMatrices(fusion, type, computed(fusion, left), computed(fusion, right)));
     }
+    NdArray direct =
+        a.rank() == 2
+            ? withVector(fusion, left, right, false)
+            : b.rank() == 2 ? withVector(fusion, right, left, true) : null;
+    if (direct != null) {
+      return new ArrayValue(direct);
+    }
     // An operand that every line reads is computed once.
     DeferredArray first =
         b.rank() == 2
@@ -68,6 +76,22 @@ public final class Products {
     return products.rank() == 1
         ? Scalars.box(type, fusion.reduce(Reduction.SUM, products))
         : new ArrayValue(fusion.reduce(Reduction.SUM, products, a.rank() - 1));
+  }
+
+  /** Null if the product is left to a reduction, as it is when it can be fused with its matrix. */
+  private static @Nullable NdArray withVector(
+      Fusion fusion, Object matrix, Object vector, boolean isTransposed) {
+    if (!(matrix instanceof ArrayValue given) || !given.data().type().isFloat()) {
+      return null;
+    }
+    NdArray a = isTransposed ? given.data().transposed() : given.data();
+    NdArray b = computed(fusion, vector);
+    PreludeKernels library = fusion.kernels();
+    if (library.prefersGpu(List.of(a, b)) || !library.compiles(a.size(), 1, List.of(a, b))) {
+      return null;
+    }
+    NdArray result = NdArray.unfilled(a.type(), a.length(0));
+    return library.launches().multiply(result, a, b, true) == Launches.Product.DONE ? result : null;
   }
 
   private static NdArray computed(Fusion fusion, Object array) {
@@ -103,10 +127,10 @@ public final class Products {
   private static boolean compiled(
       Fusion fusion, NdArray result, NdArray a, NdArray b, boolean waits) {
     PreludeKernels library = fusion.kernels();
-    boolean suitsCpu = a.type() == b.type() && !library.prefersGpu(List.of(a, b));
-    return switch (suitsCpu
-        ? library.launches().multiply(result, a, b, waits)
-        : Launches.Product.FOR_A_KERNEL) {
+
+    return switch (library.prefersGpu(List.of(a, b))
+        ? Launches.Product.FOR_A_KERNEL
+        : library.launches().multiply(result, a, b, waits)) {
       case DONE -> true;
       case NOT_YET -> false;
       case FOR_A_KERNEL ->
