@@ -78,7 +78,7 @@ class CoroutineTest {
       return List.of(ir.convert(total, I64));
     });
     u.words.put(RuntimeWords.POLL, 1);
-    assertEquals(0, u.run(-4));
+    assertEquals(0, u.run(Long.MIN_VALUE));
     assertEquals(999_999L * 1_000_000 / 2, u.run(1_000_000));
     assertTrue(u.polls > 50);
   }

@@ -27,7 +27,7 @@ public sealed interface Callee {
   record Parallel(int routine, int grain) implements Callee {
     @Override
     public String toString() {
-      return "routine " + routine + " in parallel";
+      return "routine " + routine + " in parallel by " + grain;
     }
   }
 
@@ -38,7 +38,7 @@ public sealed interface Callee {
   record Host(int request, boolean returns) implements Callee {
     @Override
     public String toString() {
-      return "host " + request;
+      return "host " + request + (returns ? "" : " for good");
     }
   }
 

@@ -56,7 +56,7 @@ public final class IrPrinter {
       Routine routine = unit.routines().get(number);
       printer
           .out
-          .append("  routine ")
+          .append(routine.isBounded() ? "  bounded routine " : "  routine ")
           .append(number)
           .append(' ')
           .append(routine.name())

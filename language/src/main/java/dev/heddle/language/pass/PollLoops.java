@@ -73,6 +73,8 @@ final class PollLoops {
 
   private void strips(Statement.For loop) {
     Variable next = ir.slot(loop.start());
+    // The distance to an end far below the start could wrap.
+    Operand end = ir.apply(Op.MAX, loop.end(), loop.start());
     List<Statement> strip =
         ir.capture(() -> {
           Operand first = ir.snapshot(next);
@@ -80,7 +82,7 @@ final class PollLoops {
               ir.apply(
                   Op.ADD,
                   first,
-                  ir.apply(Op.MIN, ir.apply(Op.SUB, loop.end(), first), Constant.i64(STRIP)));
+                  ir.apply(Op.MIN, ir.apply(Op.SUB, end, first), Constant.i64(STRIP)));
           ir.repeat(loop.counter(), first, limit, loop.body());
           ir.when(ir.apply(Op.GE, limit, loop.end()), () -> loop.finish().forEach(ir::emit));
           ir.assign(next, limit);

@@ -17,12 +17,12 @@ import java.util.function.UnaryOperator;
  * an operation, which the emitter calls.
  */
 public final class UnitPipeline {
-  private record Step(String name, UnaryOperator<NativeUnit> rewrite) {}
+  record Step(String name, UnaryOperator<NativeUnit> rewrite) {}
 
   private static final Step REMOVE_DEAD_CODE =
       onRoutines("remove-dead-code", (_, routine) -> RemoveDeadCode.run(routine.body(), List.of()));
 
-  private static final List<Step> STEPS =
+  static final List<Step> STEPS =
       List.of(
           REMOVE_DEAD_CODE,
           onRoutines(

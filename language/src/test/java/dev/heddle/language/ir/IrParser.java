@@ -84,6 +84,83 @@ public final class IrParser {
     return new IrParser(text).kernel();
   }
 
+  /** A unit declares no buffers, so it may use only {@code heap} and {@code runtime}. */
+  public static NativeUnit parseUnit(String text) {
+    return new IrParser(text).unit();
+  }
+
+  public static String plain(NativeUnit unit) {
+    return IrPrinter.print(unit).replaceAll(" +#.*", "");
+  }
+
+  private NativeUnit unit() {
+    Line first = lines.remove();
+    List<MathFunction> functions = new ArrayList<>();
+    while (next("function .*")) {
+      functions.add(function(lines.remove()));
+    }
+    List<Routine> routines = new ArrayList<>();
+    while (!lines.isEmpty()) {
+      Line line = lines.remove();
+      Text t =
+          new Text(line.text).expect("(bounded )?routine \\d+ (\\S+)\\((.*)\\) gives \\[(.*)]");
+      routines.add(
+          new Routine(
+              t.get(2),
+              items(t.get(3)).map(this::declare).toList(),
+              items(t.get(4)).map(type -> word(ScalarType.class, type)).toList(),
+              t.get(1) != null,
+              body(line)));
+    }
+    int limit = 1 + variables.values().stream().mapToInt(Variable::id).max().orElse(-1);
+    return new NativeUnit(
+        new Text(first.text).expect("unit (\\S+)").get(1),
+        first.site.span(),
+        routines,
+        functions,
+        limit);
+  }
+
+  private static Callee callee(Text t) {
+    if (t.is("routine (\\d+)")) {
+      return new Callee.Direct(t.number(1));
+    } else if (t.is("routine (\\d+) in parallel by (\\d+)")) {
+      return new Callee.Parallel(t.number(1), t.number(2));
+    } else if (t.is("host (-?\\d+)( for good)?")) {
+      return new Callee.Host(t.number(1), t.get(2) == null);
+    } else if (t.is("scratch (\\d+)")) {
+      return new Callee.Scratch(t.number(1));
+    }
+    return word(Callee.Primitive.class, t.text);
+  }
+
+  private Buffer buffer(String name, ScalarType type) {
+    return name.equals("heap@-1")
+        ? Buffer.heap(type)
+        : name.equals("runtime@-1") ? Buffer.runtime(type) : find(buffers, name);
+  }
+
+  /** Null for a statement that a kernel can have, too. */
+  private Statement inRoutine(Line line) {
+    Text t = new Text(line.text);
+    if (t.is("(?:(.*) = )?call (.*) \\[(.*)]")) {
+      return new Statement.Call(
+          callee(new Text(t.get(2))),
+          operands(t.get(3)),
+          items(t.get(1)).map(this::declare).toList(),
+          line.site);
+    } else if (t.is("(each|vector) (.*)")) {
+      List<String[]> axes = items(t.get(2)).map(axis -> axis.split(" < ")).toList();
+      return new Statement.Each(
+          t.get(1).equals("vector"),
+          axes.stream().map(axis -> declare(axis[0] + ": i64")).toList(),
+          axes.stream().map(axis -> operand(axis[1])).toList(),
+          body(line),
+          line.site);
+    }
+    return null;
+  }
+
   /** The kernel's text without its positions. */
   public static String plain(Kernel kernel) {
     return IrPrinter.print(kernel).replaceAll(" +#.*", "");
@@ -147,7 +224,8 @@ public final class IrParser {
   private List<Statement> body(Line parent) {
     List<Statement> body = new ArrayList<>();
     while (!lines.isEmpty() && lines.peek().indent > parent.indent) {
-      body.add(statement(lines.remove()));
+      Line line = lines.remove();
+      body.add(Objects.requireNonNullElseGet(inRoutine(line), () -> statement(line)));
     }
     return body;
   }
@@ -181,7 +259,7 @@ public final class IrParser {
       return new Statement.Assign(declare(t.get(1)), value, site);
     } else if (t.is(ELEMENT + " \\w*= (\\S+)")) {
       return new Statement.Store(
-          find(buffers, t.get(1)),
+          buffer(t.get(1), operand(t.get(4)).type()),
           operand(t.get(2)),
           subscripts(t.get(3)),
           operand(t.get(4)),
@@ -218,7 +296,7 @@ public final class IrParser {
 
   private Expression expression(Text t, ScalarType type) {
     if (t.is(ELEMENT)) {
-      return new Expression.Load(find(buffers, t.get(1)), operand(t.get(2)), subscripts(t.get(3)));
+      return new Expression.Load(buffer(t.get(1), type), operand(t.get(2)), subscripts(t.get(3)));
     } else if (t.is("(argument|index|local_id|group_id|range_size) (\\d+)")) {
       return new Expression.Input(word(Expression.Input.Source.class, t.get(1)), t.number(2), type);
     } else if (t.is("atomic_(\\w+) (\\S+), (.*)")) {

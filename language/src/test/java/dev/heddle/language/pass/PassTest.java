@@ -53,6 +53,11 @@ class PassTest {
           : otherwise;
     }
 
+    String unitResult(UnitPipeline.Step step) {
+      return IrParser.plain(
+          step.rewrite().apply(IrParser.parseUnit(input.substring(title().length()))));
+    }
+
     String result(String name) {
       Kernel kernel = IrParser.parse(input.substring(title().length()));
       IrVerifier.verify(kernel);
@@ -103,6 +108,32 @@ class PassTest {
                 .collect(Collectors.joining("\n")));
       }
       tests.add(DynamicContainer.dynamicContainer(name, cases(file).map(c -> test(name, c))));
+    }
+    return tests;
+  }
+
+  /**
+   * The cases for the {@link UnitPipeline} are in {@code passes/units}, and have units for kernels.
+   */
+  @TestFactory
+  List<DynamicNode> eachUnitPass() throws IOException {
+    List<DynamicNode> tests = new ArrayList<>();
+    for (UnitPipeline.Step step : UnitPipeline.STEPS.stream().distinct().toList()) {
+      Path file = FOLDER.resolve("units").resolve(step.name() + ".ir");
+      if (Boolean.getBoolean("heddle.rewriteIr")) {
+        Files.writeString(
+            file,
+            cases(file)
+                .map(c -> "=== " + c.input + ARROW + c.unitResult(step))
+                .collect(Collectors.joining("\n")));
+      }
+      tests.add(
+          DynamicContainer.dynamicContainer(
+              step.name(),
+              cases(file)
+                  .map(c ->
+                      DynamicTest.dynamicTest(
+                          c.title(), () -> assertEquals(c.expected, c.unitResult(step))))));
     }
     return tests;
   }
