@@ -40,6 +40,10 @@ final class LanguageServices {
     return tooling.invokeMember("stage", kernel, extension).asString();
   }
 
+  String explain(Value function) {
+    return tooling.invokeMember("explain", function).asString();
+  }
+
   /** With its type and shape; empty for {@code none}. */
   String show(Value value) {
     return tooling.invokeMember("show", value).asString();

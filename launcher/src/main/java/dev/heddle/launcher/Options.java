@@ -35,6 +35,7 @@ record Options(
           Map.entry("--cache", "heddle.Cache"),
           Map.entry("--max-memory", "heddle.MaxMemory"),
           Map.entry("--profile", "heddle.Profile"),
+          Map.entry("--explain", "heddle.Explain"),
           Map.entry("-g", "heddle.Debug"),
           Map.entry("--debug-variants", "heddle.DebugVariants"),
           Map.entry("--coverage", "heddle.Coverage"),
@@ -67,8 +68,10 @@ record Options(
     spec.addOption(valued("--max-memory", "SIZE", "A cap on array memory, such as 512M or 4G."));
     spec.addOption(
         OptionSpec.builder("--profile")
-            .description("Report each kernel's launches, times and transfers.")
+            .description("Report the times of kernels and lines, and the transfers.")
             .build());
+    spec.addOption(
+        OptionSpec.builder("--explain").description("Report what is slow, and why.").build());
     spec.addOption(valued("--dump", "DIR", "Write every stage of each kernel's compilation."));
     spec.addOption(
         OptionSpec.builder("-g")
@@ -148,6 +151,9 @@ record Options(
         context.put(option, String.valueOf(parsed.matchedOption(flag).<Object>getValue()));
       }
     });
+    if (parsed.hasMatchedOption("--cpusampler")) {
+      context.put("heddle.SampleKernels", "true");
+    }
     for (String flag : List.of("--inspect", "--dap")) {
       if (parsed.hasMatchedOption(flag)) {
         try {

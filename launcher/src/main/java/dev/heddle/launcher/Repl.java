@@ -7,6 +7,7 @@ import java.nio.charset.CharacterCodingException;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.bytedeco.llvm.global.LLVM;
 import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.PolyglotException;
 import org.graalvm.polyglot.Value;
@@ -103,6 +104,7 @@ final class Repl {
         }
         out.println(language.backend());
       }
+      case EXPLAIN -> out.print(language.explain(evaluate(argument)));
       case IR -> out.print(language.stage(evaluate(argument), "ir"));
       case LLVM -> out.print(language.stage(evaluate(argument), "opt.ll"));
       case ASM -> out.print(language.stage(evaluate(argument), "s"));

@@ -14,6 +14,7 @@ enum ReplCommand {
   PLOT("ARRAY", "Draws a 1-D or 2-D array."),
   LOAD("FILE", "Runs a file with this session's globals."),
   BACKEND("[NAME]", "Shows where kernels run, or chooses auto, interp, cpu or cuda."),
+  EXPLAIN("FUNCTION", "Says how a function or kernel has run, and what has slowed it."),
   IR("KERNEL", "Shows the kernel IR of the version that was launched last."),
   LLVM("KERNEL", "Shows its optimized LLVM IR for the CPU."),
   ASM("KERNEL", "Shows its assembly for the CPU."),
@@ -53,7 +54,7 @@ enum ReplCommand {
   }
 
   private boolean takesCode() {
-    return argument.matches("CODE|ARRAY|KERNEL");
+    return argument.matches("CODE|ARRAY|KERNEL|FUNCTION");
   }
 
   boolean needsArgument() {

@@ -14,6 +14,8 @@ import dev.heddle.nodes.execution.math.MathCompiler;
 import dev.heddle.nodes.execution.placement.BackendChoice;
 import dev.heddle.nodes.execution.placement.Backends;
 import dev.heddle.nodes.execution.placement.Dumps;
+import dev.heddle.nodes.execution.tiering.Explanation;
+import dev.heddle.nodes.execution.tiering.Tiering;
 import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.library.builtin.Builtins;
 import dev.heddle.nodes.library.files.ArrayFiles;
@@ -26,6 +28,7 @@ import dev.heddle.nodes.runtime.Launches;
 import dev.heddle.nodes.runtime.Prelude;
 import dev.heddle.nodes.runtime.Sources;
 import dev.heddle.nodes.specialization.Specializer;
+import dev.heddle.nodes.tree.base.HotCode;
 import dev.heddle.nodes.tree.base.NodeContext;
 import dev.heddle.nodes.tree.build.TreeFactory;
 import dev.heddle.nodes.tree.coverage.Coverage;
@@ -45,6 +48,8 @@ final class HeddleContext implements NodeContext {
   private final BackendChoice choice;
   private final Dumps dumps;
   private final Launcher launcher;
+  private final Tiering tiering;
+  private final Explanation explanation;
   private final Foreign foreign;
   private final Fusion fusion;
   private final Builtins builtins;
@@ -70,13 +75,10 @@ final class HeddleContext implements NodeContext {
     choice = new BackendChoice(env.getOptions(), backends, console);
     dumps = new Dumps(env, backends, choice);
     DebuggerSupport debugger = new DebuggerSupport(env, console, choice);
-    launcher =
-        new Launcher(
-            new LaunchEnvironment(env, state, console, debugger, backends),
-            choice,
-            dumps,
-            prelude,
-            this::specializer);
+    LaunchEnvironment environment = new LaunchEnvironment(env, state, console, debugger, backends);
+    launcher = new Launcher(environment, choice, dumps, prelude, this::specializer);
+    tiering = new Tiering(environment, choice, dumps, this::specializer);
+    explanation = new Explanation(environment, tiering, launcher.profile());
 
     foreign = new Foreign(env, state, launcher);
     fusion = new Fusion(new PreludeKernels(env.getOptions(), state, launcher, prelude), prelude);
@@ -92,20 +94,25 @@ final class HeddleContext implements NodeContext {
   void initialize() {
     choice.check();
     coverage.open();
+    tiering.start();
     if (env.isPolyglotBindingsAccessAllowed()) {
-      env.exportSymbol(Sources.LANGUAGE_ID, new LauncherServices(backends, choice, dumps, globals));
+      env.exportSymbol(
+          Sources.LANGUAGE_ID, new LauncherServices(backends, choice, dumps, explanation, globals));
     }
   }
 
   /** Writes the reports that the options ask for. */
   void report() {
     coverage.close();
-    launcher.report();
+    explanation.report();
   }
 
   void close() {
     try {
-      state.close(backends::close);
+      state.close(() -> {
+        tiering.close();
+        backends.close();
+      });
     } catch (HeddleError error) {
       // The context can throw no more, and a launch has reported what broke the device.
       env.getLogger("backends").fine(error.sentence());
@@ -158,6 +165,11 @@ final class HeddleContext implements NodeContext {
   @Override
   public Globals importFile(String path, Node site) {
     return imports.load(path, site);
+  }
+
+  @Override
+  public HotCode hotCode() {
+    return tiering;
   }
 
   @Override

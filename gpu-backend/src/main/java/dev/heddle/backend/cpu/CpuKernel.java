@@ -7,14 +7,20 @@ import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Outcome;
+import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.Statement;
 import dev.heddle.language.pass.LowerLoops;
 import dev.heddle.language.pass.Pipeline;
 import dev.heddle.language.range.Proof;
 import dev.heddle.language.range.Prover;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel on the CPU, compiled once for each variant that its launches have needed. */
@@ -87,6 +93,32 @@ final class CpuKernel implements Backend.Executable {
   @Override
   public void prepare(Launch launch) {
     variant(launch);
+  }
+
+  @Override
+  public List<String> explain(Launch launch) {
+    CpuVariant variant = variantFor(launch);
+    Kernel proved = Pipeline.cpuVariant(variant.proof()).run(kernel);
+    int width = CpuSchedule.choose(LowerLoops.run(proved), variant, Machine.host()).width();
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                width == 1
+                    ? "one work-item at a time, without vectors"
+                    : width + " work-items in a vector"));
+    Statement.all(proved.body()).stream()
+        .filter(Statement.Fallible.class::isInstance)
+        .collect(
+            Collectors.groupingBy(
+                check -> check.site().span().line(), TreeMap::new, Collectors.counting()))
+        .forEach((line, count) ->
+            lines.add(
+                "line "
+                    + line
+                    + ": "
+                    + Wording.count(count.intValue(), "check")
+                    + " not proved needless"));
+    return lines;
   }
 
   @Override

@@ -42,6 +42,11 @@ sealed class HeapStorage extends HostStorage permits NestedArrayStorage {
     return copy().address();
   }
 
+  @Override
+  public final long bytesToCopy() {
+    return bytes();
+  }
+
   final Storage copy() {
     if (copy == null) {
       Storage made = new Storage(bytes(), false);

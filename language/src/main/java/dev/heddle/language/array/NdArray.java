@@ -58,6 +58,12 @@ public final class NdArray {
     return this;
   }
 
+  /** A view that native code has made. It keeps the two arrays it is given. */
+  public static NdArray of(
+      Storage storage, ScalarType type, long offset, long[] shape, long[] strides) {
+    return new NdArray(storage, type, offset, shape, strides);
+  }
+
   /** Another view of the same storage. It keeps the two arrays it is given. */
   public NdArray view(long viewOffset, long[] viewShape, long[] viewStrides) {
     return new NdArray(storage, type, viewOffset, viewShape, viewStrides);

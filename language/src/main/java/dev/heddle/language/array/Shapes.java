@@ -2,10 +2,12 @@ package dev.heddle.language.array;
 
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
+import java.util.Arrays;
 
 /** The rules of shapes and indices, with the errors that every backend gives for them. */
 public final class Shapes {
   public static final int MAX_RANK = 8;
+  public static final long MAX_SIZE = Long.MAX_VALUE >> 4;
 
   private Shapes() {}
 
@@ -14,15 +16,20 @@ public final class Shapes {
     checkRank(shape.length);
     long bound = 1;
     for (long length : shape) {
-      if (length < 0) {
-        throw HeddleError.value("the shape " + Wording.tuple(shape) + " has a negative length");
-      }
-      if (length > 0 && bound > (Long.MAX_VALUE >> 4) / length) {
-        throw HeddleError.value("an array of shape " + Wording.tuple(shape) + " is too large");
+      if (length < 0 || (length > 0 && bound > MAX_SIZE / length)) {
+        throw impossible(shape);
       }
       bound *= Math.max(1, length);
     }
     return size(shape);
+  }
+
+  /** For a shape with a negative length, or of more than {@link #MAX_SIZE} elements. */
+  public static HeddleError impossible(long[] shape) {
+    return HeddleError.value(
+        Arrays.stream(shape).anyMatch(length -> length < 0)
+            ? "the shape " + Wording.tuple(shape) + " has a negative length"
+            : "an array of shape " + Wording.tuple(shape) + " is too large");
   }
 
   public static void checkRank(int rank) {

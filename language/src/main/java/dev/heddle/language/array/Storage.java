@@ -76,7 +76,7 @@ public sealed class Storage permits GatheredRows, HostStorage {
   }
 
   /** For an array of the context's, which is freed when nothing refers to it. */
-  static Storage counted(long bytes, boolean zeroed) {
+  public static Storage counted(long bytes, boolean zeroed) {
     Storage storage = new Storage(bytes, zeroed);
     if (storage.lease != null && storage.charge != null) {
       storage.isCounted = true;
@@ -247,6 +247,11 @@ public sealed class Storage permits GatheredRows, HostStorage {
   /** Its memory, if that is now in a Java array; asking for the {@link #address} then copies it. */
   public @Nullable MemorySegment onHeap() {
     return null;
+  }
+
+  /** How much is copied for native code each time that Java has had control. */
+  public long bytesToCopy() {
+    return 0;
   }
 
   /** Runs work that uses the {@link #address}, which no other thread can free meanwhile. */

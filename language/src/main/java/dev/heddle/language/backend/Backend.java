@@ -85,6 +85,11 @@ public interface Backend extends AutoCloseable {
       return null;
     }
 
+    /** How the code for this launch is laid out, in the user's terms. */
+    default List<String> explain(Launch launch) {
+      return List.of();
+    }
+
     /** No launch follows, but those that were enqueued still run. */
     void close();
   }

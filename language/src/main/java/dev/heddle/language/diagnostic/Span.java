@@ -26,4 +26,9 @@ public record Span(SourceText source, int start, int end) {
         ? source.name()
         : source.name() + ":" + line() + ":" + column();
   }
+
+  /** Its file's name, without the folder, and its line. */
+  public String place() {
+    return source.name().substring(source.name().lastIndexOf('/') + 1) + ":" + line();
+  }
 }

@@ -6,6 +6,7 @@ import com.oracle.truffle.api.TruffleLanguage;
 import com.oracle.truffle.api.TruffleSafepoint;
 import dev.heddle.language.array.MemoryQuota;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.stack.DeepStack;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +18,15 @@ public final class ContextState {
   private final References references;
   private @Nullable WorkItem workItem;
   private boolean isClosed;
+  private long work;
+  private volatile @Nullable Span position;
+  private volatile Phase phase = Phase.INTERPRETER;
+  private final boolean isSampled;
 
   public ContextState(TruffleLanguage.Env env) {
     this.env = env;
+    isSampled =
+        env.getOptions().get(HeddleOptions.PROFILE) || env.getOptions().get(HeddleOptions.EXPLAIN);
     quota = new MemoryQuota(env.getOptions().get(HeddleOptions.MAX_MEMORY));
     references = new References(quota.zeroCounts());
   }
@@ -65,6 +72,44 @@ public final class ContextState {
     } finally {
       truffle.leave(null, previous);
     }
+  }
+
+  /** What the interpreter has done so far, counted in nodes. It says which code is hot. */
+  public long work() {
+    return work;
+  }
+
+  public void addWork(long nodes) {
+    work += nodes;
+  }
+
+  /**
+   * The statement that the interpreter is running, if time is being sampled. Any thread may ask.
+   */
+  public @Nullable Span position() {
+    return position;
+  }
+
+  /** Whether another thread looks at the {@link #position} and the {@link #phase}. */
+  public boolean isSampled() {
+    return isSampled;
+  }
+
+  public Phase phase() {
+    return phase;
+  }
+
+  /** Gives the phase before. */
+  public Phase enter(Phase next) {
+    Phase before = phase;
+    if (isSampled) {
+      phase = next;
+    }
+    return before;
+  }
+
+  public void setPosition(@Nullable Span statement) {
+    position = statement;
   }
 
   /** Must follow any code of the host's, which Truffle lets close the context that called it. */

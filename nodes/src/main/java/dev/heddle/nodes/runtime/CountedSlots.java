@@ -29,15 +29,19 @@ public final class CountedSlots {
   }
 
   /** Writes any value, unboxed where Java has the type. Null leaves the slot without a value. */
+  @SuppressWarnings("IfChainToSwitch") // Graal does not fold a pattern switch.
   public void write(Frame frame, int slot, @Nullable Object value) {
     writeObject(frame, slot, value);
-    switch (value) {
-      case Long number -> frame.setLong(slot, number);
-      case Double number -> frame.setDouble(slot, number);
-      case Float number -> frame.setFloat(slot, number);
-      case Integer number -> frame.setInt(slot, number);
-      case Boolean truth -> frame.setBoolean(slot, truth);
-      case null, default -> {}
+    if (value instanceof Long number) {
+      frame.setLong(slot, number);
+    } else if (value instanceof Double number) {
+      frame.setDouble(slot, number);
+    } else if (value instanceof Float number) {
+      frame.setFloat(slot, number);
+    } else if (value instanceof Integer number) {
+      frame.setInt(slot, number);
+    } else if (value instanceof Boolean truth) {
+      frame.setBoolean(slot, truth);
     }
   }
 

@@ -111,10 +111,24 @@ public final class HeddleOptions {
 
   @Option(
       name = "Profile",
-      help = "Report each kernel's backend, launches, times and transfers at the end.",
+      help = "Report the times of kernels and lines, and the transfers, at the end.",
       category = OptionCategory.USER,
       stability = OptionStability.STABLE)
   public static final OptionKey<Boolean> PROFILE = new OptionKey<>(false);
+
+  @Option(
+      name = "Explain",
+      help = "Report where the time went, what ran as native code, and what kept the rest from it.",
+      category = OptionCategory.USER,
+      stability = OptionStability.STABLE)
+  public static final OptionKey<Boolean> EXPLAIN = new OptionKey<>(false);
+
+  @Option(
+      name = "SampleKernels",
+      help = "Let a sampling profiler see kernels, at some microseconds for each long launch.",
+      category = OptionCategory.USER,
+      stability = OptionStability.STABLE)
+  public static final OptionKey<Boolean> SAMPLE_KERNELS = new OptionKey<>(false);
 
   @Option(
       name = "MaxMemory",

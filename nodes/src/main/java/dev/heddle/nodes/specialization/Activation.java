@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The kernel's body or one inlined call, while it is being evaluated. */
+/** The outermost function or one inlined call, while it is being evaluated. */
 final class Activation {
   private final IrBuilder ir;
   private final DebugLocals debug;
@@ -25,15 +25,11 @@ final class Activation {
   /** What is known of each local on the current path. */
   private PartialValue[] values;
 
-  /** {@code caller} is null for the kernel itself. The builder's site is that of the call. */
-  Activation(
-      IrBuilder ir,
-      DebugLocals debug,
-      FunctionCode code,
-      @Nullable Activation caller,
-      List<Statement> start) {
-    this.ir = ir;
-    this.debug = debug;
+  /** {@code caller} is null for the outermost. The builder's site is that of the call. */
+  Activation(PartialEvaluator pe, FunctionCode code, @Nullable Activation caller) {
+    ir = pe.ir();
+    debug = pe.debug();
+    List<Statement> start = pe.flow().placeholder();
     this.code = code;
     Site call = ir.site();
     boolean internal = code.span().source().isInternal();
@@ -43,10 +39,7 @@ final class Activation {
             : new Site.Inlined(code.name(), code.span(), call, debug.nextNumber());
     preludeSite = internal ? new Site(call.span(), call.within(), true) : null;
     depth = caller == null ? 0 : caller.depth + (internal && caller.preludeSite == null ? 0 : 1);
-    homes =
-        code.locals().stream()
-            .map(name -> new VariableSlots(ir, name, start, null))
-            .toArray(VariableSlots[]::new);
+    homes = code.locals().stream().map(name -> pe.slots(name, start)).toArray(VariableSlots[]::new);
     values = new PartialValue[homes.length];
     Arrays.fill(values, new PartialValue.Unset());
     for (int slot = 0; slot < values.length; slot++) {
@@ -94,7 +87,7 @@ final class Activation {
     return depth;
   }
 
-  boolean isKernel() {
+  boolean isOutermost() {
     return within == null;
   }
 

@@ -27,7 +27,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Elementwise operations and assignments to views, as {@link Elementwise} defines them. */
-final class ArrayOperations {
+class ArrayOperations {
   private static final Constant ONE = Constant.i64(1);
 
   private final PartialEvaluator pe;
@@ -89,7 +89,7 @@ final class ArrayOperations {
         new PartialValue.Origin(pe.flow().placeholder(), pe.memory().writes()));
   }
 
-  Lazy map(ArrayLike array, Operation operation) {
+  ArrayLike map(ArrayLike array, Operation operation) {
     Lazy source = lazy(array);
     return make(
         operation.result(),
@@ -99,7 +99,7 @@ final class ArrayOperations {
   }
 
   /** At least one operand is an array; the others are scalars or literals. */
-  Lazy elementwise(Op op, List<PartialValue> operands) {
+  ArrayLike elementwise(Op op, List<PartialValue> operands) {
     List<OperandType> types =
         operands.stream().map(pe.debug()::undisturbed).map(ArrayOperations::besideArray).toList();
     Operation operation = Typing.resolve(op, types);
@@ -141,7 +141,7 @@ final class ArrayOperations {
   }
 
   /** An {@code i64} or {@code f64} adapts like a literal; if it is dynamic, like the least one. */
-  private static OperandType besideArray(PartialValue operand) {
+  static OperandType besideArray(PartialValue operand) {
     if (operand instanceof ArrayLike array) {
       return array.type();
     }
@@ -153,7 +153,7 @@ final class ArrayOperations {
     return Objects.requireNonNull(operand.operandType());
   }
 
-  private Operand adapt(PartialValue operand, OperandType type, ScalarType to) {
+  Operand adapt(PartialValue operand, OperandType type, ScalarType to) {
     Operand scalar = operand.scalar();
     if (scalar != null && type instanceof Literal.Whole && to.isInteger() && to != ScalarType.I64) {
       Operand fits = ir.apply(Op.GE, scalar, Constant.i64(to.min()));
@@ -168,7 +168,7 @@ final class ArrayOperations {
     return pe.scalars().as(operand, to);
   }
 
-  private List<Operand> broadcast(List<Operand> a, List<Operand> b) {
+  List<Operand> broadcast(List<Operand> a, List<Operand> b) {
     List<Operand> shape = new ArrayList<>();
     Operand fits = Constant.TRUE;
     for (int back = Math.max(a.size(), b.size()); back >= 1; back--) {
@@ -227,8 +227,7 @@ final class ArrayOperations {
     pe.flow().dispatch(value.withDefaultType(), each -> write(target, form, negate, each));
   }
 
-  private PartialValue write(
-      View target, @Nullable Access form, boolean negate, PartialValue value) {
+  PartialValue write(View target, @Nullable Access form, boolean negate, PartialValue value) {
     ScalarType to = target.type();
     Operand scalar = value.scalar();
     Lazy array = value instanceof ArrayLike source ? lazy(source) : null;
@@ -259,20 +258,7 @@ final class ArrayOperations {
 
   /** Reads the source for each position of the target, as if it had been computed first. */
   private Function<List<Operand>, Operand> safeSource(Lazy source, View target) {
-    Operand fits = Constant.TRUE;
-    for (int axis = 0; axis < source.rank(); axis++) {
-      int outer = axis + target.rank() - source.rank();
-      Operand length = source.shape().get(axis);
-      fits =
-          ir.apply(
-              Op.AND,
-              fits,
-              ir.apply(
-                  Op.OR,
-                  ir.apply(Op.EQ, length, outer < 0 ? ONE : target.shape().get(outer)),
-                  ir.apply(Op.EQ, length, ONE)));
-    }
-    pe.messages().checkShapes(fits, source.shape(), target.shape(), Shapes::cannotAssign);
+    checkAssignable(source.shape(), target.shape());
     Function<List<Operand>, Operand> direct =
         position -> broadcastElement(source, target.shape(), position);
     MemoryOperations memory = pe.memory();
@@ -289,7 +275,8 @@ final class ArrayOperations {
           && !read.buffers().stream()
               .allMatch(a ->
                   target.buffers().stream()
-                      .allMatch(b -> pe.inputs().areApart(memory.behind(a), memory.behind(b))))
+                      .allMatch(
+                          b -> pe.kernel().inputs().areApart(memory.behind(a), memory.behind(b))))
           && !pe.debug().isOn()) {
         throw HeddleError.rule(
                 "the two sides of this assignment may overlap, so it needs a temporary array, and in a kernel that needs a static shape")
@@ -297,5 +284,23 @@ final class ArrayOperations {
       }
     }
     return direct;
+  }
+
+  /** {@link Shapes#checkAssignable} in IR. */
+  void checkAssignable(List<Operand> from, List<Operand> to) {
+    Operand fits = Constant.TRUE;
+    for (int axis = 0; axis < from.size(); axis++) {
+      int outer = axis + to.size() - from.size();
+      Operand length = from.get(axis);
+      fits =
+          ir.apply(
+              Op.AND,
+              fits,
+              ir.apply(
+                  Op.OR,
+                  ir.apply(Op.EQ, length, outer < 0 ? ONE : to.get(outer)),
+                  ir.apply(Op.EQ, length, ONE)));
+    }
+    pe.messages().checkShapes(fits, from, to, Shapes::cannotAssign);
   }
 }

@@ -34,8 +34,8 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Evaluates calls. Every function is inlined. */
-final class CallEvaluator {
-  private static final int MAX_DEPTH = 200;
+class CallEvaluator {
+  static final int MAX_DEPTH = 200;
 
   private final PartialEvaluator pe;
   private final IrBuilder ir;
@@ -102,10 +102,10 @@ final class CallEvaluator {
     return Objects.requireNonNull(result.scalar(), code.name());
   }
 
-  private PartialValue inline(
+  PartialValue inline(
       FunctionCode code, List<PartialValue> captured, Arguments<PartialValue> arguments) {
     pe.noteCall(code);
-    Activation callee = new Activation(ir, pe.debug(), code, pe.frame(), pe.flow().placeholder());
+    Activation callee = new Activation(pe, code, pe.frame());
     if (callee.depth() > MAX_DEPTH && !code.span().source().isInternal()) {
       throw HeddleError.rule(
               "the recursion of `"
@@ -134,10 +134,9 @@ final class CallEvaluator {
   /**
    * As {@link BodyNode} does. The site is still the call's, where an unfit argument is reported.
    */
-  private void enter(
-      Activation frame, List<PartialValue> captured, Arguments<PartialValue> arguments) {
+  void enter(Activation frame, List<PartialValue> captured, Arguments<PartialValue> arguments) {
     FunctionCode code = frame.code();
-    for (int i = 0; i < captured.size(); i++) {
+    for (int i = 0; i < code.captures().size(); i++) {
       frame.set(code.captures().get(i).slot(), captured.get(i));
     }
     if (BodyNode.of(code).selfSlot() >= 0) {
@@ -155,17 +154,22 @@ final class CallEvaluator {
           slot,
           annotation == null
               ? value
-              : pe.flow().dispatch(value, each -> conform(annotation, each)));
+              : pe.flow().dispatch(value, each -> conform(parameter, annotation, each)));
     }
     for (ParameterNode parameter : parameters) {
       Annotation annotation = parameter.annotation();
-      if (annotation != null && frame.peek(parameter.slot()) instanceof View view) {
-        frame.set(parameter.slot(), checkLengths(parameter, annotation, view));
+      if (annotation != null && annotation.rank() > 0) {
+        frame.set(
+            parameter.slot(),
+            pe.flow()
+                .dispatch(
+                    frame.peek(parameter.slot()),
+                    array -> checkLengths(parameter, annotation, array)));
       }
     }
   }
 
-  private PartialValue conform(Annotation annotation, PartialValue value) {
+  PartialValue conform(ParameterNode parameter, Annotation annotation, PartialValue value) {
     ScalarType type = annotation.type();
     Operand scalar = value.scalar();
     if (annotation.rank() == 0 && type != null) {
@@ -184,7 +188,8 @@ final class CallEvaluator {
   }
 
   /** Gives the view with the static lengths that the annotation adds. */
-  private View checkLengths(ParameterNode parameter, Annotation annotation, View view) {
+  PartialValue checkLengths(ParameterNode parameter, Annotation annotation, PartialValue array) {
+    View view = (View) array;
     List<Operand> shape = new ArrayList<>(view.shape());
     for (int i = 0; i < shape.size(); i++) {
       int axis = i;

@@ -148,7 +148,7 @@ final class ControlFlowBuilder {
   }
 
   private VariableSlots resultHome() {
-    return new VariableSlots(ir, "", placeholder(), pe.messages().strings());
+    return pe.slots("", placeholder());
   }
 
   /** Stores a path's result at the end of its statements, and gives what is known of it. */

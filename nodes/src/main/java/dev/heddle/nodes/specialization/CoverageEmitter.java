@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Emits the coverage counts of a kernel, and numbers the counters that it uses. */
-final class CoverageEmitter {
+class CoverageEmitter {
   private final IrBuilder ir;
   private final boolean on;
   private final Map<Counter, Integer> numbers = new LinkedHashMap<>();
@@ -36,10 +36,12 @@ final class CoverageEmitter {
 
   private void count(Counter counter, Operand when) {
     if (on && !when.equals(Constant.FALSE)) {
-      ir.emit(
-          new Statement.Count(
-              numbers.computeIfAbsent(counter, _ -> numbers.size()), when, ir.site()));
+      emit(numbers.computeIfAbsent(counter, _ -> numbers.size()), when);
     }
+  }
+
+  void emit(int number, Operand when) {
+    ir.emit(new Statement.Count(number, when, ir.site()));
   }
 
   List<Counter> used() {

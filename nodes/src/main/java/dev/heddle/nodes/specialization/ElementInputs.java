@@ -28,7 +28,7 @@ final class ElementInputs {
   /** The entries of a map this narrow are loaded once, and stay in registers. */
   private static final int MOST_HELD_ENTRIES = 16;
 
-  private final PartialEvaluator pe;
+  private final KernelEvaluator pe;
   private final IrBuilder ir;
   private final ElementLoop loop;
   private final ElementSums sums;
@@ -43,7 +43,7 @@ final class ElementInputs {
   record Entries(boolean gathers, long slots, UnaryOperator<Operand> row) {}
 
   /** Takes the inputs that come before the arguments, in the order of {@link LaunchValues}. */
-  ElementInputs(PartialEvaluator pe, IrBuilder ir, Signature signature) {
+  ElementInputs(KernelEvaluator pe, IrBuilder ir, Signature signature) {
     this.pe = pe;
     this.ir = ir;
     pe.inputs().skipWords(ElementSchedule.Word.values().length);

@@ -24,7 +24,7 @@ import java.util.function.Consumer;
  * backend.
  */
 final class ElementSums {
-  private final PartialEvaluator pe;
+  private final KernelEvaluator pe;
   private final IrBuilder ir;
   private final MemoryOperations memory;
   private final ElementLoop loop;
@@ -35,7 +35,7 @@ final class ElementSums {
   private record Staging(Buffer isStaged, Buffer places, Buffer stage, Variable next) {}
 
   /** Takes the schedule's tables. */
-  ElementSums(PartialEvaluator pe, IrBuilder ir, ElementLoop loop, Signature signature) {
+  ElementSums(KernelEvaluator pe, IrBuilder ir, ElementLoop loop, Signature signature) {
     this.pe = pe;
     this.ir = ir;
     this.loop = loop;

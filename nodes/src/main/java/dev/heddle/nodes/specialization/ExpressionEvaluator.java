@@ -1,6 +1,7 @@
 package dev.heddle.nodes.specialization;
 
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.scalar.Op;
@@ -37,7 +38,7 @@ import java.util.SortedMap;
 import java.util.function.Supplier;
 
 /** Evaluates expression nodes. */
-final class ExpressionEvaluator {
+class ExpressionEvaluator {
   private final PartialEvaluator pe;
   private final IrBuilder ir;
 
@@ -75,12 +76,12 @@ final class ExpressionEvaluator {
     return Objects.requireNonNull(checked.scalar());
   }
 
-  private PartialValue evaluate(ExpressionNode wrapped) {
+  PartialValue evaluate(ExpressionNode wrapped) {
     return switch (HeddleNode.unwrap(wrapped)) {
       case ConstantNode node -> new Static(node.value());
       case DefaultTypeNode node -> evaluate(node.operand()).withDefaultType();
       case ReadLocalNode node -> local(node.slot());
-      case ReadGlobalNode node -> pe.inputs().global(node);
+      case ReadGlobalNode node -> pe.kernel().inputs().global(node);
       case OperatorNode node -> pe.scalars().operate(node.op(), operands(node.operands()));
       case ChainNode node -> chain(node, 0, operand(node.operands().getFirst()));
       case BranchNode node -> {
@@ -118,19 +119,26 @@ final class ExpressionEvaluator {
     };
   }
 
-  private List<PartialValue> values(List<ExpressionNode> nodes) {
+  List<PartialValue> values(List<ExpressionNode> nodes) {
     return nodes.stream().map(this::value).toList();
   }
 
-  private List<PartialValue> operands(List<ExpressionNode> nodes) {
+  List<PartialValue> operands(List<ExpressionNode> nodes) {
     return nodes.stream().map(this::operand).toList();
   }
 
   private PartialValue local(int slot) {
     String name = pe.frame().code().locals().get(slot);
-    PartialValue value = ControlFlowBuilder.usable(pe.frame().get(slot), "`" + name + "`");
+    return assigned(
+        ControlFlowBuilder.usable(pe.frame().get(slot), "`" + name + "`"),
+        () -> ValueKinds.unassigned(name));
+  }
+
+  /** The value of a variable, which fails here if it has none. */
+  PartialValue assigned(PartialValue value, Supplier<HeddleError> error) {
     if (value instanceof PartialValue.Unset) {
-      throw ValueKinds.unassigned(name);
+      pe.messages().check(Constant.FALSE, List.of(), _ -> error.get());
+      throw new ControlFlowBuilder.Ended();
     }
     if (value instanceof PartialValue.Choice(Operand tag, SortedMap<Integer, PartialValue> cases)
         && cases.containsKey(VariableSlots.UNSET)) {
@@ -138,7 +146,7 @@ final class ExpressionEvaluator {
           .check(
               ir.apply(Op.NE, tag, VariableSlots.tag(VariableSlots.UNSET)),
               List.of(),
-              _ -> ValueKinds.unassigned(name));
+              _ -> error.get());
       SortedMap<Integer, PartialValue> set = cases.tailMap(VariableSlots.UNSET + 1);
       return set.size() == 1 ? set.firstEntry().getValue() : new PartialValue.Choice(tag, set);
     }
@@ -161,19 +169,25 @@ final class ExpressionEvaluator {
   private PartialValue chain(ChainNode node, int index, PartialValue left) {
     PartialValue right = operand(node.operands().get(index + 1));
     PartialValue holds = pe.scalars().operate(node.ops().get(index), List.of(left, right));
-    Operand test = holds.scalar();
-    if (test == null) {
-      throw ChainNode.chainedArrays();
-    }
+    Operand test = link(holds);
     if (index == node.ops().size() - 1) {
-      return holds;
+      return PartialValue.of(test);
     }
     return pe.flow()
         .branch(
             test, () -> pe.at(node, () -> chain(node, index + 1, right)), () -> new Static(false));
   }
 
-  private PartialValue member(PartialValue target, String name) {
+  /** The result of one comparison in a chain. */
+  Operand link(PartialValue holds) {
+    Operand test = holds.scalar();
+    if (test == null) {
+      throw ChainNode.chainedArrays();
+    }
+    return test;
+  }
+
+  PartialValue member(PartialValue target, String name) {
     if (target
         instanceof Compound(PartialValue.Fields(List<String> names), List<PartialValue> values)) {
       if (!names.contains(name)) {

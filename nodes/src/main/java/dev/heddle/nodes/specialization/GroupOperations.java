@@ -27,7 +27,7 @@ import java.util.Map;
 final class GroupOperations {
   private static final int MAX_SHARED_BYTES = 48 * 1024;
 
-  private final PartialEvaluator pe;
+  private final KernelEvaluator pe;
   private final IrBuilder ir;
   private final List<Integer> group;
   private final Map<List<Object>, Buffer> shared = new HashMap<>();
@@ -35,7 +35,7 @@ final class GroupOperations {
   private boolean usesGroup;
   private boolean hasBarriers;
 
-  GroupOperations(PartialEvaluator pe, IrBuilder ir, List<Integer> group) {
+  GroupOperations(KernelEvaluator pe, IrBuilder ir, List<Integer> group) {
     this.pe = pe;
     this.ir = ir;
     this.group = group;

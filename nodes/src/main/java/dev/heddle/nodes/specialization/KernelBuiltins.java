@@ -83,7 +83,8 @@ final class KernelBuiltins {
                     new ArrayReductions(pe, ir)
                         .reduce(
                             function.reduction(), array(arguments, 0), arguments.values().get(1));
-                case AtomicFunction function -> pe.groups().atomic(function.op(), arguments);
+                case AtomicFunction function ->
+                    pe.kernel().groups().atomic(function.op(), arguments);
                 default -> call((Builtin) callee, arguments);
               };
             });
@@ -100,7 +101,7 @@ final class KernelBuiltins {
     };
   }
 
-  private PartialValue primitive(Builtin builtin, Arguments<PartialValue> arguments) {
+  PartialValue primitive(Builtin builtin, Arguments<PartialValue> arguments) {
     PrivateArrays arrays = new PrivateArrays(pe, ir);
     return switch (builtin) {
       case PRINT -> pe.messages().print(arguments.given());
@@ -131,14 +132,16 @@ final class KernelBuiltins {
               pe.scalars().staticInteger(arguments.get(2, new Static(0L)), "an axis"));
       case DOT -> new ArrayReductions(pe, ir).dot("dot", arguments.get(0), arguments.get(1));
       case LOCAL_ID, GROUP_ID, GROUP_SIZE, NUM_GROUPS, RANGE_SIZE ->
-          pe.groups()
+          pe.kernel()
+              .groups()
               .geometry(
                   builtin,
                   pe.scalars().staticInteger(arguments.get(0, new Static(0L)), "a dimension"));
-      case SHARED -> pe.groups().shared(dtype(arguments, 1), arrays.shape(arguments.get(0)));
-      case BARRIER -> pe.groups().barrier();
+      case SHARED ->
+          pe.kernel().groups().shared(dtype(arguments, 1), arrays.shape(arguments.get(0)));
+      case BARRIER -> pe.kernel().groups().barrier();
       case GROUP_SUM, GROUP_MIN, GROUP_MAX, GROUP_SCAN ->
-          pe.groups().collective(builtin, arguments);
+          pe.kernel().groups().collective(builtin, arguments);
       default -> throw new IllegalArgumentException(builtin + " is no primitive");
     };
   }
@@ -185,14 +188,14 @@ final class KernelBuiltins {
     return PartialValue.of(ir.apply(Operation.bitcast(scalar.type(), to), scalar));
   }
 
-  private static ArrayLike array(Arguments<PartialValue> arguments, int index) {
+  static ArrayLike array(Arguments<PartialValue> arguments, int index) {
     if (arguments.get(index) instanceof ArrayLike array) {
       return array;
     }
     throw arguments.misfit(index, "an array", arguments.get(index).describe());
   }
 
-  private static ScalarType dtype(Arguments<PartialValue> arguments, int index) {
+  static ScalarType dtype(Arguments<PartialValue> arguments, int index) {
     if (arguments.get(index, new Static(new TypeValue(ScalarType.F64)))
         instanceof Static(TypeValue type)) {
       return type.type();

@@ -95,7 +95,7 @@ final class LibraryCalls implements PreludeBuiltins.Values<PartialValue> {
       case ONE_TYPE -> oneType(first, arguments.getLast());
       case REDUCE_RUN -> new ArrayReductions(pe, ir).reduceRun(arguments);
       case USE_LANES -> {
-        pe.useLanes((int) pe.scalars().staticInteger(first, "the number of lanes"));
+        pe.kernel().useLanes((int) pe.scalars().staticInteger(first, "the number of lanes"));
         yield Static.NONE;
       }
       case IS_FLOAT, PRECISION, SIGNED_LIKE ->
@@ -131,7 +131,7 @@ final class LibraryCalls implements PreludeBuiltins.Values<PartialValue> {
               "the function must give one scalar type, but gives " + type + " and " + scalar.type())
           .withHint("convert its result, as in `" + type + "(...)`");
     }
-    pe.noteResult(scalar.type());
+    pe.kernel().noteResult(scalar.type());
     return value;
   }
 

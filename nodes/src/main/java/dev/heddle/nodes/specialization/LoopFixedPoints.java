@@ -181,7 +181,9 @@ final class LoopFixedPoints {
               .toList();
       return new View(
           buffers,
-          buffers.size() == 1 ? Constant.i64(buffers.getFirst().id()) : view.which(),
+          buffers.size() == 1 && buffers.getFirst().space() != Buffer.Space.HEAP
+              ? Constant.i64(buffers.getFirst().id())
+              : view.which(),
           view.offset(),
           view.shape(),
           view.strides());

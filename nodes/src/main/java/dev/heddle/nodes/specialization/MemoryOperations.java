@@ -25,23 +25,23 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Loads and stores through views, under the access descriptors; and private and shared arrays. */
-final class MemoryOperations {
+class MemoryOperations {
   /** Keeps the ids of a kernel's own buffers clear of its arguments', which are still growing. */
   private static final int FIRST_OWN_ID = 1_000_000;
 
   private static final int MAX_PRIVATE_ELEMENTS = 1024;
 
   private final IrBuilder ir;
-  private final KernelInputs inputs;
+  private final PartialEvaluator pe;
   private final Set<Buffer> read = new HashSet<>();
   private final Set<Buffer> written = new HashSet<>();
   private final Map<Buffer, VirtualBuffer> windows = new HashMap<>();
   private int nextId = FIRST_OWN_ID;
   private int writes;
 
-  MemoryOperations(IrBuilder ir, KernelInputs inputs) {
+  MemoryOperations(PartialEvaluator pe, IrBuilder ir) {
     this.ir = ir;
-    this.inputs = inputs;
+    this.pe = pe;
   }
 
   /** The id that the next private or shared buffer gets. */
@@ -154,11 +154,11 @@ final class MemoryOperations {
 
   private HeddleError denied(Buffer buffer, String verb) {
     String name = buffer.name();
-    if (inputs.isGlobal(buffer)) {
+    if (pe.kernel().inputs().isGlobal(buffer)) {
       return HeddleError.rule("a kernel may read, but not write, the global array `" + name + "`")
           .withHint("pass it as an argument");
     }
-    String advice = inputs.adviceIfCommon(buffer);
+    String advice = pe.kernel().inputs().adviceIfCommon(buffer);
     if (advice != null) {
       return HeddleError.rule("every element sees all of `" + name + "`, so none may write it")
           .withHint(advice);
@@ -195,7 +195,7 @@ final class MemoryOperations {
     Operand offset = offset(element, List.of());
     // A debugger may change its copy, which serves unless another view could make it stale.
     Buffer copy = window.copy();
-    return copy != null && inputs.isOnlyWayToWrite(window.array())
+    return copy != null && pe.kernel().inputs().isOnlyWayToWrite(window.array())
         ? ir.load(copy, offset)
         : ir.load(window.target(), window.place().apply(offset));
   }
@@ -289,7 +289,7 @@ final class MemoryOperations {
             .filter(window -> behind(window).equals(argument))
             .findFirst()
             .orElse(argument);
-    return inputs.hasDeclaredAccess(argument)
+    return pe.kernel().inputs().hasDeclaredAccess(argument)
         ? used.access()
         : !wasWritten(used) ? Access.READ : wasRead(used) ? Access.RW : Access.WRITE;
   }

@@ -32,11 +32,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Emits checks and prints, and keeps for each how the host turns its values into words. */
-final class MessageEmitter {
+class MessageEmitter {
   private final PartialEvaluator pe;
   private final IrBuilder ir;
   private final Table table = new Table(new ArrayList<>(), new ArrayList<>());
-  private @Nullable List<String> strings;
+  private @Nullable List<Object> strings;
 
   /** By fault number, and by format number less one. */
   record Table(
@@ -65,7 +65,7 @@ final class MessageEmitter {
       Function<RecordedValues, HeddleError> error) {
     if (index instanceof Constant(var _, long at) && length instanceof Constant(var _, long size)) {
       check(at >= 0 && at < size ? Constant.TRUE : Constant.FALSE, values, error);
-    } else if (!pe.code().isUnchecked()) {
+    } else if (!pe.kernel().code().isUnchecked()) {
       ir.emit(
           new Statement.CheckIndex(index, length, fault(error), withElement(values), ir.site()));
     }
@@ -87,7 +87,7 @@ final class MessageEmitter {
 
   /** A work-item that takes a block of elements must say which of them failed. */
   private List<Operand> withElement(List<Operand> values) {
-    Operand element = pe.blockElement();
+    Operand element = pe.kernel().blockElement();
     return element == null ? values : Stream.concat(values.stream(), Stream.of(element)).toList();
   }
 
@@ -99,7 +99,7 @@ final class MessageEmitter {
 
   /** Evaluates the arguments of {@code print} or {@code assert}, where strings may be built. */
   <T> T composing(Supplier<T> arguments) {
-    List<String> outer = strings;
+    List<Object> outer = strings;
     strings = outer == null ? new ArrayList<>() : outer;
     try {
       return arguments.get();
@@ -109,7 +109,7 @@ final class MessageEmitter {
   }
 
   /** The strings that the message being composed chooses between; null outside one. */
-  @Nullable List<String> strings() {
+  @Nullable List<Object> strings() {
     return strings;
   }
 
@@ -206,12 +206,12 @@ final class MessageEmitter {
             parts.stream().map(part -> record(part, values)).toList();
         yield recorded -> rebuild(kind, each.stream().map(part -> part.apply(recorded)).toArray());
       }
-      case PartialValue.Unset _, PartialValue.Conflict _ ->
+      case PartialValue.Unset _, PartialValue.Conflict _, PartialValue.Opaque _ ->
           throw new IllegalStateException("not a value");
     };
   }
 
-  private static Object rebuild(Object kind, Object[] parts) {
+  static Object rebuild(Object kind, Object[] parts) {
     return switch (kind) {
       case PartialValue.Fields(List<String> names) -> new RecordValue(names, parts);
       case PartialValue.Text(List<String> formats) ->

@@ -66,7 +66,8 @@ sealed interface PartialValue {
   }
 
   /**
-   * Memory in the buffer whose id is {@code which}, one of {@code buffers}.
+   * Memory in the buffer whose id is {@code which}, one of {@code buffers}. In ordinary code the
+   * one buffer is the heap, and {@code which} is the handle of the memory.
    *
    * @param subscripts those that selected a view of rank 0, which is one element. They add to its
    *     offset. No variable holds such a view
@@ -121,6 +122,23 @@ sealed interface PartialValue {
       List<View> sources,
       Origin origin)
       implements ArrayLike {}
+
+  /**
+   * The same in ordinary code, where the loop that computes it chooses how to load its {@code
+   * leaves}.
+   *
+   * @param element emits the code for one position, given the element of each leaf there
+   */
+  record Fused(
+      ScalarType type,
+      List<Operand> shape,
+      Function<Function<View, Operand>, Operand> element,
+      List<View> leaves,
+      Origin origin)
+      implements ArrayLike {}
+
+  /** A Java object that ordinary code holds by a handle, and can only pass back. */
+  record Opaque(Representation.Content content, Operand handle) implements PartialValue {}
 
   /** Where a lazy array was made, and how many writes to memory had been emitted by then. */
   record Origin(List<Statement> place, int writes) {}
@@ -191,6 +209,7 @@ sealed interface PartialValue {
           choice.cases().values().stream()
               .map(PartialValue::describe)
               .collect(Collectors.joining(" or "));
+      case Opaque _ -> "a value";
       case Unset _, Conflict _ -> "no value";
     };
   }

@@ -34,7 +34,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Operators, scalar functions and conversions, as {@link Operators} defines them. */
-final class ScalarOperations {
+class ScalarOperations {
   private final PartialEvaluator pe;
   private final IrBuilder ir;
   private final Map<Operation, MathFunction> functions = new LinkedHashMap<>();
@@ -61,7 +61,7 @@ final class ScalarOperations {
     return pe.flow().dispatch(operands, typed -> operateOnKnownTypes(op, typed));
   }
 
-  private PartialValue operateOnKnownTypes(Op op, List<PartialValue> operands) {
+  PartialValue operateOnKnownTypes(Op op, List<PartialValue> operands) {
     if (operands.stream().allMatch(operand -> operand.operandType() != null)) {
       return onScalars(op, operands);
     }
@@ -158,7 +158,7 @@ final class ScalarOperations {
     return ir.temporary(new Expression.Apply(operation, operands));
   }
 
-  private MathFunction define(Operation operation) {
+  MathFunction define(Operation operation) {
     Prelude prelude = pe.fusion().prelude();
     Op op = operation.op();
     List<Variable> parameters =

@@ -6,12 +6,16 @@ import dev.heddle.nodes.runtime.ContextState;
 import dev.heddle.nodes.value.KernelValue;
 import org.graalvm.options.OptionValues;
 
-/** Evaluates kernels for one context, with the parts of it that they may need. */
+/** Evaluates kernels and ordinary code for one context, with the parts of it that they may need. */
 public record Specializer(
     OptionValues options, ContextState state, Fusion fusion, Builtins builtins) {
   /** Throws a {@link HeddleError} for a kernel that no backend may run. */
   public Residual specialize(KernelValue kernel, Signature signature, LaunchValues values) {
-    return state.withEnoughStack(
-        () -> PartialEvaluator.residualOf(this, kernel, signature, values));
+    return state.withEnoughStack(() -> KernelEvaluator.residualOf(this, kernel, signature, values));
+  }
+
+  /** Throws a {@link Refusal} for code that is to stay in the interpreter. */
+  public UnitResidual specialize(Region region) {
+    return state.withEnoughStack(() -> UnitEvaluator.residualOf(this, region));
   }
 }

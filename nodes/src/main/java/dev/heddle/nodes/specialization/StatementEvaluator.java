@@ -12,6 +12,7 @@ import dev.heddle.nodes.specialization.PartialValue.Compound;
 import dev.heddle.nodes.specialization.PartialValue.View;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.base.HeddleNode;
+import dev.heddle.nodes.tree.base.SampledNode;
 import dev.heddle.nodes.tree.base.StatementNode;
 import dev.heddle.nodes.tree.base.TargetNode;
 import dev.heddle.nodes.tree.call.CallNode;
@@ -40,7 +41,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Evaluates statement nodes. */
-final class StatementEvaluator {
+class StatementEvaluator {
   private final PartialEvaluator pe;
   private final IrBuilder ir;
 
@@ -59,10 +60,12 @@ final class StatementEvaluator {
         });
   }
 
-  private void evaluate(StatementNode wrapped) {
+  void evaluate(StatementNode wrapped) {
     ExpressionEvaluator expressions = pe.expressions();
     Node statement = HeddleNode.unwrap(wrapped);
-    if (!(statement instanceof BlockNode || statement instanceof CountedNode)) {
+    if (!(statement instanceof BlockNode
+        || statement instanceof CountedNode
+        || statement instanceof SampledNode)) {
       pe.frame().mark();
     }
     switch (statement) {
@@ -71,6 +74,7 @@ final class StatementEvaluator {
         pe.counters().count(node.counter());
         run(node.statement());
       }
+      case SampledNode node -> run(node.statement());
       case EvaluateNode node -> expressions.operand(node.expression());
       case AssignNode node ->
           assign(
@@ -82,15 +86,7 @@ final class StatementEvaluator {
       case ExtremumNode node -> extremum(node);
       case IfNode node ->
           expressions.choose(node.condition(), () -> run(node.then()), () -> run(node.otherwise()));
-      case WhileNode node ->
-          pe.flow()
-              .loop(
-                  node,
-                  () -> {
-                    expressions.choose(
-                        node.condition(), () -> PartialValue.Static.NONE, this::leaveLoop);
-                    iterate(node.body());
-                  });
+      case WhileNode node -> repeat(node, () -> {});
       case ForNode node -> forEach(node, expressions.value(node.sequence()));
       case JumpNode node ->
           throw pe.flow()
@@ -100,13 +96,13 @@ final class StatementEvaluator {
       case ReturnNode node ->
           throw pe.flow()
               .exit(
-                  pe.frame().isKernel() ? Label.Kind.FINISH : Label.Kind.RETURN,
+                  pe.frame().isOutermost() ? Label.Kind.FINISH : Label.Kind.RETURN,
                   expressions.value(node.value()));
       default -> throw new IllegalStateException("not a statement of a function: " + wrapped);
     }
   }
 
-  private void assign(TargetNode target, PartialValue value) {
+  void assign(TargetNode target, PartialValue value) {
     pe.at(
         target,
         () -> {
@@ -122,7 +118,7 @@ final class StatementEvaluator {
   }
 
   private void assignLocal(int slot, PartialValue value) {
-    if (pe.frame().isKernel() && pe.inputs().isArrayParameter(slot)) {
+    if (pe.frame().isOutermost() && pe.kernel().inputs().isArrayParameter(slot)) {
       String name = pe.frame().code().locals().get(slot);
       throw HeddleError.rule(
               "a kernel cannot assign to the name of its array parameter `" + name + "`")
@@ -131,7 +127,7 @@ final class StatementEvaluator {
     pe.frame().set(slot, value);
   }
 
-  private void unpack(List<TargetNode> targets, PartialValue value) {
+  void unpack(List<TargetNode> targets, PartialValue value) {
     if (value instanceof Compound(Object kind, List<PartialValue> parts)
         && kind == PartialValue.Plain.TUPLE) {
       if (parts.size() != targets.size()) {
@@ -191,6 +187,19 @@ final class StatementEvaluator {
               pe.expressions().operand(call.argument(1)));
       assign(node.target(), pe.at(call, () -> pe.calls().invoke(callee, arguments, List.of())));
     }
+  }
+
+  /** {@code top} is emitted before each test of the condition. */
+  void repeat(WhileNode node, Runnable top) {
+    pe.flow()
+        .loop(
+            node,
+            () -> {
+              top.run();
+              pe.expressions()
+                  .choose(node.condition(), () -> PartialValue.Static.NONE, this::leaveLoop);
+              iterate(node.body());
+            });
   }
 
   private void forEach(ForNode node, PartialValue sequence) {
@@ -255,7 +264,7 @@ final class StatementEvaluator {
                 iterate(node, pe.at(node.sequence(), () -> item.apply(ir.snapshot(counter)))));
   }
 
-  private void countTest(ForNode node, Constant taken) {
+  void countTest(ForNode node, Constant taken) {
     FileCounts.Branch test = node.iterations();
     if (test != null) {
       pe.counters().count(test, taken);
@@ -268,11 +277,11 @@ final class StatementEvaluator {
     iterate(node.body());
   }
 
-  private void iterate(StatementNode body) {
+  void iterate(StatementNode body) {
     pe.flow().block(Label.Kind.CONTINUE, () -> run(body));
   }
 
-  private PartialValue leaveLoop() {
+  PartialValue leaveLoop() {
     throw pe.flow().exit(Label.Kind.BREAK, PartialValue.Static.NONE);
   }
 }

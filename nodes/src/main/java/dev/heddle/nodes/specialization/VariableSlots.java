@@ -43,44 +43,75 @@ final class VariableSlots {
   private static final int NONE = FIRST_SCALAR + ScalarType.values().length;
   private static final int FIRST_TYPE = NONE + 1;
   private static final int OTHER = FIRST_TYPE + ScalarType.values().length;
-  private static final int FIRST_STRING = OTHER + 1;
+  private static final int FIRST_KIND = OTHER + 1;
 
   private final IrBuilder ir;
   private final String name;
   private final List<Statement> start;
   private final Map<String, Variable> variables = new HashMap<>();
-  private final @Nullable List<String> strings;
+  private final @Nullable List<Object> kinds;
+  private final boolean mixesAll;
 
-  /**
-   * Variables are zeroed in {@code start}. Given {@code strings}, which numbers them, it can choose
-   * between strings at run time; only messages may.
-   */
-  VariableSlots(IrBuilder ir, String name, List<Statement> start, @Nullable List<String> strings) {
+  /** Variables are zeroed in {@code start}. */
+  private VariableSlots(
+      IrBuilder ir,
+      String name,
+      List<Statement> start,
+      @Nullable List<Object> kinds,
+      boolean mixesAll) {
     this.ir = ir;
     this.name = name;
     this.start = start;
-    this.strings = strings;
+    this.kinds = kinds;
+    this.mixesAll = mixesAll;
   }
 
-  private int tagOf(PartialValue value) {
+  /**
+   * Given {@code strings}, which numbers them, it can choose between strings at run time; only
+   * messages may.
+   */
+  static VariableSlots inKernel(
+      IrBuilder ir, String name, List<Statement> start, @Nullable List<Object> strings) {
+    return new VariableSlots(ir, name, start, strings, false);
+  }
+
+  /** These hold any mixture of values. {@code kinds} numbers all but the scalars. */
+  static VariableSlots inUnit(
+      IrBuilder ir, String name, List<Statement> start, List<Object> kinds) {
+    return new VariableSlots(ir, name, start, kinds, true);
+  }
+
+  int tagOf(PartialValue value) {
     Operand scalar = value.scalar();
     if (scalar != null) {
       return FIRST_SCALAR + scalar.type().ordinal();
     }
-    if (value instanceof Static(String text)
-        && strings != null
-        && FIRST_STRING + strings.size() < 256) {
-      if (!strings.contains(text)) {
-        strings.add(text);
-      }
-      return FIRST_STRING + strings.indexOf(text);
-    }
+
     return switch (value) {
       case PartialValue.Unset _ -> UNSET;
       case Static(None _) -> NONE;
       case Static(TypeValue type) -> FIRST_TYPE + type.type().ordinal();
-      default -> OTHER;
+      default -> mixesAll || value instanceof Static(String _) ? numbered(value) : OTHER;
     };
+  }
+
+  private int numbered(PartialValue value) {
+    if (kinds == null) {
+      return OTHER;
+    }
+    Object kind = WordLayout.of(value).family();
+    if (!kinds.contains(kind) && FIRST_KIND + kinds.size() < 256) {
+      kinds.add(kind);
+    }
+    if (!kinds.contains(kind) && mixesAll) {
+      throw new Refusal("its variables hold too many kinds of value");
+    }
+    return kinds.contains(kind) ? FIRST_KIND + kinds.indexOf(kind) : OTHER;
+  }
+
+  /** Each kind of value that a variable may hold has parts of its own. */
+  private String within(String path, PartialValue value) {
+    return mixesAll ? path + "." + tagOf(value) : path;
   }
 
   static Constant tag(int tag) {
@@ -101,13 +132,15 @@ final class VariableSlots {
         ir.assign(payload(path, scalar.type()), scalar);
       } else if (each instanceof Compound compound) {
         for (int i = 0; i < compound.parts().size(); i++) {
-          store(path + "." + i, compound.parts().get(i));
+          store(within(path, each) + "." + i, compound.parts().get(i));
         }
       } else if (each instanceof View view) {
         List<Operand> fields = fields(view);
         for (int i = 0; i < fields.size(); i++) {
-          ir.assign(field(path, i), fields.get(i));
+          ir.assign(field(within(path, each), i), fields.get(i));
         }
+      } else if (each instanceof PartialValue.Opaque opaque) {
+        ir.assign(field(within(path, each), 0), opaque.handle());
       }
     }
   }
@@ -148,7 +181,7 @@ final class VariableSlots {
               || (next == family
                   && (next != OTHER || (first.isText() && entry.getValue().isText())))
               || (first.equals(Static.NONE) && next == FIRST_TYPE);
-      if (!fits && first != null) {
+      if (!fits && !mixesAll && first != null) {
         return conflict(first, entry.getValue());
       }
       first = entry.getValue();
@@ -171,7 +204,7 @@ final class VariableSlots {
         && x.parts().size() == y.parts().size()) {
       List<PartialValue> parts =
           IntStream.range(0, x.parts().size())
-              .mapToObj(i -> join(path + "." + i, x.parts().get(i), y.parts().get(i)))
+              .mapToObj(i -> join(within(path, a) + "." + i, x.parts().get(i), y.parts().get(i)))
               .toList();
       return parts.stream()
           .filter(Conflict.class::isInstance)
@@ -187,8 +220,10 @@ final class VariableSlots {
           Stream.concat(x.buffers().stream(), y.buffers().stream()).distinct().toList(),
           IntStream.range(0, left.size())
               .<Operand>mapToObj(
-                  i -> left.get(i).equals(right.get(i)) ? left.get(i) : field(path, i))
+                  i -> left.get(i).equals(right.get(i)) ? left.get(i) : field(within(path, a), i))
               .toList());
+    } else if (a instanceof PartialValue.Opaque) {
+      return resident(path, a);
     }
     return conflict(a, b);
   }
@@ -202,17 +237,21 @@ final class VariableSlots {
           new Compound(
               kind,
               IntStream.range(0, parts.size())
-                  .mapToObj(i -> resident(path + "." + i, parts.get(i)))
+                  .mapToObj(i -> resident(within(path, value) + "." + i, parts.get(i)))
                   .toList());
       case View view -> {
         List<Operand> fields = fields(view);
         yield view(
             view.buffers(),
             IntStream.range(0, fields.size())
-                .<Operand>mapToObj(
-                    i -> fields.get(i) instanceof Constant ? fields.get(i) : field(path, i))
+                .<Operand>mapToObj(i ->
+                    fields.get(i) instanceof Constant
+                        ? fields.get(i)
+                        : field(within(path, value), i))
                 .toList());
       }
+      case PartialValue.Opaque opaque ->
+          new PartialValue.Opaque(opaque.content(), field(within(path, value), 0));
       case Choice choice ->
           new Choice(
               discriminant(path + ".tag", ScalarType.U8),
@@ -228,6 +267,8 @@ final class VariableSlots {
       case Compound(Object kind, List<PartialValue> parts) ->
           new Compound(kind, parts.stream().map(part -> snapshot(ir, part)).toList());
       case View view -> view(view.buffers(), fields(view).stream().map(ir::snapshot).toList());
+      case PartialValue.Opaque opaque ->
+          new PartialValue.Opaque(opaque.content(), ir.snapshot(opaque.handle()));
       case Choice choice ->
           new Choice(ir.snapshot(choice.tag()), mapCases(choice, each -> snapshot(ir, each)));
       default -> value;
@@ -262,7 +303,7 @@ final class VariableSlots {
     };
   }
 
-  private static List<Operand> fields(View view) {
+  static List<Operand> fields(View view) {
     List<Operand> fields = new ArrayList<>(List.of(view.which(), view.offset()));
     for (int axis = 0; axis < view.rank(); axis++) {
       fields.add(view.shape().get(axis));
@@ -271,7 +312,7 @@ final class VariableSlots {
     return fields;
   }
 
-  private static View view(List<Buffer> buffers, List<Operand> fields) {
+  static View view(List<Buffer> buffers, List<Operand> fields) {
     IntFunction<List<Operand>> everyOther =
         first ->
             IntStream.range(1, fields.size() / 2).mapToObj(k -> fields.get(2 * k + first)).toList();

@@ -78,8 +78,7 @@ final class ViewOperations {
     }
   }
 
-  private static @Nullable PartialValue selector(
-      IndexNode node, List<@Nullable PartialValue> parts) {
+  static @Nullable PartialValue selector(IndexNode node, List<@Nullable PartialValue> parts) {
     return node.subscripts().count() == 1 && !node.subscripts().isSlice(0)
         ? parts.getFirst()
         : null;
@@ -119,8 +118,7 @@ final class ViewOperations {
     return parts;
   }
 
-  private View subscript(
-      View array, SubscriptsNode subscripts, List<@Nullable PartialValue> parts) {
+  View subscript(View array, SubscriptsNode subscripts, List<@Nullable PartialValue> parts) {
     if (subscripts.count() > array.rank()) {
       throw Shapes.tooManyIndices(subscripts.count(), subscripts.subject(), array.rank());
     }
@@ -281,7 +279,7 @@ final class ViewOperations {
             != Slice.of(from, to, stride, endless).length()) {
       return null;
     }
-    Long seen = pe.inputs().lengthUpTo(size, reach);
+    Long seen = pe.lengthUpTo(size, reach);
     return seen == null ? null : Constant.i64(Slice.of(from, to, stride, seen).length());
   }
 
@@ -306,7 +304,7 @@ final class ViewOperations {
         ir.apply(Op.ADD, ir.convert(further, ScalarType.I64), ONE));
   }
 
-  private PartialValue ofTuple(
+  PartialValue ofTuple(
       List<PartialValue> elements, SubscriptsNode subscripts, List<@Nullable PartialValue> parts) {
     if (subscripts.count() > 1) {
       throw Shapes.tooManyIndices(subscripts.count(), "a tuple", 1);
@@ -339,7 +337,7 @@ final class ViewOperations {
     return pick(elements, index, 0, length);
   }
 
-  private PartialValue pick(List<PartialValue> elements, Operand index, int from, int to) {
+  PartialValue pick(List<PartialValue> elements, Operand index, int from, int to) {
     if (to - from == 1) {
       return elements.get(from);
     }

@@ -27,6 +27,11 @@ public final class CallStack {
     return new CallStack(this, site, callee, depth + 1);
   }
 
+  /** Below so many calls in native code, which names them itself if an error passes. */
+  public CallStack deeper(int calls) {
+    return new CallStack(outer, call, function, depth + calls);
+  }
+
   public int depth() {
     return depth;
   }

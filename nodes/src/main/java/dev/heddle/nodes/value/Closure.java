@@ -6,6 +6,7 @@ import com.oracle.truffle.api.library.ExportMessage;
 import com.oracle.truffle.api.nodes.Node;
 import com.oracle.truffle.api.utilities.TriState;
 import dev.heddle.language.array.Storage;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A function, with its copies of the enclosing function's locals; null where one had no value. */
@@ -14,6 +15,12 @@ public final class Closure implements HeddleValue {
   private final FunctionCode code;
   private final @Nullable Object[] captured;
   private final Storage[] storages;
+
+  /**
+   * Native code takes a closure apart, and puts an equal one together again by this number. It is 0
+   * until then.
+   */
+  private long serial;
 
   public Closure(FunctionCode code, @Nullable Object[] captured) {
     this.code = code;
@@ -31,6 +38,28 @@ public final class Closure implements HeddleValue {
 
   public @Nullable Object[] captured() {
     return captured;
+  }
+
+  /** Gives it the next of {@code serials}, if it has no number yet. */
+  public long serial(LongSupplier serials) {
+    if (serial == 0) {
+      serial = serials.getAsLong();
+    }
+    return serial;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other
+        || (other instanceof Closure closure
+            && serial != 0
+            && serial == closure.serial
+            && code == closure.code);
+  }
+
+  @Override
+  public int hashCode() {
+    return code.hashCode();
   }
 
   /** Calls it from Java with every parameter given. */

@@ -38,6 +38,11 @@ public final class FunctionCode implements CallSite {
     this.captures = captures;
   }
 
+  /** Takes a frame's arguments, of which a program has none. */
+  public static CallStack stackOf(Object[] arguments) {
+    return arguments.length == 0 ? CallStack.EMPTY : (CallStack) arguments[CALL_STACK];
+  }
+
   public String name() {
     return parameters.function();
   }

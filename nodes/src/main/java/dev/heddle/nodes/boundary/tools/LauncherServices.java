@@ -13,6 +13,7 @@ import dev.heddle.language.syntax.PartialInput;
 import dev.heddle.nodes.execution.placement.BackendChoice;
 import dev.heddle.nodes.execution.placement.Backends;
 import dev.heddle.nodes.execution.placement.Dumps;
+import dev.heddle.nodes.execution.tiering.Explanation;
 import dev.heddle.nodes.runtime.Globals;
 import dev.heddle.nodes.value.HeddleException;
 import dev.heddle.nodes.value.KernelValue;
@@ -36,10 +37,21 @@ public final class LauncherServices implements TruffleObject {
 
   private record ServiceMethod(Function<Object[], Object> body, Class<?>... parameters) {}
 
-  public LauncherServices(Backends backends, BackendChoice choice, Dumps dumps, Globals globals) {
+  public LauncherServices(
+      Backends backends,
+      BackendChoice choice,
+      Dumps dumps,
+      Explanation explanation,
+      Globals globals) {
     ReplSymbols names = new ReplSymbols(globals);
     define("devices", _ -> backends.describe());
-    define("beginSession", _ -> done(dumps::keepSamples));
+    define(
+        "beginSession",
+        _ -> {
+          explanation.keepRecords();
+          return done(dumps::keepSamples);
+        });
+    define("explain", given -> explanation.of(given[0]), Object.class);
     define("backend", _ -> choice.kind().toString());
     define("useBackend", given -> done(() -> choice.use((String) given[0])), String.class);
     define("stage", given -> stage(dumps, given[0], (String) given[1]), Object.class, String.class);

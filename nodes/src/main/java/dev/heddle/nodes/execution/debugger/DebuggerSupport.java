@@ -99,6 +99,22 @@ public final class DebuggerSupport {
     return false;
   }
 
+  /**
+   * The same for ordinary code. An error there must unwind the interpreter's frames if the debugger
+   * pauses on it.
+   */
+  public boolean claims(List<FunctionCode> functions) {
+    if (!isAttached()) {
+      return false;
+    }
+    DebuggerSessions sessions = sessions();
+    return inspecting
+        || sessions == null
+        || sessions.stepOf(Thread.currentThread()).compareTo(DebuggerSessions.Step.CONTINUE) > 0
+        || pausesOnErrors()
+        || breaksIn(sessions, functions);
+  }
+
   private boolean breaksIn(DebuggerSessions sessions, List<FunctionCode> functions) {
     return sessions.active(Breakpoint.Kind.SOURCE_LOCATION).stream()
         .anyMatch(

@@ -18,11 +18,13 @@ import dev.heddle.nodes.library.element.ElementSet;
 import dev.heddle.nodes.runtime.HeddleOptions;
 import dev.heddle.nodes.runtime.LaunchSite;
 import dev.heddle.nodes.runtime.Launches;
+import dev.heddle.nodes.runtime.Phase;
 import dev.heddle.nodes.runtime.PlannedLaunch;
 import dev.heddle.nodes.runtime.Prelude;
 import dev.heddle.nodes.specialization.LaunchValues;
 import dev.heddle.nodes.specialization.Residual;
 import dev.heddle.nodes.specialization.Specializer;
+import dev.heddle.nodes.tree.base.NativeFrames;
 import dev.heddle.nodes.value.CallSite;
 import dev.heddle.nodes.value.CallStack;
 import dev.heddle.nodes.value.KernelCode;
@@ -40,6 +42,7 @@ public final class Launcher implements Launches {
   private final BackendChoice choice;
   private final Prelude prelude;
   private final Profile profile;
+  private final @Nullable NativeFrames frames;
   private final @Nullable RaceChecks races;
   private final Specializations versions;
   private final ElementPlanner planner;
@@ -62,7 +65,8 @@ public final class Launcher implements Launches {
     this.choice = choice;
     this.prelude = prelude;
     OptionValues options = context.env().getOptions();
-    profile = new Profile(options.get(HeddleOptions.PROFILE));
+    profile = new Profile(context.state().isSampled(), context.state()::position);
+    frames = options.get(HeddleOptions.SAMPLE_KERNELS) ? new NativeFrames() : null;
     races = RaceChecks.of(context);
     boolean isInterpreted = races != null;
     versions =
@@ -110,11 +114,23 @@ public final class Launcher implements Launches {
 
   /** A profile times every launch, which a plan does not. */
   @Nullable LaunchPlan plan(LaunchPlan.Completed completed, Object[] given, int[] order) {
-    return profile.isOn() ? null : LaunchPlan.of(context, completed, given, order);
+    return profile.isOn() || frames != null
+        ? null
+        : LaunchPlan.of(context, completed, given, order);
   }
 
   /** Null for an element kernel, and if there was nothing to run. */
   LaunchPlan.@Nullable Completed run(
+      KernelValue kernel, CallSite site, Object[] arguments, CallStack stack, boolean interpreted) {
+    Phase outer = context.state().enter(Phase.COMPILER);
+    try {
+      return prepareAndRun(kernel, site, arguments, stack, interpreted);
+    } finally {
+      context.state().enter(outer);
+    }
+  }
+
+  private LaunchPlan.@Nullable Completed prepareAndRun(
       KernelValue kernel, CallSite site, Object[] arguments, CallStack stack, boolean interpreted) {
     // Only code from a debugger can get as far as failing this.
     if (context.state().workItem() != null) {
@@ -258,15 +274,26 @@ public final class Launcher implements Launches {
     finish();
     boolean isTimed = decision.timed() || profile.isOn();
     long start = isTimed ? System.nanoTime() : 0;
+    Phase outer = context.state().enter(Phase.KERNELS);
     try {
       if (executable == null) {
         interpret(request, output);
       } else if (debugged && context.debugger().pausesOnErrors()) {
         ErrorReplay.run(context, request, output, () -> output.run(executable, launch, residual));
+      } else if (frames != null && !request.kernel().isLibrary()) {
+        frames.within(
+            request.site().node(),
+            List.of(
+                new NativeFrames.Frame(
+                    residual.kernel().name(),
+                    residual.kernel().definition(),
+                    residual.kernel().definition())),
+            _ -> output.run(executable, launch, residual));
       } else {
         output.run(executable, launch, residual);
       }
     } finally {
+      context.state().enter(outer);
       long nanos = isTimed ? System.nanoTime() - start : 0;
       if (profile.isOn()) {
         version.profile().ran(decision.backend(), nanos);
@@ -320,10 +347,7 @@ public final class Launcher implements Launches {
     return context.debugger().isAttached();
   }
 
-  /** Writes the profile, if one is asked for. */
-  public void report() {
-    if (profile.isOn()) {
-      context.console().inform(profile.report());
-    }
+  public Profile profile() {
+    return profile;
   }
 }

@@ -6,6 +6,7 @@ import dev.heddle.language.backend.BackendKind;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Obstacle;
 import dev.heddle.language.backend.Supervisor;
+import dev.heddle.language.backend.UnitBackend;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.nodes.runtime.Console;
 import dev.heddle.nodes.runtime.HeddleOptions;
@@ -46,7 +47,10 @@ public final class Backends {
     // Under gdb, a launch takes as long as the user likes.
     boolean showsProgress =
         options.get(HeddleOptions.PROGRESS) && !options.get(HeddleOptions.DEBUG);
-    watchdog = new Watchdog(showsProgress ? new ProgressLine(env.err()) : null);
+    watchdog =
+        new Watchdog(
+            showsProgress ? new ProgressLine(env.err()) : null,
+            options.get(HeddleOptions.SAMPLE_KERNELS));
   }
 
   Backend.Executable compile(BackendKind kind, Kernel kernel, Profile.Entry profile) {
@@ -60,10 +64,19 @@ public final class Backends {
         () -> profile.prepared(BackendKind.CPU, compile(BackendKind.CPU, kernel, profile), launch));
   }
 
-  <T> CompileQueue.Task<T> later(Supplier<T> work) {
+  public <T> CompileQueue.Task<T> later(Supplier<T> work) {
     // They may warn, which only this thread can.
     settings();
     return queue.submit(work);
+  }
+
+  /** Empty if LLVM cannot be loaded. */
+  public Optional<UnitBackend> units() {
+    return obstacle(BackendKind.CPU) == null ? open(BackendKind.CPU).units() : Optional.empty();
+  }
+
+  public boolean hasLoadedLlvm() {
+    return open.containsKey(BackendKind.CPU);
   }
 
   AutoGpu autoGpu() {

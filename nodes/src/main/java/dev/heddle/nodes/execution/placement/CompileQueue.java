@@ -1,10 +1,13 @@
 package dev.heddle.nodes.execution.placement;
 
+import com.oracle.truffle.api.TruffleSafepoint;
 import dev.heddle.language.diagnostic.HeddleError;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -14,7 +17,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One context's work for the compiler thread, which all contexts share. It enters none of them. */
-final class CompileQueue implements AutoCloseable {
+public final class CompileQueue implements AutoCloseable {
   private static final ThreadPoolExecutor THREAD =
       new ThreadPoolExecutor(
           0,
@@ -32,7 +35,7 @@ final class CompileQueue implements AutoCloseable {
   private final Set<Task<?>> unfinished = ConcurrentHashMap.newKeySet();
 
   /** Work that is done once, by the compiler thread or by one that cannot wait for it. */
-  static final class Task<T> {
+  public static final class Task<T> {
     private final AtomicReference<@Nullable Supplier<T>> work;
     private final CompletableFuture<T> result = new CompletableFuture<>();
 
@@ -41,12 +44,12 @@ final class CompileQueue implements AutoCloseable {
       this.work = new AtomicReference<>(work);
     }
 
-    boolean isDone() {
+    public boolean isDone() {
       return result.isDone();
     }
 
     /** Does the work here if it has not begun, since another context's may be ahead of it. */
-    T await() {
+    public T await() {
       run();
       try {
         return result.join();
@@ -55,8 +58,21 @@ final class CompileQueue implements AutoCloseable {
       }
     }
 
+    /** Waits at most so long for the compiler thread. The context can be interrupted meanwhile. */
+    public void awaitDone(Duration longest) {
+      CountDownLatch done = new CountDownLatch(1);
+      var _ = result.whenComplete((_, _) -> done.countDown());
+      long end = System.nanoTime() + longest.toNanos();
+      TruffleSafepoint.setBlockedThreadInterruptible(
+          null,
+          latch -> {
+            var _ = latch.await(end - System.nanoTime(), TimeUnit.NANOSECONDS);
+          },
+          done);
+    }
+
     /** Skips the work, or else hands its result to {@code disposal}, whenever that comes. */
-    void discard(Consumer<T> disposal) {
+    public void discard(Consumer<T> disposal) {
       skip();
       var _ = result.thenAccept(disposal);
     }

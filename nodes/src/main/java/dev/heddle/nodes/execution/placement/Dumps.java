@@ -3,10 +3,13 @@ package dev.heddle.nodes.execution.placement;
 import com.oracle.truffle.api.TruffleLanguage;
 import dev.heddle.language.backend.BackendKind;
 import dev.heddle.language.backend.Launch;
+import dev.heddle.language.backend.UnitBackend;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.ir.IrPrinter;
 import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.NativeUnit;
+import dev.heddle.language.pass.UnitPipeline;
 import dev.heddle.nodes.runtime.HeddleOptions;
 import dev.heddle.nodes.runtime.OutputFiles;
 import java.nio.charset.StandardCharsets;
@@ -70,6 +73,24 @@ public final class Dumps {
       if (source != null) {
         stages.put("source.ir", IrPrinter.print(source).getBytes(StandardCharsets.UTF_8));
       }
+      stages.forEach(
+          (extension, bytes) -> OutputFiles.write(env, "the dump", stem + extension, bytes));
+    }
+  }
+
+  /** The same for a function or loop of ordinary code, as the evaluator has left it. */
+  public void dump(NativeUnit source) {
+    UnitBackend backend = folder.isEmpty() ? null : backends.units().orElse(null);
+    if (backend != null) {
+      String stem =
+          folder
+              + "/native.line"
+              + source.definition().line()
+              + "."
+              + dumped.merge(" " + source.definition().line(), 1, Integer::sum)
+              + ".";
+      Map<String, byte[]> stages = new TreeMap<>(backend.stages(UnitPipeline.run(source)));
+      stages.put("source.ir", IrPrinter.print(source).getBytes(StandardCharsets.UTF_8));
       stages.forEach(
           (extension, bytes) -> OutputFiles.write(env, "the dump", stem + extension, bytes));
     }

@@ -4,8 +4,8 @@ import com.oracle.truffle.api.TruffleSafepoint;
 import dev.heddle.language.backend.Supervisor;
 import dev.heddle.language.diagnostic.HeddleError;
 import java.time.Duration;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,29 +18,14 @@ final class Watchdog implements Supervisor {
   private static final long TICK_MILLIS = 50;
 
   private final @Nullable ProgressLine progress;
+  private final boolean staysAtSafepoints;
   private @Nullable Activity activity;
   private @Nullable Thread thread;
   private long start;
   private boolean isTicking;
 
-  /** Apart, since a program that launches nothing need not load it. */
-  private static final class Timer {
-    static final ScheduledThreadPoolExecutor THREAD =
-        new ScheduledThreadPoolExecutor(
-            1,
-            Thread.ofPlatform()
-                .daemon()
-                .inheritInheritableThreadLocals(false)
-                .name("heddle-watchdog")
-                .factory());
-
-    static {
-      THREAD.setKeepAliveTime(1, TimeUnit.SECONDS);
-      THREAD.allowCoreThreadTimeOut(true);
-    }
-  }
-
-  Watchdog(@Nullable ProgressLine progress) {
+  Watchdog(@Nullable ProgressLine progress, boolean staysAtSafepoints) {
+    this.staysAtSafepoints = staysAtSafepoints;
     this.progress = progress;
   }
 
@@ -56,12 +41,34 @@ final class Watchdog implements Supervisor {
       if (wasInterrupted && watched.canStop()) {
         TruffleSafepoint.poll(null);
       }
-      work.run();
+      if (staysAtSafepoints && watched.canStop()) {
+        runAside(watched, work);
+      } else {
+        work.run();
+      }
     } finally {
       watch(outer, outerThread, outerStart);
       if (wasInterrupted) {
         Thread.currentThread().interrupt();
       }
+    }
+  }
+
+  /**
+   * A sampling profiler sees only a thread that can stop at a safepoint, so another one enters the
+   * native code.
+   */
+  private static void runAside(Activity watched, Runnable work) {
+    CountDownLatch done = new CountDownLatch(1);
+    CompletableFuture<Void> running =
+        CompletableFuture.runAsync(work).whenComplete((_, _) -> done.countDown());
+    try {
+      TruffleSafepoint.setBlockedThreadInterruptible(null, CountDownLatch::await, done);
+    } finally {
+      if (done.getCount() > 0) {
+        watched.stop();
+      }
+      running.join();
     }
   }
 
@@ -87,7 +94,7 @@ final class Watchdog implements Supervisor {
     isTicking = false;
     if (activity != null && thread != null) {
       tickLater();
-      if (thread.isInterrupted() && activity.canStop()) {
+      if (thread.isInterrupted() && activity.canStop() && !staysAtSafepoints) {
         activity.stop();
       } else if (progress != null) {
         progress.draw(activity, Duration.ofNanos(System.nanoTime() - start));
@@ -97,6 +104,6 @@ final class Watchdog implements Supervisor {
 
   private void tickLater() {
     isTicking = true;
-    var _ = Timer.THREAD.schedule(this::tick, TICK_MILLIS, TimeUnit.MILLISECONDS);
+    SharedTimer.schedule(this::tick, TICK_MILLIS);
   }
 }

@@ -40,6 +40,11 @@ public final class PreludeKernels {
   /** Less work than this is done before a launch has begun. */
   private static final long LEAST_WORTH_A_LAUNCH = 512;
 
+  /**
+   * What the interpreter spends on an operation besides its elements, in {@link ContextState#work}.
+   */
+  private static final long WORK_OF_A_LAUNCH = 2000;
+
   private static final int UNITS_PER_THREAD = 8;
   private static final long BETWEEN_POLLS = 1 << 12;
 
@@ -84,6 +89,7 @@ public final class PreludeKernels {
     if (elements == 0 || checksRaces || isInWorkItem()) {
       return false;
     }
+    state.addWork(WORK_OF_A_LAUNCH + (isSmall(elements) ? elements * steps : 0));
     if (isOnDevice(arrays)) {
       return launches.compilesKernels();
     }

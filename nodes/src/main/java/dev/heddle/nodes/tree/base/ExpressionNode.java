@@ -69,6 +69,7 @@ public abstract class ExpressionNode extends HeddleNode implements Instrumentabl
 
   @Override
   public WrapperNode createWrapper(ProbeNode probe) {
+    context().hotCode().instrumented();
     return new ExpressionNodeWrapper(this, this, probe);
   }
 }

@@ -36,5 +36,7 @@ public interface NodeContext {
    */
   Globals importFile(String path, Node site);
 
+  HotCode hotCode();
+
   ToolView toolView();
 }

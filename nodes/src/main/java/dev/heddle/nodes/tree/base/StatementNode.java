@@ -33,6 +33,7 @@ public abstract class StatementNode extends HeddleNode implements Instrumentable
 
   @Override
   public WrapperNode createWrapper(ProbeNode probe) {
+    context().hotCode().instrumented();
     return new StatementNodeWrapper(this, this, probe);
   }
 }

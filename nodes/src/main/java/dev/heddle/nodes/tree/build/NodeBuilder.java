@@ -11,8 +11,10 @@ import dev.heddle.nodes.runtime.CountedSlots;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.runtime.Globals;
 import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.HeatNode;
 import dev.heddle.nodes.tree.base.HeddleRootNode;
 import dev.heddle.nodes.tree.base.NodeContext;
+import dev.heddle.nodes.tree.base.SampledNode;
 import dev.heddle.nodes.tree.base.StatementNode;
 import dev.heddle.nodes.tree.base.TargetNode;
 import dev.heddle.nodes.tree.call.BodyNode;
@@ -123,7 +125,18 @@ final class NodeBuilder {
         name,
         scope.slots(),
         scope.constants(),
-        new BodyNode(span, parameters, captureSlots, scope.selfSlot(), slots, block));
+        new BodyNode(
+            span,
+            parameters,
+            captureSlots,
+            scope.selfSlot(),
+            slots,
+            scope.isTopLevel() ? null : heat(span),
+            block));
+  }
+
+  private HeatNode heat(Span span) {
+    return new HeatNode(context, slots, span);
   }
 
   private ExpressionNode lambda(Definition definition) {
@@ -136,6 +149,13 @@ final class NodeBuilder {
   }
 
   private StatementNode statement(Stmt statement) {
+    StatementNode node = plainStatement(statement);
+    return context.state().isSampled() && !inKernel && !node.span().source().isInternal()
+        ? new SampledNode(context.state(), node)
+        : node;
+  }
+
+  private StatementNode plainStatement(Stmt statement) {
     Span span = statement.span();
     return switch (statement) {
       case Stmt.Evaluate s -> new EvaluateNode(span, expressions.value(s.value()));
@@ -168,7 +188,8 @@ final class NodeBuilder {
               span,
               expressions.condition(s.condition()),
               block(s.body(), span),
-              slots.references());
+              slots.references(),
+              heat(span));
       case Stmt.For s ->
           new ForNode(
               span,
@@ -176,6 +197,7 @@ final class NodeBuilder {
               expressions.value(s.sequence()),
               block(s.body(), span),
               slots,
+              heat(span),
               scope.hidden(ForNode.SLOTS),
               counting.loop(span));
       case Stmt.Break _ -> new JumpNode(span, true);

@@ -8,6 +8,7 @@ import com.oracle.truffle.api.nodes.ExplodeLoop;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.runtime.CountedSlots;
 import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.HeatNode;
 import dev.heddle.nodes.tree.base.ReclaimNode;
 import dev.heddle.nodes.tree.base.ReturnException;
 import dev.heddle.nodes.tree.base.StatementNode;
@@ -16,6 +17,7 @@ import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.None;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** All that a call runs: it fills the frame, checks the parameters, then runs the statements. */
 public final class BodyNode extends ExpressionNode {
@@ -39,17 +41,23 @@ public final class BodyNode extends ExpressionNode {
   @Children private final ParameterNode[] parameters;
   @Child private StatementNode block;
   @Child private ReclaimNode reclaim;
+  @Child private @Nullable HeatNode heat;
 
-  /** {@code selfSlot} gets the function itself; -1 if it does not name itself. */
+  /**
+   * {@code selfSlot} gets the function itself; -1 if it does not name itself. A program has no
+   * {@code heat}.
+   */
   public BodyNode(
       Span span,
       List<ParameterNode> parameters,
       int[] captureSlots,
       int selfSlot,
       CountedSlots slots,
+      @Nullable HeatNode heat,
       StatementNode block) {
     super(span);
     this.slots = slots;
+    this.heat = heat;
     reclaim = new ReclaimNode(slots.references());
     this.parameters = parameters.toArray(ParameterNode[]::new);
     this.captureSlots = captureSlots;
@@ -81,11 +89,13 @@ public final class BodyNode extends ExpressionNode {
   /** Only before it is loaded. */
   void setRole(Role kernelPart) {
     role = kernelPart;
+    heat = null;
   }
 
   /** Only before it is loaded. */
   public void markSnippet() {
     role = Role.SNIPPET;
+    heat = null;
   }
 
   @Override
@@ -114,11 +124,18 @@ public final class BodyNode extends ExpressionNode {
 
   private Object run(VirtualFrame frame) {
     enter(frame);
+    long began = heat == null ? 0 : heat.begin();
     try {
-      block.execute(frame);
+      if (heat == null || heat.goesOn(frame, block)) {
+        block.execute(frame);
+      }
       return None.VALUE;
     } catch (ReturnException result) {
       return result.value();
+    } finally {
+      if (heat != null) {
+        heat.end(began);
+      }
     }
   }
 

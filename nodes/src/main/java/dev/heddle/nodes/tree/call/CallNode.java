@@ -183,8 +183,12 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
   }
 
   public Object invoke(VirtualFrame frame, Object function, Object[] values) {
-    Object[] own = frame.getArguments();
-    CallStack stack = own.length == 0 ? CallStack.EMPTY : (CallStack) own[FunctionCode.CALL_STACK];
+
+    return invoke(FunctionCode.stackOf(frame.getArguments()), function, values);
+  }
+
+  /** Calls a function with arguments that are already evaluated. */
+  public Object invoke(CallStack stack, Object function, Object[] values) {
     try {
       Object result =
           needsDeepStack(function, stack.depth())
@@ -262,8 +266,7 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
   private @Nullable Object[] header(Closure closure, int parameters, CallStack stack) {
     if (stack.depth() >= MAX_DEPTH) {
       CompilerDirectives.transferToInterpreter();
-      throw HeddleError.value("calls are nested more than " + MAX_DEPTH + " deep")
-          .withHint("does the recursion have a case that ends it?");
+      throw tooDeep();
     }
     @Nullable Object[] passed = new Object[FunctionCode.FIRST_PARAMETER + parameters];
     passed[FunctionCode.CALLEE] = closure;
@@ -287,5 +290,10 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
   @Override
   public boolean hasTag(Class<? extends Tag> tag) {
     return tag == StandardTags.CallTag.class || super.hasTag(tag);
+  }
+
+  public static HeddleError tooDeep() {
+    return HeddleError.value("calls are nested more than " + MAX_DEPTH + " deep")
+        .withHint("does the recursion have a case that ends it?");
   }
 }

@@ -102,7 +102,7 @@ public final class ParameterNode extends Node {
     local.executeAssign(frame, annotation == null ? value : conform(annotation, value));
   }
 
-  private Object conform(Annotation wanted, Object value) {
+  public Object conform(Annotation wanted, Object value) {
     ScalarType type = wanted.type();
     if (wanted.rank() == 0 && type != null) {
       ScalarType found = Scalars.typeOf(value);

@@ -20,7 +20,7 @@ public final class ArrayLiteralNode extends CompositeNode {
   }
 
   @Override
-  Object build(Object[] values) {
+  public Object build(Object[] values) {
     return Constructors.literal(context().fusion(), shape, values);
   }
 }

@@ -19,7 +19,7 @@ public abstract class CompositeNode extends ExpressionNode {
     return List.of(parts);
   }
 
-  abstract Object build(Object[] values);
+  public abstract Object build(Object[] values);
 
   @Override
   public final Object execute(VirtualFrame frame) {

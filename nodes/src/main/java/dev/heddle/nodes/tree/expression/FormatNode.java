@@ -21,7 +21,7 @@ public final class FormatNode extends CompositeNode {
 
   @Override
   @TruffleBoundary
-  Object build(Object[] values) {
+  public Object build(Object[] values) {
     StringBuilder text = new StringBuilder();
     for (int i = 0; i < values.length; i++) {
       text.append(Display.text(values[i], formats.get(i)));

@@ -12,7 +12,7 @@ public final class MatrixProductNode extends CompositeNode {
   }
 
   @Override
-  Object build(Object[] values) {
+  public Object build(Object[] values) {
     return Products.dot(context().fusion(), "@", values[0], values[1]);
   }
 }

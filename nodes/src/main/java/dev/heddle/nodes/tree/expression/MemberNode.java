@@ -33,6 +33,9 @@ public abstract class MemberNode extends ExpressionNode {
 
   public abstract ExpressionNode getTarget();
 
+  /** Of a target that is already evaluated. */
+  public abstract Object executeOn(Object target);
+
   public final String name() {
     return name;
   }

@@ -20,7 +20,7 @@ public final class RecordNode extends CompositeNode {
   }
 
   @Override
-  Object build(Object[] values) {
+  public Object build(Object[] values) {
     return new RecordValue(names, values);
   }
 }

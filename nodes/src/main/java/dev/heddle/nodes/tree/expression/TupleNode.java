@@ -12,7 +12,7 @@ public final class TupleNode extends CompositeNode {
   }
 
   @Override
-  Object build(Object[] values) {
+  public Object build(Object[] values) {
     return new TupleValue(values);
   }
 }

@@ -50,6 +50,10 @@ public final class IndexNode extends ExpressionNode {
     return subscripts;
   }
 
+  public @Nullable ExpressionNode group() {
+    return group;
+  }
+
   public boolean hasGroup() {
     return group != null;
   }
@@ -74,13 +78,27 @@ public final class IndexNode extends ExpressionNode {
         : withGroup(container, values, group.execute(frame));
   }
 
-  private KernelValue withRange(VirtualFrame frame, KernelValue kernel) {
+  /** For operands that are all evaluated. */
+  public Object apply(Object container, @Nullable Object[] values, @Nullable Object groupSize) {
+    if (groupSize != null) {
+      return withGroup(container, values, groupSize);
+    }
+    return container instanceof KernelValue kernel
+        ? range().apply(kernel, subscripts, values)
+        : read(container, values);
+  }
+
+  private KernelRangeNode range() {
     if (range == null) {
       CompilerDirectives.transferToInterpreterAndInvalidate();
       range = insert(new KernelRangeNode());
     }
+    return range;
+  }
+
+  private KernelValue withRange(VirtualFrame frame, KernelValue kernel) {
     try {
-      return range.execute(frame, kernel, subscripts);
+      return range().execute(frame, kernel, subscripts);
     } catch (HeddleError error) {
       throw fail(error);
     }

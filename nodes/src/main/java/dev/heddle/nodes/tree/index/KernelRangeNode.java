@@ -26,8 +26,7 @@ final class KernelRangeNode extends Node {
 
   @TruffleBoundary
   @SuppressWarnings("ReferenceEquality")
-  private KernelValue apply(
-      KernelValue kernel, SubscriptsNode subscripts, @Nullable Object[] values) {
+  KernelValue apply(KernelValue kernel, SubscriptsNode subscripts, @Nullable Object[] values) {
     if (lastResult != null && kernel == lastKernel && Arrays.equals(values, lastValues)) {
       return lastResult;
     }

@@ -50,8 +50,16 @@ public final class WriteIndexNode extends TargetNode {
 
   /** Evaluates the target and subscripts once. {@code operation} applies {@code op}. */
   public void update(VirtualFrame frame, Op op, OperationNode operation, Object value) {
-    Object container = index().target().execute(frame);
-    @Nullable Object[] values = index().subscripts().evaluate(frame);
+    update(
+        index().target().execute(frame),
+        index().subscripts().evaluate(frame),
+        op,
+        operation,
+        value);
+  }
+
+  public void update(
+      Object container, @Nullable Object[] values, Op op, OperationNode operation, Object value) {
     if (Foreign.is(container)
         || (container instanceof ArrayValue array
             && array.accumulation() == null
@@ -63,7 +71,7 @@ public final class WriteIndexNode extends TargetNode {
     }
   }
 
-  private void write(Object container, @Nullable Object[] values, Object value) {
+  public void write(Object container, @Nullable Object[] values, Object value) {
     try {
       Selection selection = index().selection(container, values);
       if (selection != null) {

@@ -16,6 +16,7 @@ import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.runtime.CountedSlots;
 import dev.heddle.nodes.runtime.References;
 import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.HeatNode;
 import dev.heddle.nodes.tree.base.StatementNode;
 import dev.heddle.nodes.tree.base.TargetNode;
 import dev.heddle.nodes.tree.coverage.FileCounts;
@@ -43,6 +44,7 @@ public final class ForNode extends StatementNode {
       ExpressionNode sequence,
       StatementNode body,
       CountedSlots slots,
+      HeatNode heat,
       int slot,
       FileCounts.@Nullable Branch iterations) {
     super(span);
@@ -51,7 +53,8 @@ public final class ForNode extends StatementNode {
     this.sequence = sequence;
     this.loop =
         Truffle.getRuntime()
-            .createLoopNode(new Iteration(variable, body, slots.references(), slot, iterations));
+            .createLoopNode(
+                new Iteration(variable, body, slots.references(), heat, slot, iterations));
   }
 
   public int slot() {
@@ -77,21 +80,39 @@ public final class ForNode extends StatementNode {
 
   @Override
   public void execute(VirtualFrame frame) {
-    Object value = sequence.execute(frame);
-    if (!(value instanceof RangeValue
-        || value instanceof TupleValue
-        || value instanceof ArrayValue)) {
-      value = foreignItems(value);
-    }
-    slots.writeObject(frame, slot, value);
+    slots.writeObject(frame, slot, items(sequence.execute(frame)));
     frame.setLong(slot + 1, 0);
     try {
-      loop.execute(frame);
+      ((Iteration) loop.getRepeatingNode()).run(loop, frame);
     } catch (HeddleError error) {
       // The array has been freed, or its arena closed.
       throw fail(error.at(sequence.span()));
     }
     slots.writeObject(frame, slot, null);
+  }
+
+  /** What the loop runs over, given the value of its sequence. */
+  public Object items(Object value) {
+    return value instanceof RangeValue || value instanceof TupleValue || value instanceof ArrayValue
+        ? value
+        : foreignItems(value);
+  }
+
+  /** Takes what {@link #items} gives. */
+  public static long count(Object items) {
+    return switch (items) {
+      case RangeValue range -> range.count() < 0 ? Long.MAX_VALUE : range.count();
+      case TupleValue tuple -> tuple.elements().length;
+      default -> ((ArrayValue) items).data().length(0);
+    };
+  }
+
+  public static Object item(Object items, long number) {
+    return switch (items) {
+      case RangeValue range -> range.start() + number * range.step();
+      case TupleValue tuple -> tuple.elements()[(int) number];
+      default -> ArrayValue.orElement(((ArrayValue) items).data().select(0, number));
+    };
   }
 
   @TruffleBoundary
@@ -121,9 +142,10 @@ public final class ForNode extends StatementNode {
         TargetNode variable,
         StatementNode body,
         References references,
+        HeatNode heat,
         int slot,
         FileCounts.@Nullable Branch iterations) {
-      super(body, references);
+      super(body, references, heat);
       this.iterations = iterations;
       this.variable = variable;
       this.slot = slot;

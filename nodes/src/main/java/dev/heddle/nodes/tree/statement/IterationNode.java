@@ -1,10 +1,12 @@
 package dev.heddle.nodes.tree.statement;
 
 import com.oracle.truffle.api.frame.VirtualFrame;
+import com.oracle.truffle.api.nodes.LoopNode;
 import com.oracle.truffle.api.nodes.Node;
 import com.oracle.truffle.api.nodes.RepeatingNode;
 import com.oracle.truffle.api.profiles.BranchProfile;
 import dev.heddle.nodes.runtime.References;
+import dev.heddle.nodes.tree.base.HeatNode;
 import dev.heddle.nodes.tree.base.ReclaimNode;
 import dev.heddle.nodes.tree.base.StatementNode;
 
@@ -15,8 +17,10 @@ abstract class IterationNode extends Node implements RepeatingNode {
   private final BranchProfile jumped = BranchProfile.create();
   @Child private StatementNode body;
   @Child private ReclaimNode reclaim;
+  @Child private HeatNode heat;
 
-  IterationNode(StatementNode body, References references) {
+  IterationNode(StatementNode body, References references, HeatNode heat) {
+    this.heat = heat;
     reclaim = new ReclaimNode(references);
     this.body = body;
   }
@@ -25,13 +29,23 @@ abstract class IterationNode extends Node implements RepeatingNode {
     return body;
   }
 
+  /** Runs {@code loop}, whose iteration this is. */
+  final void run(LoopNode loop, VirtualFrame frame) {
+    long began = heat.begin();
+    try {
+      loop.execute(frame);
+    } finally {
+      heat.end(began);
+    }
+  }
+
   /** Prepares an iteration, or says that there is none. */
   abstract boolean advance(VirtualFrame frame);
 
   @Override
   public final boolean executeRepeating(VirtualFrame frame) {
     int mark = reclaim.mark();
-    if (!advance(frame)) {
+    if (!heat.goesOn(frame, this) || !advance(frame)) {
       return false;
     }
     // The condition's temporaries, and the loop variable's last value.

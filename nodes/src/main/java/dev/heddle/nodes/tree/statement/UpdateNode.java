@@ -53,6 +53,10 @@ public final class UpdateNode extends StatementNode {
     return variable;
   }
 
+  public OperationNode operation() {
+    return operation;
+  }
+
   public ExpressionNode value() {
     return value;
   }
@@ -71,14 +75,22 @@ public final class UpdateNode extends StatementNode {
         return;
       }
       Object old = variable.execute(frame);
-      if (old instanceof ArrayValue array) {
-        inPlace.enter();
-        Elementwise.update(context().fusion(), array, op, operand);
-      } else {
-        target.executeAssign(frame, computed(operation.execute(old, operand, null)));
+      Object result = updated(old, operand);
+      if (!(old instanceof ArrayValue)) {
+        target.executeAssign(frame, result);
       }
     } catch (HeddleError error) {
       throw fail(error);
     }
+  }
+
+  /** The next value of a name. */
+  public Object updated(Object old, Object operand) {
+    if (old instanceof ArrayValue array) {
+      inPlace.enter();
+      Elementwise.update(context().fusion(), array, op, operand);
+      return old;
+    }
+    return computed(operation.execute(old, operand, null));
   }
 }

@@ -6,15 +6,21 @@ import com.oracle.truffle.api.nodes.LoopNode;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.runtime.References;
 import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.HeatNode;
 import dev.heddle.nodes.tree.base.StatementNode;
 
 /** {@code while}. */
 public final class WhileNode extends StatementNode {
   @Child private LoopNode loop;
 
-  public WhileNode(Span span, ExpressionNode condition, StatementNode body, References references) {
+  public WhileNode(
+      Span span,
+      ExpressionNode condition,
+      StatementNode body,
+      References references,
+      HeatNode heat) {
     super(span);
-    loop = Truffle.getRuntime().createLoopNode(new Iteration(condition, body, references));
+    loop = Truffle.getRuntime().createLoopNode(new Iteration(condition, body, references, heat));
   }
 
   public ExpressionNode condition() {
@@ -27,14 +33,14 @@ public final class WhileNode extends StatementNode {
 
   @Override
   public void execute(VirtualFrame frame) {
-    loop.execute(frame);
+    ((Iteration) loop.getRepeatingNode()).run(loop, frame);
   }
 
   private static final class Iteration extends IterationNode {
     @Child private ExpressionNode condition;
 
-    Iteration(ExpressionNode condition, StatementNode body, References references) {
-      super(body, references);
+    Iteration(ExpressionNode condition, StatementNode body, References references, HeatNode heat) {
+      super(body, references, heat);
       this.condition = condition;
     }
 

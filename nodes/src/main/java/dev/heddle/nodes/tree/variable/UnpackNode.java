@@ -25,6 +25,14 @@ public final class UnpackNode extends TargetNode {
   @Override
   @ExplodeLoop
   public void executeAssign(VirtualFrame frame, Object value) {
+    TupleValue tuple = checked(value);
+    for (int i = 0; i < targets.length; i++) {
+      targets[i].executeAssign(frame, tuple.elements()[i]);
+    }
+  }
+
+  /** The value, if it has an element for each target. */
+  public TupleValue checked(Object value) {
     if (!(value instanceof TupleValue tuple) || tuple.elements().length != targets.length) {
       CompilerDirectives.transferToInterpreter();
       throw fail(
@@ -34,8 +42,6 @@ public final class UnpackNode extends TargetNode {
                   : ValueKinds.of(value),
               targets.length));
     }
-    for (int i = 0; i < targets.length; i++) {
-      targets[i].executeAssign(frame, tuple.elements()[i]);
-    }
+    return tuple;
   }
 }

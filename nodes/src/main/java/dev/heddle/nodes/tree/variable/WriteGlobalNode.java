@@ -17,6 +17,14 @@ public final class WriteGlobalNode extends TargetNode {
     this.declaresConst = declaresConst;
   }
 
+  public Global global() {
+    return global;
+  }
+
+  public boolean declaresConst() {
+    return declaresConst;
+  }
+
   @Override
   public void executeAssign(VirtualFrame frame, Object value) {
     try {

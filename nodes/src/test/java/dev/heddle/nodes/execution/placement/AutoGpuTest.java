@@ -64,7 +64,8 @@ class AutoGpuTest {
       AutoGpu gpu =
           new AutoGpu(() -> Optional.of(new Buggy(bug)), given -> warnings.add(given.sentence()));
       for (int version = 0; version < 2; version++) {
-        assertTrue(gpu.compile(KERNEL, LAUNCH, new Profile(false).entry(KERNEL)).isEmpty());
+        assertTrue(
+            gpu.compile(KERNEL, LAUNCH, new Profile(false, () -> null).entry(KERNEL)).isEmpty());
       }
       assertEquals(
           List.of("the kernel `k` stays on the CPU, because of a bug in Heddle: " + bug), warnings);

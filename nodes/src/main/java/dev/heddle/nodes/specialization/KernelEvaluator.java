@@ -1,0 +1,266 @@
+package dev.heddle.nodes.specialization;
+
+import dev.heddle.language.array.Access;
+import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.ir.IrBuilder;
+import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.Label;
+import dev.heddle.language.ir.Operand;
+import dev.heddle.language.ir.Site;
+import dev.heddle.language.ir.Statement;
+import dev.heddle.language.pass.GroupUniformity;
+import dev.heddle.language.pass.Pipeline;
+import dev.heddle.language.pass.RemoveDeadCode;
+import dev.heddle.language.pass.SizeLimit;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.runtime.HeddleOptions;
+import dev.heddle.nodes.tree.call.BodyNode;
+import dev.heddle.nodes.value.KernelCode;
+import dev.heddle.nodes.value.KernelValue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Evaluates one kernel for one signature. */
+final class KernelEvaluator extends PartialEvaluator {
+  private static final int MAX_STEPS = 2_000_000;
+
+  private final KernelCode code;
+  private final IrBuilder ir;
+  private final Instrumentation probes;
+
+  private final CoverageEmitter counters;
+
+  private final KernelInputs inputs;
+  private final MessageEmitter messages;
+  private final MemoryOperations memory;
+  private final LoopCarriedArrays carriers;
+
+  private final ScalarOperations scalars;
+  private final ArrayOperations arrays;
+  private final GroupOperations groups;
+  private final CallEvaluator calls;
+  private final ExpressionEvaluator expressions;
+  private final StatementEvaluator statements;
+
+  private List<Statement> body = new ArrayList<>();
+
+  private @Nullable ElementLoop loop;
+  private final Span definition;
+  private @Nullable ScalarType resultType;
+  private int lanes;
+
+  @SuppressWarnings("NullAway") // The parts only keep `this` while they are constructed.
+  private KernelEvaluator(
+      Specializer context, KernelValue kernel, LaunchValues values, Instrumentation probes) {
+    super(context, definitionOf(kernel), probes.debugging().showsLocals());
+    code = kernel.code();
+    this.probes = probes;
+    definition = definitionOf(kernel);
+    ir = ir();
+    ir.redirect(body);
+
+    counters = new CoverageEmitter(ir, probes.counts());
+
+    inputs = new KernelInputs(ir, values, flow().placeholder());
+    messages = new MessageEmitter(this, ir);
+    memory = new MemoryOperations(this, ir);
+    carriers = new LoopCarriedArrays(ir, memory);
+
+    scalars = new ScalarOperations(this, ir);
+    arrays = new ArrayOperations(this, ir);
+    groups = new GroupOperations(this, ir, kernel.group());
+    calls = new CallEvaluator(this, ir);
+    expressions = new ExpressionEvaluator(this, ir);
+    statements = new StatementEvaluator(this, ir);
+  }
+
+  private static Span definitionOf(KernelValue kernel) {
+    return Objects.requireNonNullElse(kernel.code().call(), kernel.body().code().span());
+  }
+
+  static Residual residualOf(
+      Specializer context, KernelValue kernel, Signature signature, LaunchValues values) {
+    KernelEvaluator plain = evaluate(context, kernel, signature, values, Instrumentation.NONE);
+    GroupUniformity.check(plain.raw());
+    Kernel optimized = Pipeline.SHARED.run(plain.raw());
+    SizeLimit.check(optimized);
+    // The plain evaluation alone decides what is accepted and warned of; tools only add
+    // code.
+    Instrumentation probes = Instrumentation.of(context.options());
+    if (probes.equals(Instrumentation.NONE) || plain.definition.source().isInternal()) {
+      return plain.residual(optimized, plain.scalars.widening());
+    }
+    KernelEvaluator probed = evaluate(context, kernel, signature, values, probes);
+    return probed.residual(Pipeline.SHARED.run(probed.raw()), plain.scalars.widening());
+  }
+
+  private static KernelEvaluator evaluate(
+      Specializer context,
+      KernelValue kernel,
+      Signature signature,
+      LaunchValues values,
+      Instrumentation probes) {
+    values.keepOnlyArguments();
+    KernelEvaluator pe = new KernelEvaluator(context, kernel, values, probes);
+    pe.within(new Activation(pe, kernel.body().code(), null), () -> pe.evaluate(signature));
+    return pe;
+  }
+
+  private PartialValue evaluate(Signature signature) {
+    Activation frame = frame();
+    ControlFlowBuilder flow = flow();
+    noteCall(frame.code());
+    ElementInputs elements = code.isElementKernel() ? new ElementInputs(this, ir, signature) : null;
+    loop = elements == null ? null : elements.loop();
+    inputs.bindKernel(code, signature, frame, elements);
+    // What is generated around an element is never fused, and a debugger sees it as the closing
+    // brace.
+    Site end = new Site(frame.end(), null, true);
+    try {
+      flow.block(Label.Kind.FINISH, () -> statements.run(BodyNode.of(frame.code()).block()));
+      frame.markEnd();
+      if (loop != null) {
+        ir.moveTo(end);
+        loop.endElement();
+      }
+    } catch (ControlFlowBuilder.Ended _) {
+      // Every work-item fails or loops for ever, which the IR already says.
+    }
+    flow.throwFirstMisfit();
+    carriers.checkAliases();
+    if (loop != null) {
+      ir.moveTo(end);
+      body = loop.around(body);
+    }
+    return PartialValue.Static.NONE;
+  }
+
+  private Kernel raw() {
+    return new Kernel(
+        code.name(),
+        definition,
+        code.rank(),
+        groups.usedGroup(),
+        inputs.wordCount(),
+        inputs.buffers(),
+        code.isElementKernel(),
+        lanes,
+        code.isFastMath(),
+        probes.debugging(),
+        scalars.functions(),
+        body);
+  }
+
+  private Residual residual(Kernel kernel, @Nullable Span widening) {
+    List<Access> accesses = inputs.buffers().stream().map(memory::accessOf).toList();
+    boolean isDumped = !context().options().get(HeddleOptions.DUMP).isEmpty();
+    return new Residual(
+        kernel,
+        isDumped ? RemoveDeadCode.run(raw()) : null,
+        functions(),
+        inputs.assumptions(),
+        accesses,
+        inputs.parameterBuffers(),
+        blockElement() != null,
+        messages.table(),
+        counters.used(),
+        widening,
+        resultType,
+        groups.usesShared(),
+        groups.hasBarriers());
+  }
+
+  @Override
+  KernelEvaluator kernel() {
+    return this;
+  }
+
+  @Override
+  void checkSize(int steps) {
+    if (steps > MAX_STEPS && probes.equals(Instrumentation.NONE)) {
+      throw SizeLimit.exceeded(code.name(), "takes more than " + MAX_STEPS + " steps to evaluate");
+    }
+  }
+
+  @Override
+  VariableSlots slots(String name, List<Statement> start) {
+    return VariableSlots.inKernel(ir, name, start, name.isEmpty() ? messages.strings() : null);
+  }
+
+  @Override
+  @Nullable Long lengthUpTo(Operand length, long cap) {
+    return inputs.lengthUpTo(length, cap);
+  }
+
+  /** The current element, if a work-item takes a block of them; else null. */
+  @Nullable Operand blockElement() {
+    return loop != null && loop.hasBlocks() ? loop.element() : null;
+  }
+
+  void useLanes(int count) {
+    lanes = count;
+  }
+
+  void noteResult(ScalarType type) {
+    resultType = type;
+  }
+
+  KernelCode code() {
+    return code;
+  }
+
+  @Override
+  CoverageEmitter counters() {
+    return counters;
+  }
+
+  KernelInputs inputs() {
+    return inputs;
+  }
+
+  @Override
+  MessageEmitter messages() {
+    return messages;
+  }
+
+  @Override
+  MemoryOperations memory() {
+    return memory;
+  }
+
+  @Override
+  LoopCarriedArrays carriers() {
+    return carriers;
+  }
+
+  @Override
+  ScalarOperations scalars() {
+    return scalars;
+  }
+
+  @Override
+  ArrayOperations arrays() {
+    return arrays;
+  }
+
+  GroupOperations groups() {
+    return groups;
+  }
+
+  @Override
+  CallEvaluator calls() {
+    return calls;
+  }
+
+  @Override
+  ExpressionEvaluator expressions() {
+    return expressions;
+  }
+
+  @Override
+  StatementEvaluator statements() {
+    return statements;
+  }
+}

@@ -1,0 +1,235 @@
+package dev.heddle.nodes.specialization;
+
+import dev.heddle.language.array.Reduction;
+import dev.heddle.language.ir.Constant;
+import dev.heddle.language.ir.IrBuilder;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.builtin.Builtins;
+import dev.heddle.nodes.library.builtin.Signatures;
+import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.library.fusion.Intrinsic;
+import dev.heddle.nodes.specialization.PartialValue.View;
+import dev.heddle.nodes.tree.call.CallNode;
+import dev.heddle.nodes.value.Arguments;
+import dev.heddle.nodes.value.AtomicFunction;
+import dev.heddle.nodes.value.Builtin;
+import dev.heddle.nodes.value.Parameters;
+import dev.heddle.nodes.value.ReductionFunction;
+import dev.heddle.nodes.value.ScalarFunction;
+import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.TypeValue;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call in ordinary code of anything but a known closure. The interpreter makes it, unless the
+ * builtin has native code.
+ */
+final class UnitBuiltins {
+  private static final Representation DATA = new Representation.Boxed(Representation.Content.DATA);
+
+  private final UnitEvaluator pe;
+  private final IrBuilder ir;
+  private final List<String> names;
+  private final PartialValue callee;
+  private final Callbacks.Fallback fallback;
+
+  UnitBuiltins(UnitEvaluator pe, IrBuilder ir, CallNode node, PartialValue callee) {
+    this.pe = pe;
+    this.ir = ir;
+    this.callee = callee;
+    names = node.names();
+    Fusion fusion = pe.fusion();
+    boolean isKernel =
+        callee instanceof PartialValue.Opaque box && box.content() == Representation.Content.KERNEL;
+    String label =
+        callee instanceof PartialValue.Static(Object known)
+                && Signatures.of(known) instanceof Parameters parameters
+            ? "`" + parameters.function() + "`"
+            : isKernel ? "a launch" : "a call";
+    fallback =
+        new Callbacks.Fallback(
+            label,
+            (values, stack) ->
+                Scalars.withDefaultType(
+                    fusion.force(
+                        node.invoke(
+                            stack,
+                            Objects.requireNonNull(values[0]),
+                            List.of(values).subList(1, values.length).toArray()))),
+            this::resultOf);
+  }
+
+  PartialValue call(List<PartialValue> given) {
+    if (!(callee instanceof PartialValue.Static(Object written))) {
+      return pe.host().call(fallback, withCallee(given));
+    }
+    if (written instanceof Intrinsic intrinsic) {
+      return pe.host()
+          .operate(
+              withCallee(given),
+              fallback,
+              typed -> {
+                if (intrinsic == Intrinsic.FAIL) {
+                  throw pe.host().fail(fallback, typed);
+                }
+                return new LibraryCalls(pe, ir)
+                    .intrinsic(
+                        intrinsic, pe.calls().withDefaultTypes(typed.subList(1, typed.size())));
+              });
+    }
+    Object function = Signatures.meaning(written, given.size(), names);
+    Parameters parameters = Signatures.of(function);
+    if (parameters == null) {
+      throw pe.host().fail(fallback, withCallee(given));
+    }
+    if (function instanceof ScalarFunction(Op op)) {
+      return Signatures.applyScalar(
+          op,
+          parameters.bind(given, names).given(),
+          PartialValue::isLiteral,
+          operands -> pe.scalars().operate(op, operands));
+    }
+    if (function instanceof AtomicFunction) {
+      throw new Refusal("it calls `" + parameters.function() + "`, which works only in a kernel");
+    }
+    List<PartialValue> arguments =
+        pe.calls()
+            .withDefaultTypes(
+                Builtins.fuses(function)
+                    ? given
+                    : given.stream().map(pe.arrays()::stored).toList());
+    if (function == Builtin.ASSERT) {
+      pe.host()
+          .failUnless(
+              pe.expressions().truth(parameters.bind(arguments, names).get(0)),
+              fallback,
+              withCallee(arguments));
+      return PartialValue.Static.NONE;
+    }
+    if (function == Builtin.PRINT || function == Builtin.STR) {
+      return pe.host().call(fallback, withCallee(arguments));
+    }
+    return pe.host()
+        .operate(
+            withCallee(arguments),
+            fallback,
+            typed ->
+                direct(
+                    function,
+                    parameters.bind(typed.subList(1, typed.size()), names),
+                    new UnitConstructors(pe, ir, fallback, typed)));
+  }
+
+  private List<PartialValue> withCallee(List<PartialValue> arguments) {
+    return Stream.concat(Stream.of(callee), arguments.stream()).toList();
+  }
+
+  /** Null where there is no native code. */
+  private @Nullable PartialValue direct(
+      Object function, Arguments<PartialValue> arguments, UnitConstructors arrays) {
+    if (function instanceof TypeValue(ScalarType to)) {
+      return arguments.get(0).isText() ? null : pe.scalars().convert(arguments.get(0), to);
+    }
+    if (function instanceof ReductionFunction(Reduction reduction)) {
+      return new FusedReductions(pe, ir)
+          .reduce(reduction, KernelBuiltins.array(arguments, 0), arguments.values().get(1));
+    }
+    Builtin builtin = (Builtin) function;
+    return switch (builtin) {
+      case TYPE, LEN, RANGE, BITCAST -> new KernelBuiltins(pe, ir).primitive(builtin, arguments);
+      case ZEROS_LIKE, ROUND_UP -> new LibraryCalls(pe, ir).call(builtin, arguments);
+      case ZEROS ->
+          arrays.zeros(arrays.lengths(arguments.get(0)), KernelBuiltins.dtype(arguments, 1));
+      case ONES ->
+          arrays.full(
+              arrays.lengths(arguments.get(0)),
+              PartialValue.of(ir.convert(Constant.i64(1), KernelBuiltins.dtype(arguments, 1))));
+      case FULL -> arrays.full(arrays.lengths(arguments.get(0)), arguments.get(1));
+      case COPY -> pe.arrays().fused(KernelBuiltins.array(arguments, 0));
+      case ARANGE -> arrays.arange(arguments);
+      case RESHAPE -> arrays.reshape(view(arguments, 0), arrays.lengths(arguments.get(1)));
+      case CONCAT ->
+          arrays.concat(
+              view(arguments, 0),
+              view(arguments, 1),
+              pe.scalars().staticInteger(arguments.get(2, new PartialValue.Static(0L)), "an axis"));
+      case DOT -> new FusedReductions(pe, ir).dot("dot", arguments.get(0), arguments.get(1));
+      default -> null;
+    };
+  }
+
+  private static View view(Arguments<PartialValue> arguments, int index) {
+    return (View) KernelBuiltins.array(arguments, index);
+  }
+
+  /** Of the interpreter's call. Null if it is not known. */
+  private @Nullable Representation resultOf(List<PartialValue> operands) {
+    if (callee instanceof PartialValue.Opaque box
+        && box.content() == Representation.Content.KERNEL) {
+      pe.facts().add(UnitResidual.Trait.LAUNCHES);
+      return Representation.NONE;
+    }
+    if (!(callee instanceof PartialValue.Static(Object function))) {
+      return pe.host().onForeign(operands);
+    }
+    PartialValue first =
+        operands.size() > 1 && names.size() < operands.size() - 1
+            ? operands.get(1)
+            : PartialValue.Static.NONE;
+    if (function instanceof TypeValue(ScalarType to)
+        && (first.isText()
+            || WordLayout.of(first)
+                .equals(new Representation.Boxed(Representation.Content.STRING)))) {
+      return new Representation.Scalar(to);
+    }
+    if (function == Builtin.FREE) {
+      pe.facts().add(UnitResidual.Trait.FREES);
+    }
+    return function instanceof Builtin builtin
+        ? switch (builtin) {
+          case PRINT, SAVE, FREE -> Representation.NONE;
+          case STR -> new Representation.Boxed(Representation.Content.STRING);
+          case CLOCK -> new Representation.Scalar(ScalarType.F64);
+          case LEN, ROUND_UP -> new Representation.Scalar(ScalarType.I64);
+          case BYTES -> Representation.Array.fresh(ScalarType.U8, 1);
+          case SORT ->
+              first instanceof View array
+                  ? Representation.Array.fresh(array.type(), array.rank())
+                  : DATA;
+          case ARGSORT ->
+              first instanceof View array
+                  ? Representation.Array.fresh(ScalarType.I64, array.rank())
+                  : DATA;
+          case CUMSUM ->
+              first instanceof View array && (operands.size() == 2 || array.rank() == 1)
+                  ? Representation.Array.fresh(Reduction.SUM.result(array.type()), 1)
+                  : DATA;
+          case ZEROS,
+              ONES,
+              FULL,
+              ZEROS_LIKE,
+              COPY,
+              ARANGE,
+              LINSPACE,
+              TABULATE,
+              RESHAPE,
+              CONCAT,
+              MAP,
+              SCAN,
+              LOAD,
+              VIA,
+              WHOLE ->
+              DATA;
+          case ASARRAY -> {
+            pe.host().onForeign(List.of(first));
+            yield DATA;
+          }
+          default -> null;
+        }
+        : null;
+  }
+}
