@@ -42,6 +42,8 @@ class ReferenceCountsTest {
       strings = {
         "fn f() { a = x + 0; return a }; (f(), churn())[0][0]",
         "fn f() { return x + 0 }; (f() * 1 + churn())[0]",
+        "fn f(a, b=x + 0) { c = a; c = b; c = 0; churn(); return min(a[0], b[0]) }; f(x + 0)",
+        "fn hold() { a = x + 0; fn get() { churn(); return a[0] }; return get }; hold()()",
         "fn f(a) { a = 0; return churn() }; y = x + 0; (y, f(y))[0][0]",
         "fn f(a) { v = a[1:]; a = 0; churn(); return v }; f(x + 0)[0]",
         "for row in reshape(x, (2, 256)) { x = 0; churn(); last = row[0] }; last",

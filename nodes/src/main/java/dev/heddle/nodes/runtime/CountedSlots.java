@@ -20,12 +20,22 @@ public final class CountedSlots {
    */
   @CompilationFinal private long counted;
 
+  @CompilationFinal private long borrowed;
+
   public CountedSlots(References references) {
     this.references = references;
   }
 
   public References references() {
     return references;
+  }
+
+  /**
+   * Only while the tree is built, for a parameter or a captured copy that no statement assigns. The
+   * caller holds its value throughout the call, so it needs no count.
+   */
+  public void borrow(int slot, int slotCount) {
+    borrowed |= slotCount <= Long.SIZE ? 1L << slot : 0;
   }
 
   /** Writes any value, unboxed where Java has the type. Null leaves the slot without a value. */
@@ -46,7 +56,7 @@ public final class CountedSlots {
   }
 
   public void writeObject(Frame frame, int slot, @Nullable Object value) {
-    if (!isCounted(slot) && HeldStorages.any(value)) {
+    if (((counted | borrowed) & (1L << slot)) == 0 && HeldStorages.any(value)) {
       CompilerDirectives.transferToInterpreterAndInvalidate();
       counted |= 1L << slot;
     }
@@ -70,7 +80,7 @@ public final class CountedSlots {
   /** When the frame ends. The values stay, for tools to see. */
   @ExplodeLoop
   public void releaseAll(Frame frame) {
-    if (counted == 0 || references.isSuspended()) {
+    if (!isUsed() || references.isSuspended()) {
       return;
     }
     for (int slot = 0; slot < frame.getFrameDescriptor().getNumberOfSlots(); slot++) {
@@ -88,6 +98,11 @@ public final class CountedSlots {
         frame.setObject(slot, null);
       }
     }
+  }
+
+  /** Whether any slot has ever held a counted array. */
+  public boolean isUsed() {
+    return counted != 0;
   }
 
   private boolean isCounted(int slot) {

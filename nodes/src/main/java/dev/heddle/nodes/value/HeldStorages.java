@@ -1,6 +1,8 @@
 package dev.heddle.nodes.value;
 
+import com.oracle.truffle.api.CompilerDirectives;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.nodes.ExplodeLoop;
 import dev.heddle.language.array.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,26 +17,30 @@ public final class HeldStorages {
   /** A value with more has them pinned. */
   private static final int MOST = 16;
 
+  /** Every value without storages has this very array. */
   private static final Storage[] NONE = {};
 
   private HeldStorages() {}
 
   /** False only if counting the value would do nothing, now and later. */
   public static boolean any(@Nullable Object value) {
+    if (value instanceof Number) {
+      return false;
+    }
     if (value instanceof ArrayValue array) {
       return array.data().storage().isCounted();
     }
     if (value instanceof TupleValue tuple) {
-      return tuple.storages().length > 0;
+      return tuple.storages() != NONE;
     }
     if (value instanceof RecordValue record) {
-      return record.storages().length > 0;
+      return record.storages() != NONE;
     }
     if (value instanceof Closure closure) {
-      return closure.storages().length > 0;
+      return closure.storages() != NONE;
     }
     if (value instanceof KernelValue kernel) {
-      return kernel.binder().storages().length + kernel.body().storages().length > 0;
+      return kernel.binder().storages() != NONE || kernel.body().storages() != NONE;
     }
     return value instanceof ElementArgument
         || value instanceof Storage
@@ -61,12 +67,26 @@ public final class HeldStorages {
   }
 
   static Storage[] ofParts(@Nullable Object[] parts) {
+    if (CompilerDirectives.inCompiledCode()
+        && CompilerDirectives.isPartialEvaluationConstant(parts.length)) {
+      // The copy lets Graal keep the parts in registers on the other path.
+      return anyUnrolled(parts) ? gather(parts.clone()) : NONE;
+    }
     for (Object part : parts) {
       if (any(part)) {
         return gather(parts);
       }
     }
     return NONE;
+  }
+
+  @ExplodeLoop
+  private static boolean anyUnrolled(@Nullable Object[] parts) {
+    boolean found = false;
+    for (Object part : parts) {
+      found |= any(part);
+    }
+    return found;
   }
 
   @TruffleBoundary

@@ -35,7 +35,7 @@ public final class ReclaimNode extends Node {
     }
   }
 
-  private boolean isNeeded(int mark) {
+  public boolean isNeeded(int mark) {
     if (references.mark() == mark) {
       return false;
     }

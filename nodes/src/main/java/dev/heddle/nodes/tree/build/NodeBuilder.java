@@ -41,7 +41,10 @@ import dev.heddle.nodes.tree.variable.WriteLocalNodeGen;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.None;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the statements of one scope. */
@@ -50,6 +53,7 @@ final class NodeBuilder {
   private final Globals globals;
   private final Scope scope;
   private final CountedSlots slots;
+  private final BitSet assigned = new BitSet();
   private final ExpressionBuilder expressions;
   private final boolean inKernel;
   private final CoverageBuilder counting;
@@ -120,6 +124,10 @@ final class NodeBuilder {
             new BlockNode(
                 span, counting.block(body, heading, this::statement), true, slots.references()));
     int[] captureSlots = scope.captures().stream().mapToInt(FunctionCode.Capture::slot).toArray();
+    int slotCount = scope.slots().size();
+    IntStream.concat(parameters.stream().mapToInt(ParameterNode::slot), Arrays.stream(captureSlots))
+        .filter(slot -> !assigned.get(slot))
+        .forEach(slot -> slots.borrow(slot, slotCount));
     return new HeddleRootNode(
         context,
         name,
@@ -261,6 +269,7 @@ final class NodeBuilder {
     if (declaration != null && !declaration.equals(name.span())) {
       throw Global.reassigned(name.name(), declaration).at(name.span());
     }
+    assigned.set(scope.resolve(name.name()));
     return local(name);
   }
 

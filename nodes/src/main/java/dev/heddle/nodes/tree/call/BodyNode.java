@@ -100,8 +100,7 @@ public final class BodyNode extends ExpressionNode {
 
   @Override
   public Object execute(VirtualFrame frame) {
-    boolean isInstrumented = getParent() instanceof WrapperNode;
-    if (isInstrumented) {
+    if (slots.isUsed() && isInstrumented()) {
       slots.forgetAll(frame);
     }
     int mark = reclaim.mark();
@@ -113,13 +112,17 @@ public final class BodyNode extends ExpressionNode {
     }
     // A tool may still look at the frame, so its arrays then last until the caller's statement
     // ends.
-    if (!isInstrumented && role != Role.SNIPPET) {
+    if (reclaim.isNeeded(mark) && !isInstrumented() && role != Role.SNIPPET) {
       reclaim.execute(mark, result);
     }
-    if (role == Role.WORK_ITEM && getParent() instanceof WrapperNode) {
+    if (role == Role.WORK_ITEM && isInstrumented()) {
       throw new WorkItemEnded();
     }
     return result;
+  }
+
+  private boolean isInstrumented() {
+    return getParent() instanceof WrapperNode;
   }
 
   private Object run(VirtualFrame frame) {
