@@ -55,13 +55,7 @@ final class ResidentArrays {
   /** Evicts what it must, but none of {@code needed}. Gives 0 if that is not enough. */
   long allocate(long bytes, List<NdArray> needed) {
     long address = pool.take(bytes);
-    if (address == 0 && !copies.isEmpty()) {
-      // Garbage need not be copied back.
-      System.gc();
-      List<DeviceCopy> garbage = copies.stream().filter(copy -> copy.refersTo(null)).toList();
-      garbage.forEach(this::drop);
-      address = pool.take(bytes);
-    }
+
     for (Iterator<DeviceCopy> oldest =
             address == 0 ? List.copyOf(copies).iterator() : Collections.emptyIterator();
         address == 0 && oldest.hasNext(); ) {
