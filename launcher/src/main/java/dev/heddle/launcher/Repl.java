@@ -7,7 +7,6 @@ import java.nio.charset.CharacterCodingException;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.bytedeco.llvm.global.LLVM;
 import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.PolyglotException;
 import org.graalvm.polyglot.Value;
