@@ -137,7 +137,7 @@ final class CpuCoroutine implements UnitBackend.Coroutine {
             Math.max(
                 1,
                 Math.min(
-                    Math.min(resources.threads(), Math.ceilDiv(count, grain)),
+                    (double) Math.min(resources.threads(), Math.ceilDiv(count, grain)),
                     total / LEAST_CHUNK_COST));
     // Every share has as many chunks.
     double share = total / workers;

@@ -8,8 +8,6 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.value.HeldStorages;
-import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Scalars;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,22 +92,6 @@ public final class Global {
     Object old = value;
     value = newValue;
     references.release(old);
-  }
-
-  /**
-   * Takes the value out and releases it, for native code that keeps the variable itself until it
-   * calls {@link #set}. Meanwhile the global has no value. A const, and a value without counted
-   * arrays, stay where they are.
-   */
-  public @Nullable Object vacate() {
-    Object taken = get();
-    if (!isConst() && HeldStorages.any(taken)) {
-      if (isStable) {
-        replace(None.VALUE, false);
-      }
-      hold(null);
-    }
-    return taken;
   }
 
   /** Runs the {@code const} statement at {@code where}. Only a later source may replace it. */

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
  * How a value of ordinary code is laid out in words, where it passes to or from Java, a routine or
  * a global.
  */
+@SuppressWarnings("ClassInitializationDeadlock") // The class is first used by a context's thread.
 public sealed interface Representation {
   /** Of the result of what never returns. */
   Representation NEVER = new Either(List.of());

@@ -45,11 +45,10 @@ final class UnitBuiltins {
     Fusion fusion = pe.fusion();
     boolean isKernel =
         callee instanceof PartialValue.Opaque box && box.content() == Representation.Content.KERNEL;
+    Parameters parameters =
+        callee instanceof PartialValue.Static(Object known) ? Signatures.of(known) : null;
     String label =
-        callee instanceof PartialValue.Static(Object known)
-                && Signatures.of(known) instanceof Parameters parameters
-            ? "`" + parameters.function() + "`"
-            : isKernel ? "a launch" : "a call";
+        parameters != null ? "`" + parameters.function() + "`" : isKernel ? "a launch" : "a call";
     fallback =
         new Callbacks.Fallback(
             label,

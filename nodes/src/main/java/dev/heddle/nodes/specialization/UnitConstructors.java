@@ -129,9 +129,8 @@ final class UnitConstructors {
             arguments.has(1) ? arguments.get(0) : PartialValue.of(ZERO),
             arguments.get(1, arguments.get(0)),
             arguments.get(2, PartialValue.of(ONE)))) {
-      if (!(bound.scalar() instanceof Operand scalar
-          && scalar.type().isInteger()
-          && scalar.type() != ScalarType.U64)) {
+      Operand scalar = bound.scalar();
+      if (scalar == null || !scalar.type().isInteger() || scalar.type() == ScalarType.U64) {
         return null;
       }
       bounds.add(ir.convert(scalar, ScalarType.I64));

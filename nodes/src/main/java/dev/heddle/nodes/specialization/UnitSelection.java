@@ -161,7 +161,8 @@ final class UnitSelection {
     if (HeapMemory.isReadOnly(array)) {
       throw HeddleError.rule("the array may be read-only");
     }
-    if (op == null && isMask && given.scalar() instanceof Operand scalar) {
+    Operand scalar = given.scalar();
+    if (op == null && isMask && scalar != null) {
       blend(scalar);
       return PartialValue.Static.NONE;
     }

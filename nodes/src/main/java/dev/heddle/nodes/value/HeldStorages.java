@@ -23,6 +23,7 @@ public final class HeldStorages {
   private HeldStorages() {}
 
   /** False only if counting the value would do nothing, now and later. */
+  @SuppressWarnings("ReferenceEquality") // See NONE.
   public static boolean any(@Nullable Object value) {
     if (value instanceof Number) {
       return false;

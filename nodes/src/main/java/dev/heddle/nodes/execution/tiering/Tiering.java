@@ -151,10 +151,12 @@ public final class Tiering implements HotCode {
   /** Retires all code if a tool has come since this was last called. */
   void checkTools() {
     if (wasInstrumented.get() && wasInstrumented.getAndSet(false)) {
-      compiled.forEach(site ->
-          site.allUnits()
-              .forEach(
-                  unit -> unit.retire("a debugger or another tool began to watch the program")));
+      compiled.forEach(
+          site ->
+              site.allUnits()
+                  .forEach(
+                      unit ->
+                          unit.retire("a debugger or another tool began to watch the program")));
       if (pending != null) {
         pending.task.discard(_ -> {});
         pending = null;
@@ -258,8 +260,8 @@ public final class Tiering implements HotCode {
 
   private void compile(HotSite site, @Nullable Object[] locals) {
     Predicate<NdArray> reaches = reaches(site, null);
-    if (!site.units().isEmpty()
-        && site.units().getFirst().misfit(locals, reaches) instanceof Object misfit) {
+    Object misfit = site.units().isEmpty() ? null : site.units().getFirst().misfit(locals, reaches);
+    if (misfit != null) {
       site.missed(misfit, locals, reaches);
     }
     compiled.add(site);
@@ -278,8 +280,11 @@ public final class Tiering implements HotCode {
           new Pending(
               site,
               residual,
-              backends.later(() ->
-                  backends.units().map(backend -> CompiledUnit.MachineCode.of(backend, residual))));
+              backends.later(
+                  () ->
+                      backends
+                          .units()
+                          .map(backend -> CompiledUnit.MachineCode.of(backend, residual))));
       site.isAboutToRepeat(state.work(), 0);
       if (mode == CompileMode.ALWAYS) {
         pending.task.await();
