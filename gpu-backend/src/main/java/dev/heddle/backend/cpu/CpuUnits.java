@@ -38,7 +38,7 @@ final class CpuUnits implements UnitBackend {
 
   private static Job job(UnitModule module, Machine machine) {
     Job job = Job.forHost(module.text() + StackSwitch.undescribed(machine), machine, true);
-    return job.optimized() ? job.withPasses(UnitModule.PASSES) : job;
+    return job.optimized() ? job.withPasses(module.passes()) : job;
   }
 
   @Override

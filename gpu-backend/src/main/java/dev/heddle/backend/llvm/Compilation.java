@@ -129,7 +129,7 @@ public final class Compilation implements AutoCloseable {
     LLVMDisposeTargetData(layout);
   }
 
-  /** The emitter has already vectorized, so LLVM's vectorizers stay off. */
+  /** The emitter has already vectorized, so LLVM's vectorizers run only if they are named. */
   public void optimize(String passes) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     try {

@@ -32,11 +32,14 @@ public final class UnitModule {
   public static final int SMALL_FRAME = 4096;
 
   /** The emitter has vectorized the array loops, and every pass delays a program's first run. */
-  public static final String PASSES =
+  private static final String PASSES =
       "function(lower-expect,sroa,early-cse,simplifycfg),cgscc(inline),globaldce,"
           + "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,correlated-propagation,simplifycfg,"
           + "loop-mssa(loop-rotate,licm,simple-loop-unswitch),simplifycfg,loop(indvars,loop-deletion),gvn,"
           + "instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg)";
+
+  private static final String VECTORIZER =
+      ",function(loop-vectorize,loop-load-elim,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg)";
 
   private final NativeUnit unit;
   private final Machine machine;
@@ -74,6 +77,22 @@ public final class UnitModule {
         + SMALL_FRAME
         + "\" }\n"
         + AliasTags.metadata();
+  }
+
+  /** LLVM's passes. Its vectorizer runs only where one of the program's own loops may gain. */
+  public String passes() {
+    boolean mayGain =
+        unit.routines().stream()
+            .filter(routine -> !routine.isBounded())
+            .flatMap(routine -> Statement.all(routine.body()).stream())
+            .anyMatch(s -> s instanceof Statement.For loop && isStraight(loop));
+    return mayGain ? PASSES + VECTORIZER : PASSES;
+  }
+
+  private static boolean isStraight(Statement.For loop) {
+    List<Statement> body = Statement.all(loop.body());
+    return body.stream().noneMatch(s -> s.isLoop() || s instanceof Statement.Call)
+        && body.stream().anyMatch(s -> s.touched() != null);
   }
 
   public int functionCount() {

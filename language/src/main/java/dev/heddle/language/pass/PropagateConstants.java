@@ -108,11 +108,12 @@ final class PropagateConstants {
       case Statement.Each _, Statement.Reduce _ -> {
         statement.defined().forEach(here::remove);
         out.add(
-            statement.mapBodies(inner -> {
-              known = new HashMap<>(here);
-              known.keySet().removeAll(Set.copyOf(Statement.assigned(inner)));
-              return body(inner);
-            }));
+            statement.mapBodies(
+                inner -> {
+                  known = new HashMap<>(here);
+                  known.keySet().removeAll(Set.copyOf(Statement.assigned(inner)));
+                  return body(inner);
+                }));
         Statement.assigned(List.of(statement)).forEach(here::remove);
         known = here;
       }
@@ -140,14 +141,16 @@ final class PropagateConstants {
     if (atTop != null) {
       atTop
           .entrySet()
-          .removeIf(entry ->
-              assigned.containsKey(entry.getKey())
-                  && !Optional.of(entry.getValue()).equals(assigned.get(entry.getKey())));
+          .removeIf(
+              entry ->
+                  assigned.containsKey(entry.getKey())
+                      && !Optional.of(entry.getValue()).equals(assigned.get(entry.getKey())));
       out.add(
-          rest.mapBodies(inner -> {
-            known = new HashMap<>(atTop);
-            return body(inner);
-          }));
+          rest.mapBodies(
+              inner -> {
+                known = new HashMap<>(atTop);
+                return body(inner);
+              }));
     }
   }
 
@@ -155,7 +158,7 @@ final class PropagateConstants {
   private boolean fixesDiscriminant(
       List<Statement> body, Map<Variable, Optional<Constant>> assigned) {
     Set<Operand> read = new HashSet<>();
-    Statement.all(body).forEach(statement -> read.addAll(statement.operands()));
+    addReads(body, read);
     for (Statement statement : body) {
       if (statement instanceof Statement.Assign(Variable target, var _, var _)
           && target.role() == Variable.Role.DISCRIMINANT
@@ -167,6 +170,17 @@ final class PropagateConstants {
       }
     }
     return false;
+  }
+
+  /** Leaves out the paths that end a unit, which run once at most. */
+  private static void addReads(List<Statement> body, Set<Operand> read) {
+    if (!body.isEmpty() && body.getLast() instanceof Statement.Call call && call.endsPath()) {
+      return;
+    }
+    for (Statement statement : body) {
+      read.addAll(statement.operands());
+      statement.bodies().forEach(inner -> addReads(inner, read));
+    }
   }
 
   /**
@@ -185,10 +199,11 @@ final class PropagateConstants {
     LowerLoops lowering = new LowerLoops(ir);
     out.addAll(
         body(
-            ir.capture(() -> {
-              lowering.start(s);
-              lowering.iterate(s);
-            })));
+            ir.capture(
+                () -> {
+                  lowering.start(s);
+                  lowering.iterate(s);
+                })));
     Operand next =
         Objects.requireNonNullElse(known == null ? null : known.get(s.counter()), s.counter());
     return new Statement.For(s.counter(), next, s.end(), s.finish(), s.body(), s.site());

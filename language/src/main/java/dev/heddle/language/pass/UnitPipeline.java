@@ -29,7 +29,9 @@ public final class UnitPipeline {
               "propagate-constants", (ir, routine) -> PropagateConstants.run(ir, routine.body())),
           new Step("expand-array-loops", ExpandArrayLoops::run),
           REMOVE_DEAD_CODE,
-          onRoutines("poll-loops", PollLoops::run));
+          onRoutines("poll-loops", PollLoops::run),
+          onRoutines("split-checked-loops", SplitCheckedLoops::run),
+          REMOVE_DEAD_CODE);
 
   private UnitPipeline() {}
 
@@ -66,10 +68,11 @@ public final class UnitPipeline {
 
   private static boolean assignsBeforeReading(NativeUnit unit) {
     return unit.routines().stream()
-        .allMatch(routine -> {
-          BitSet unassigned = Liveness.of(routine.body(), List.of()).atEntry();
-          routine.parameters().forEach(parameter -> unassigned.clear(parameter.id()));
-          return unassigned.isEmpty();
-        });
+        .allMatch(
+            routine -> {
+              BitSet unassigned = Liveness.of(routine.body(), List.of()).atEntry();
+              routine.parameters().forEach(parameter -> unassigned.clear(parameter.id()));
+              return unassigned.isEmpty();
+            });
   }
 }

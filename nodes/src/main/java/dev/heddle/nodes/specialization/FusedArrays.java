@@ -81,6 +81,7 @@ final class FusedArrays extends ArrayOperations {
       return fused;
     }
     View view = computed(array);
+    pe.memory().checkReadable(view);
 
     return expression(view.type(), view.shape(), elements -> elements.apply(view), List.of(view));
   }
@@ -129,9 +130,10 @@ final class FusedArrays extends ArrayOperations {
       Map<View, Operand> loaded = new HashMap<>();
       array
           .leaves()
-          .forEach(leaf ->
-              loaded.put(
-                  leaf, pe.memory().load(Objects.requireNonNull(spread.get(leaf)), position)));
+          .forEach(
+              leaf ->
+                  loaded.put(
+                      leaf, pe.memory().load(Objects.requireNonNull(spread.get(leaf)), position)));
       return array.element().apply(leaf -> Objects.requireNonNull(loaded.get(leaf)));
     };
   }
@@ -164,6 +166,11 @@ final class FusedArrays extends ArrayOperations {
 
   @Override
   Fused elementwise(Op op, List<PartialValue> operands) {
+    for (PartialValue operand : operands) {
+      if (operand instanceof View view) {
+        pe.memory().checkReadable(view);
+      }
+    }
     List<OperandType> types = operands.stream().map(ArrayOperations::besideArray).toList();
     Operation operation = Typing.resolve(op, types);
     List<Operand> shape =

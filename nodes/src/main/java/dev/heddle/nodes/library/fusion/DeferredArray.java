@@ -28,11 +28,18 @@ public final class DeferredArray implements UncomputedArray {
     return new DeferredArray(new Term.Elements(array), array.shape());
   }
 
-  /** Null unless the value is an array, computed or not. */
+  /**
+   * Null unless the value is an array, computed or not. A freed one fails here, at its operator, so
+   * the position does not depend on what is fused.
+   */
   public static @Nullable DeferredArray from(Object value) {
-    return value instanceof DeferredArray deferred
-        ? deferred
-        : value instanceof ArrayValue array ? of(array.data()) : null;
+    if (value instanceof ArrayValue array) {
+      if (array.data().size() > 0) {
+        array.data().storage().checkUsable();
+      }
+      return of(array.data());
+    }
+    return value instanceof DeferredArray deferred ? deferred : null;
   }
 
   /** A new array, the same one each time. */
