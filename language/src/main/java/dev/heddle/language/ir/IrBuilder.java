@@ -22,6 +22,7 @@ public final class IrBuilder {
   private static final int MAX_UNROLLED = 16;
 
   private final Map<Operand, Constant> foreseen = new HashMap<>();
+  private final Map<Operand, Expression> definitions = new HashMap<>();
   private List<Statement> statements = new ArrayList<>();
   private Site site;
   private int variables;
@@ -111,8 +112,16 @@ public final class IrBuilder {
   private Variable plainTemporary(Expression value) {
     Variable result = variable("", value.type(), Variable.Role.TEMPORARY);
     emit(new Assign(result, value, site));
-
+    definitions.put(result, value);
     return result;
+  }
+
+  /** The operands of {@code op}, if this builder has made the temporary by it; else none. */
+  public List<Operand> operandsOf(Operand temporary, Op op) {
+    return definitions.get(temporary) instanceof Expression.Apply apply
+            && apply.operation().op() == op
+        ? apply.operands()
+        : List.of();
   }
 
   /** A temporary that will hold {@code expected}, unless a debugger has changed a local. */
@@ -336,10 +345,11 @@ public final class IrBuilder {
   public void repeatWhile(Supplier<Operand> condition, Runnable body) {
     Label done = new Label(Label.Kind.BREAK);
     List<Statement> iteration =
-        capture(() -> {
-          branch(condition.get(), () -> {}, () -> emit(new Statement.Exit(done, site)));
-          body.run();
-        });
+        capture(
+            () -> {
+              branch(condition.get(), () -> {}, () -> emit(new Statement.Exit(done, site)));
+              body.run();
+            });
     emit(new Statement.Block(done, List.of(new Statement.Loop(iteration, site)), site));
   }
 

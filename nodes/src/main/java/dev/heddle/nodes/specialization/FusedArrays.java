@@ -144,7 +144,7 @@ final class FusedArrays extends ArrayOperations {
       int axis = outer + view.rank() - shape.size();
       Operand length = axis < 0 ? ONE : view.shape().get(axis);
       strides.add(
-          length.equals(ONE)
+          pe.views().isAtMostOne(length)
               ? ZERO
               : length.equals(shape.get(outer))
                   ? view.strides().get(axis)
@@ -216,14 +216,16 @@ final class FusedArrays extends ArrayOperations {
   }
 
   /** An expression that is broadcast would be computed again for each row. */
-  private static boolean isComputedApart(ArrayLike array, List<Operand> shape) {
+  private boolean isComputedApart(ArrayLike array, List<Operand> shape) {
     return array instanceof Fused fused
         && !fused.leaves().isEmpty()
         && (fused.leaves().size() > MOST_LEAVES
             || fused.rank() < shape.size()
             || IntStream.range(0, shape.size())
                 .anyMatch(
-                    axis -> fused.shape().get(axis).equals(ONE) && !shape.get(axis).equals(ONE)));
+                    axis ->
+                        pe.views().isAtMostOne(fused.shape().get(axis))
+                            && !pe.views().isAtMostOne(shape.get(axis))));
   }
 
   /**

@@ -117,10 +117,7 @@ final class UnitBuiltins {
             withCallee(arguments),
             fallback,
             typed ->
-                direct(
-                    function,
-                    parameters.bind(typed.subList(1, typed.size()), names),
-                    new UnitConstructors(pe, ir, fallback, typed)));
+                direct(function, parameters.bind(typed.subList(1, typed.size()), names), typed));
   }
 
   private List<PartialValue> withCallee(List<PartialValue> arguments) {
@@ -129,7 +126,7 @@ final class UnitBuiltins {
 
   /** Null where there is no native code. */
   private @Nullable PartialValue direct(
-      Object function, Arguments<PartialValue> arguments, UnitConstructors arrays) {
+      Object function, Arguments<PartialValue> arguments, List<PartialValue> operands) {
     if (function instanceof TypeValue(ScalarType to)) {
       return arguments.get(0).isText() ? null : pe.scalars().convert(arguments.get(0), to);
     }
@@ -138,6 +135,8 @@ final class UnitBuiltins {
           .reduce(reduction, KernelBuiltins.array(arguments, 0), arguments.values().get(1));
     }
     Builtin builtin = (Builtin) function;
+    UnitConstructors arrays = new UnitConstructors(pe, ir, fallback, operands);
+    UnitSequences sequences = new UnitSequences(pe, ir, fallback, operands);
     return switch (builtin) {
       case TYPE, LEN, RANGE, BITCAST -> new KernelBuiltins(pe, ir).primitive(builtin, arguments);
       case ZEROS_LIKE, ROUND_UP -> new LibraryCalls(pe, ir).call(builtin, arguments);
@@ -156,6 +155,9 @@ final class UnitBuiltins {
               view(arguments, 0),
               view(arguments, 1),
               pe.scalars().staticInteger(arguments.get(2, new PartialValue.Static(0L)), "an axis"));
+      case SORT -> sequences.sorted(view(arguments, 0));
+      case ARGSORT -> sequences.places(view(arguments, 0));
+      case CUMSUM -> sequences.runningSums(view(arguments, 0), arguments.values().get(1));
       case DOT -> new FusedReductions(pe, ir).dot("dot", arguments.get(0), arguments.get(1));
       default -> null;
     };

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code a[mask]} and {@code a[indices]} in ordinary code, as {@link Selection} defines them. */
 final class UnitSelection {
   /** The interpreter takes one with more elements, since its kernels use all cores. */
-  private static final Constant LARGEST = Constant.i64(1 << 17);
+  private static final Constant LARGEST = Constant.i64(1 << 20);
 
   private static final Constant ZERO = Constant.i64(0);
 
@@ -117,9 +117,35 @@ final class UnitSelection {
   private View gather() {
     View result = pe.memory().allocate(array.type(), shape(), false);
     pe.memory().checkReadable(array);
-    eachElement(
-        (own, selected) -> pe.memory().store(result, selected, pe.memory().load(array, own)));
+    if (isMask && row.isEmpty()) {
+      compress(result);
+    } else {
+      eachElement(
+          (own, selected) -> pe.memory().store(result, selected, pe.memory().load(array, own)));
+    }
     return result;
+  }
+
+  /**
+   * Every element is stored, and the next overwrites it unless it was chosen, since a processor
+   * cannot foresee a branch on the mask.
+   */
+  private void compress(View result) {
+    Variable taken = ir.slot(ZERO);
+    ir.forEach(
+        selector.shape(),
+        position ->
+            ir.when(
+                ir.apply(Op.LT, taken, result.shape().getFirst()),
+                () -> {
+                  pe.memory().store(result, List.of(taken), pe.memory().load(array, position));
+                  ir.assign(
+                      taken,
+                      ir.apply(
+                          Op.ADD,
+                          taken,
+                          ir.convert(pe.memory().load(selector, position), ScalarType.I64)));
+                }));
   }
 
   /**

@@ -243,7 +243,18 @@ final class ViewOperations {
     Operand fixed = staticLength(size, low, high, step);
     List<Operand> shape = new ArrayList<>(view.shape());
     List<Operand> strides = new ArrayList<>(view.strides());
-    shape.set(axis, fixed != null ? fixed : count(start, stop, step));
+    boolean isSingle =
+        low != null
+            && high != null
+            && step.equals(ONE)
+            && ir.operandsOf(high, Op.ADD).equals(List.of(low, ONE));
+    shape.set(
+        axis,
+        fixed != null
+            ? fixed
+            : isSingle
+                ? ir.select(ir.apply(Op.LT, low, size), ONE, ZERO)
+                : count(start, stop, step));
     Operand stride = strides.set(axis, ir.apply(Op.MUL, strides.get(axis), step));
     return view.with(
         ir.apply(Op.ADD, view.offset(), ir.apply(Op.MUL, start, stride)), shape, strides);
@@ -347,5 +358,16 @@ final class ViewOperations {
             ir.apply(Op.LT, index, Constant.i64(middle)),
             () -> pick(elements, index, from, middle),
             () -> pick(elements, index, middle, to));
+  }
+
+  /** Whether a length is 1, or that of a slice such as {@code k:k + 1}, which may be empty. */
+  boolean isAtMostOne(Operand length) {
+    List<Operand> choice = ir.operandsOf(length, Op.WHERE);
+    return length.equals(ONE)
+        || (!choice.isEmpty() && isZeroOrOne(choice.get(1)) && isZeroOrOne(choice.get(2)));
+  }
+
+  private static boolean isZeroOrOne(Operand length) {
+    return length.equals(ZERO) || length.equals(ONE);
   }
 }
