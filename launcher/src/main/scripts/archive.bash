@@ -2,8 +2,8 @@
 # jvm.bash sources this. Without the archive, Heddle runs the same.
 # shellcheck shell=bash disable=SC2034,SC2154
 
-# --no-jit loads other classes, so it has an archive of its own.
-folder=quick${no_jit:+-no-jit}
+# Graal loads other classes, so it has an archive of its own.
+folder=quick${uses_graal:+-jit}
 quick=$built/$folder
 origin="$built $jdk $(<"$jdk/release")"
 
@@ -24,9 +24,9 @@ if [ ! -w "$built" ] && ! is_prepared; then
   fi
 fi
 
-if [ -n "$no_jit" ]; then
+if [ -z "$uses_graal" ]; then
   # Compiling what was hot in training would only take time from a short run.
-  quick_java=("$jdk/bin/java" -XX:+UnlockDiagnosticVMOptions -XX:-AOTReplayTraining)
+  quick_java=("$jdk/bin/java" "${runtime[@]}" -XX:+UnlockDiagnosticVMOptions -XX:-AOTReplayTraining)
 else
   # The JVM reads no archive once a module is upgraded, and a JDK has an empty module in Graal's name.
   # So this runs on a copy of the JDK without that, which finds Graal on the ordinary module path.
@@ -38,13 +38,14 @@ quick_java+=("${common[@]}" -Xlog:disable
 
 prepare() {
   rm -f "$quick/classes.aot"
-  if [ -z "$no_jit" ] && { ! has_origin || [ ! -x "$quick/jvm/bin/java" ]; }; then
+  if [ -n "$uses_graal" ] && { ! has_origin || [ ! -x "$quick/jvm/bin/java" ]; }; then
     rm -rf "$quick/jvm" "$quick/origin"
     "$jdk/bin/jlink" --output "$quick/jvm" --no-header-files --no-man-pages --add-modules \
       java.logging,java.management,java.sql,jdk.internal.vm.ci,jdk.jfr,jdk.management,jdk.unsupported || return
   fi
   "${quick_java[@]}" -XX:AOTCacheOutput="$quick/new.aot" -jar "$built/heddle-launcher.jar" \
-    ${no_jit:+"$no_jit"} --cache=off "$(dirname "${BASH_SOURCE[0]}")/training.hed" && mv "$quick/new.aot" "$quick/classes.aot"
+    ${uses_graal:+--compile=never} --cache=off "$(dirname "${BASH_SOURCE[0]}")/training.hed" ${uses_graal:+wait} &&
+    mv "$quick/new.aot" "$quick/classes.aot"
 }
 
 # Another process that finds the lock taken starts without the archive. The lock is a link to its
@@ -52,7 +53,7 @@ prepare() {
 if ! is_prepared && mkdir -p "$quick" 2>/dev/null && [ -w "$quick" ]; then
   holder=$(readlink "$quick/lock") && ! kill -0 "$holder" 2>/dev/null && rm -f "$quick/lock"
   if ln -s $$ "$quick/lock" 2>/dev/null; then
-    [ ! -t 2 ] || echo 'heddle: preparing to start quickly; this takes a quarter of a minute, once' >&2
+    [ ! -t 2 ] || echo 'heddle: preparing to start quickly; this takes up to 20 seconds, once' >&2
     prepare </dev/null >"$quick/log" 2>&1 ||
       echo "heddle: the JVM made no class archive, and will start slowly; see $quick/log" >&2
     printf '%s' "$origin" >"$quick/origin"

@@ -12,26 +12,34 @@ if [[ $OSTYPE == linux* ]]; then
   sharing+=(-XX:-PrintWarnings -XX:ThreadPriorityPolicy=1 -XX:JavaPriority10_To_OSPriority=19 -XX:CompilerThreadPriority=10)
 fi
 
-# Graal compiles guest code through JVMCI; Java code stays with HotSpot's own compilers.
-jvmci=(-XX:+UnlockExperimentalVMOptions -XX:+EnableJVMCI -XX:-UseJVMCICompiler)
-jit=("${jvmci[@]}" --upgrade-module-path "$built/jit")
-
-# The launcher itself follows a --no-jit that comes after another option's value, which this cannot
-# tell from the file's name.
-no_jit=
+# Graal's JIT slows the start, so it runs only where Heddle's own compiler is off, or where it is asked for.
+uses_graal=
+[[ ${HEDDLE_JAVA_OPTS:-}${JDK_JAVA_OPTIONS:-}${JAVA_TOOL_OPTIONS:-} != *-Dpolyglot.* ]] || uses_graal=true
+option=
 for word in "$@"; do
-  case $word in
-    --no-jit) no_jit=$word jit=(-Xshare:auto) ;;
-    run | debug | -*) ;;
+  case $option$word in
+    -e | --backend | --compile | --threads | --device | --cache | --max-memory | --dump | --debug-variants | --coverage)
+      option=$word=
+      continue
+      ;;
+    --no-jit) uses_graal= && break ;;
+    --jit | --backend=interp | --compile=never | --check-races | -g | debug | --inspect* | --dap*) uses_graal=true ;;
+    run | -*) ;;
     *) break ;;
   esac
+  option=
 done
+
+# Graal compiles guest code through JVMCI; Java code stays with HotSpot's own compilers.
+jvmci=(-XX:+UnlockExperimentalVMOptions -XX:+EnableJVMCI -XX:-UseJVMCICompiler)
+runtime=(-Dtruffle.UseFallbackRuntime=true -Dpolyglot.engine.WarnInterpreterOnly=false)
+[ -z "$uses_graal" ] || runtime=("${jvmci[@]}" --upgrade-module-path "$built/jit")
 
 common=(--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
   -XX:+UseParallelGC -XX:-UsePerfData "${sharing[@]}")
 
 # shellcheck disable=SC2206 # HEDDLE_JAVA_OPTS is a list of words.
-java=("$jdk/bin/java" "${jit[@]}" "${common[@]}" ${HEDDLE_JAVA_OPTS:-} -jar "$built/heddle-launcher.jar")
+java=("$jdk/bin/java" "${runtime[@]}" "${common[@]}" ${HEDDLE_JAVA_OPTS:-} -jar "$built/heddle-launcher.jar")
 
 # Further options, such as an agent, may need the whole JDK.
 if [ -z "${HEDDLE_JAVA_OPTS:-}" ]; then

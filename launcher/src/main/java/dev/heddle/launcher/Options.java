@@ -64,7 +64,7 @@ record Options(
             "When ordinary code is compiled: hot (the default), always or never."));
     spec.addOption(valued("--threads", "N", "CPU workers (default: all cores)."));
     spec.addOption(valued("--device", "N", "The GPU to use (default: the largest)."));
-    spec.addOption(valued("--cache", "DIR|off", "Where compiled kernels are kept."));
+    spec.addOption(valued("--cache", "DIR|off", "Where compiled code is kept."));
     spec.addOption(valued("--max-memory", "SIZE", "A cap on array memory, such as 512M or 4G."));
     spec.addOption(
         OptionSpec.builder("--profile")
@@ -72,7 +72,7 @@ record Options(
             .build());
     spec.addOption(
         OptionSpec.builder("--explain").description("Report what is slow, and why.").build());
-    spec.addOption(valued("--dump", "DIR", "Write every stage of each kernel's compilation."));
+    spec.addOption(valued("--dump", "DIR", "Write every stage of each compilation."));
     spec.addOption(
         OptionSpec.builder("-g")
             .description("Compile kernels unoptimized, with full DWARF.")
@@ -90,8 +90,12 @@ record Options(
     spec.addOption(
         OptionSpec.builder("--cpusampler").description("Print a profile at exit.").build());
     spec.addOption(
+        OptionSpec.builder("--jit")
+            .description("Let Graal compile what Heddle interprets. It starts slower.")
+            .build());
+    spec.addOption(
         OptionSpec.builder("--no-jit")
-            .description("Start faster, with ordinary code interpreted.")
+            .description("Run without Graal, whatever the other options.")
             .build());
     spec.addOption(OptionSpec.builder("-h", "--help").description("Show this help.").build());
     spec.addOption(OptionSpec.builder("--version").description("Show the version.").build());
@@ -121,12 +125,13 @@ record Options(
     return valued(name, "HOST:PORT", description + " (default: 127.0.0.1:" + port + ").")
         .toBuilder()
         .arity("0..1")
-        .preprocessor((rest, command, option, info) -> {
-          if (!"=".equals(info.get("separator"))) {
-            rest.push(port);
-          }
-          return false;
-        })
+        .preprocessor(
+            (rest, command, option, info) -> {
+              if (!"=".equals(info.get("separator"))) {
+                rest.push(port);
+              }
+              return false;
+            })
         .build();
   }
 
@@ -146,11 +151,12 @@ record Options(
       throw new UsageException("give a file to run, or code with -e");
     }
     Map<String, String> context = new HashMap<>();
-    CONTEXT_OPTIONS.forEach((flag, option) -> {
-      if (parsed.hasMatchedOption(flag)) {
-        context.put(option, String.valueOf(parsed.matchedOption(flag).<Object>getValue()));
-      }
-    });
+    CONTEXT_OPTIONS.forEach(
+        (flag, option) -> {
+          if (parsed.hasMatchedOption(flag)) {
+            context.put(option, String.valueOf(parsed.matchedOption(flag).<Object>getValue()));
+          }
+        });
     if (parsed.hasMatchedOption("--cpusampler")) {
       context.put("heddle.SampleKernels", "true");
     }

@@ -69,7 +69,7 @@ final class HeddleContext implements NodeContext {
     boundary = new HostBoundary(this, trees, globals);
     imports = new Imports(trees, boundary, env, () -> new Globals(predefined, state.references()));
     Prelude prelude =
-        new Prelude(imports::loadPrelude, math -> MathCompiler.compile(specializer(), math));
+        new Prelude(state, imports::loadPrelude, math -> MathCompiler.compile(specializer(), math));
 
     backends = new Backends(env, console);
     choice = new BackendChoice(env.getOptions(), backends, console);
@@ -109,10 +109,11 @@ final class HeddleContext implements NodeContext {
 
   void close() {
     try {
-      state.close(() -> {
-        tiering.close();
-        backends.close();
-      });
+      state.close(
+          () -> {
+            tiering.close();
+            backends.close();
+          });
     } catch (HeddleError error) {
       // The context can throw no more, and a launch has reported what broke the device.
       env.getLogger("backends").fine(error.sentence());

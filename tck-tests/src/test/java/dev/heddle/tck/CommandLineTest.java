@@ -95,9 +95,10 @@ class CommandLineTest {
         Run.heddle("--dump", dump.toString(), "-e", KERNEL + "; k(a); k(zeros(2, u8))").status());
     List<String> expected =
         Stream.of("k.1.", "k.2.")
-            .flatMap(stem ->
-                Stream.of("ir", "ll", "o", "opt.ll", "ptx", "s", "schedule", "source.ir")
-                    .map(stem::concat))
+            .flatMap(
+                stem ->
+                    Stream.of("ir", "ll", "o", "opt.ll", "ptx", "s", "schedule", "source.ir")
+                        .map(stem::concat))
             .toList();
     try (Stream<Path> files = Files.list(dump)) {
       assertEquals(expected, files.map(file -> file.getFileName().toString()).sorted().toList());
@@ -127,7 +128,10 @@ class CommandLineTest {
   void theScriptStartsTheJit() throws IOException, InterruptedException {
     ProcessBuilder command =
         new ProcessBuilder(
-            Run.ROOT.resolve("heddle").toString(), "-e", "for i in range(300000) { }");
+            Run.ROOT.resolve("heddle").toString(),
+            "--compile=never",
+            "-e",
+            "for i in range(300000) { }");
     command
         .environment()
         .put(
@@ -137,21 +141,25 @@ class CommandLineTest {
     assertTrue(run.err().contains("opt done"), run.err());
   }
 
-  @Test
-  void noJitCompilesNoOrdinaryCodeAndIsQuiet() throws IOException, InterruptedException {
-    ProcessBuilder command =
-        new ProcessBuilder(
-            Run.ROOT.resolve("heddle").toString(),
-            "--threads",
-            "1",
-            "--no-jit",
-            "-e",
-            "for i in range(300000) { }; print(i)");
+  @ParameterizedTest
+  @CsvSource({
+    "run, false",
+    "--jit, true",
+    "--threads 1 --backend interp, true",
+    "--check-races, true",
+    "--backend=interp --threads 1 --no-jit, false",
+    "--backend=cpu, false"
+  })
+  void graalRunsOnlyWhereHeddleCompilesNothingOrItIsAskedFor(String options, boolean runs)
+      throws IOException, InterruptedException {
+    ProcessBuilder command = new ProcessBuilder(Run.ROOT.resolve("heddle").toString());
+    command.command().addAll(List.of(options.split(" ")));
+    command.command().addAll(List.of("-e", "print(7)", "word", "--jit"));
     command.environment().put("HEDDLE_JAVA_OPTS", "-Xlog:class+load");
     Run run = Run.process(command);
     assertEquals("", run.err());
-    assertTrue(run.out().contains("\n299999\n"));
-    assertFalse(run.out().contains("OptimizedCallTarget"));
+    assertTrue(run.out().contains("\n7\n"));
+    assertEquals(runs, run.out().contains("OptimizedCallTarget"));
   }
 
   @Test

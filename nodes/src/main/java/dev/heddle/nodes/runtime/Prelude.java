@@ -14,13 +14,17 @@ import org.jspecify.annotations.Nullable;
  * The functions written in Heddle that every backend shares. A file loads when it is first used.
  */
 public final class Prelude {
+  private final ContextState state;
   private final Function<String, Globals> files;
 
   private final Function<Operation, LongBinaryOperator> mathCompiler;
 
   /** {@code files} gives the globals of one of the prelude's files. */
   public Prelude(
-      Function<String, Globals> files, Function<Operation, LongBinaryOperator> mathCompiler) {
+      ContextState state,
+      Function<String, Globals> files,
+      Function<Operation, LongBinaryOperator> mathCompiler) {
+    this.state = state;
     this.files = files;
     this.mathCompiler = mathCompiler;
   }
@@ -28,6 +32,10 @@ public final class Prelude {
   /** Null unless the operation is a math function. */
   public @Nullable TieredMath tiered(Operation operation) {
     return operation.op().isMathFunction() ? new TieredMath(this, operation) : null;
+  }
+
+  void addWork(long work) {
+    state.addWork(work);
   }
 
   LongBinaryOperator compile(Operation operation) {

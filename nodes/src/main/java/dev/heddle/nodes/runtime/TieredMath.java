@@ -16,6 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TieredMath {
   private static final int COLD_CALLS = 1000;
+
+  /** In {@link ContextState#work}. The prelude's nodes do not count their own. */
+  private static final int WORK_OF_A_COLD_CALL = 500;
+
   private static final Map<Operation, State> STATES = new ConcurrentHashMap<>();
 
   private final Prelude prelude;
@@ -46,6 +50,7 @@ public final class TieredMath {
       state.calls = 0;
       state.bytecode = prelude.compile(operation);
     }
+    prelude.addWork(WORK_OF_A_COLD_CALL);
     Closure function = prelude.math(operation);
     ScalarType type = operation.first();
     Object x = Scalars.box(type, a);

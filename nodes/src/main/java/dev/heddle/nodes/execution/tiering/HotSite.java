@@ -107,14 +107,15 @@ final class HotSite {
    * since}. A loop counts for less the more is around it, so that the outermost hot one is
    * compiled.
    */
-  boolean isHot(long now, long since, long threshold) {
+  boolean isHot(long now, long since, long threshold, @Nullable Object[] locals) {
     if (epoch != since) {
       epoch = since;
       totalBefore = heat.total();
     }
     long run =
         isLoop
-            ? Math.max(0, since - heat.start()) + (isNested ? 8 : 1) * threshold
+            ? Math.max(0, since - heat.start())
+                + (isNested ? 8 * threshold : threshold / headStart(locals))
             : Long.MAX_VALUE;
     long all = totalBefore + (isNested ? 16 : isLoop ? 4 : 2) * threshold;
     if (units.isEmpty()) {
@@ -123,6 +124,15 @@ final class HotSite {
       heat.askAt(0, 0, now + (256L << Math.min(8, misses++)));
     }
     return now - heat.start() >= run || heat.total() >= all;
+  }
+
+  /** How many times sooner a loop is hot because nearly all of its iterations are still to come. */
+  private long headStart(@Nullable Object[] locals) {
+    return node instanceof ForNode loop
+            && locals[loop.slot()] instanceof Object items
+            && locals[loop.slot() + 1] instanceof Long done
+        ? Math.clamp(ForNode.count(items) / 16 / Math.max(1, done), 1, 6)
+        : 1;
   }
 
   /**

@@ -43,7 +43,7 @@ public final class Tiering implements HotCode {
   private static final long HOT = 300_000;
 
   /** A short program must not wait for LLVM to load. */
-  private static final long HOT_WITHOUT_LLVM = 5 * HOT;
+  private static final long HOT_WITHOUT_LLVM = 2 * HOT;
 
   /** A shorter run is over before native code has been entered. */
   private static final long SHORTEST_RUN = 200;
@@ -191,18 +191,19 @@ public final class Tiering implements HotCode {
     }
     installIfDone();
     Entry entry = entry(site, locals);
-    if (entry == null && site.refusedBecause() == null && isDue(site, now)) {
+    if (entry == null && site.refusedBecause() == null && isDue(site, now, locals)) {
       compile(site, locals);
       return mode == CompileMode.ALWAYS ? entry(site, locals) : null;
     }
     return entry;
   }
 
-  private boolean isDue(HotSite site, long now) {
+  private boolean isDue(HotSite site, long now, @Nullable Object[] locals) {
     if (mode == CompileMode.ALWAYS) {
       return true;
     }
-    if (!site.isHot(now, epoch, environment.backends().hasLoadedLlvm() ? HOT : HOT_WITHOUT_LLVM)) {
+    if (!site.isHot(
+        now, epoch, environment.backends().hasLoadedLlvm() ? HOT : HOT_WITHOUT_LLVM, locals)) {
       return false;
     }
     boolean isShort = site.workPerRun(now) < SHORTEST_RUN;
@@ -267,6 +268,11 @@ public final class Tiering implements HotCode {
     compiled.add(site);
     Phase outer = state.enter(Phase.COMPILER);
     try {
+      Backends backends = environment.backends();
+      if (!backends.hasLoadedLlvm()) {
+        // LLVM loads while the partial evaluator works.
+        var _ = backends.later(backends::units);
+      }
       UnitResidual residual = specializer.get().specialize(site.region(locals, reaches));
       if (environment.debugger().claims(residual.functions())) {
         throw new Refusal(Refusal.WATCHED);
@@ -274,8 +280,6 @@ public final class Tiering implements HotCode {
       checkWorth(residual, locals);
       site.startCompilation();
       dumps.dump(residual.unit());
-      Backends backends = environment.backends();
-
       pending =
           new Pending(
               site,
