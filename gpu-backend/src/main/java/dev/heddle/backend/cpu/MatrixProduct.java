@@ -84,6 +84,10 @@ final class MatrixProduct {
         down++;
       }
     }
+    // With several tiles each, the others can make up for a worker that is late or slow.
+    while (workers > 1 && across * down < 4L * workers && columns / across >= 4 * panel) {
+      across *= 2;
+    }
     long width = panel * Math.ceilDiv(columns, across * panel);
     long height = ProductEmitter.ROWS * Math.ceilDiv(rows, down * ProductEmitter.ROWS);
     long perRow = Math.ceilDiv(columns, width);

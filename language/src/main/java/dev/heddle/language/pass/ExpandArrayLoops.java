@@ -78,10 +78,11 @@ final class ExpandArrayLoops {
 
   private static boolean isAtMost(List<Operand> shape, int most) {
     return shape.stream()
-            .mapToDouble(length ->
-                length instanceof Constant(var _, long n)
-                    ? Math.max(1, n)
-                    : Double.POSITIVE_INFINITY)
+            .mapToDouble(
+                length ->
+                    length instanceof Constant(var _, long n)
+                        ? Math.max(1, n)
+                        : Double.POSITIVE_INFINITY)
             .reduce(1, (a, b) -> a * b)
         <= most;
   }
@@ -136,8 +137,8 @@ final class ExpandArrayLoops {
   }
 
   /**
-   * Each line fills vectors by itself. One that is long enough for all cores must be reduced from
-   * the unit's own thread.
+   * Each line fills vectors by itself, or if it is short, one lane of them. One that is long enough
+   * for all cores must be reduced from the unit's own thread.
    */
   private void alongLines(Statement.Each each, LoopNest nest, Operand length) {
     Outliner.Outlined routine =
@@ -145,16 +146,38 @@ final class ExpandArrayLoops {
             "lines",
             2,
             range -> {
-              nest.visit(
-                  range.getFirst(),
-                  range.getLast(),
-                  false,
-                  (position, _, assumed) ->
-                      nest.copy(position, assumed).statements().forEach(this::statement));
+              ir.branch(
+                  callsMath(each)
+                      ? Constant.FALSE
+                      : ir.apply(Op.LE, length, Constant.i64(SumOrder.SHORT)),
+                  () ->
+                      nest.visitGathering(
+                          range.getFirst(),
+                          range.getLast(),
+                          (position, _, assumed) ->
+                              ExpandReductions.runOnShortLines(
+                                      ir, nest.copy(position, assumed).statements())
+                                  .forEach(ir::emit)),
+                  () ->
+                      nest.visit(
+                          range.getFirst(),
+                          range.getLast(),
+                          false,
+                          (position, _, assumed) ->
+                              nest.copy(position, assumed).statements().forEach(this::statement)));
               return List.of();
             });
     Operand isShared = ir.apply(Op.GT, length, Constant.i64(VectorReductions.LONGEST_SERIAL));
     outliner.callInParallel(
         routine, 1, ir.size(each.shape()), ir.select(isShared, Constant.i64(0), nest.cost()));
+  }
+
+  /** A second copy of a math function would take long to compile. */
+  private static boolean callsMath(Statement.Each each) {
+    return Statement.all(each.body()).stream()
+        .anyMatch(
+            s ->
+                s instanceof Statement.Assign(var _, Expression.Apply apply, var _)
+                    && apply.operation().op().isMathFunction());
   }
 }

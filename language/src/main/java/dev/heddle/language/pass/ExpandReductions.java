@@ -25,8 +25,10 @@ final class ExpandReductions {
 
   private final IrBuilder ir;
   private final Runnable checkSize;
+  private final boolean areShort;
 
-  private ExpandReductions(IrBuilder ir, Runnable checkSize) {
+  private ExpandReductions(IrBuilder ir, Runnable checkSize, boolean areShort) {
+    this.areShort = areShort;
     this.ir = ir;
     this.checkSize = checkSize;
   }
@@ -37,12 +39,17 @@ final class ExpandReductions {
     }
     IrBuilder ir = new IrBuilder(kernel);
     return kernel.withBody(
-        new ExpandReductions(ir, () -> SizeLimit.check(kernel, ir)).body(kernel.body()));
+        new ExpandReductions(ir, () -> SizeLimit.check(kernel, ir), false).body(kernel.body()));
   }
 
   /** For statements whose reductions do not nest, so that their code cannot multiply. */
   static List<Statement> run(IrBuilder ir, List<Statement> statements) {
-    return new ExpandReductions(ir, () -> {}).body(statements);
+    return new ExpandReductions(ir, () -> {}, false).body(statements);
+  }
+
+  /** The same where no line has more than {@link SumOrder#SHORT} elements. */
+  static List<Statement> runOnShortLines(IrBuilder ir, List<Statement> statements) {
+    return new ExpandReductions(ir, () -> {}, true).body(statements);
   }
 
   /** What was lost when {@code total + block} became {@code next}; zero if that is not finite. */
@@ -80,7 +87,8 @@ final class ExpandReductions {
       return position(reduction, type, each(shape, element));
     }
     return switch (reduce.extent()) {
-      case LINE -> line(reduce, element);
+      case LINE ->
+          areShort ? inOrder(reduction, type, each(shape, element)) : line(reduce, element);
       case UNTILED_LINE -> untiled(reduce, element);
       case RUN -> run(reduction, type, shape.getFirst(), k -> element.apply(List.of(k)));
     };
@@ -222,24 +230,25 @@ final class ExpandReductions {
     List<Variable> lanes = slots(SumOrder.LINE_LANES, identity);
     Variable total = ir.slot(identity);
     Variable taken = ir.slot(Constant.i64(0));
-    each.accept(value -> {
-      take(combiner, lanes.getFirst(), value);
-      take(Op.ADD, taken, Constant.i64(1));
-      ir.when(
-          ir.apply(Op.LE, taken, main),
-          () -> {
-            Operand first = ir.snapshot(lanes.getFirst());
-            for (int lane = 1; lane < lanes.size(); lane++) {
-              ir.assign(lanes.get(lane - 1), lanes.get(lane));
-            }
-            ir.assign(lanes.getLast(), first);
-            Operand inBlock = ir.apply(Op.AND, taken, Constant.i64(SumOrder.LINE_BLOCK - 1));
-            Operand isFull = ir.apply(Op.EQ, inBlock, Constant.i64(0));
-            ir.when(
-                ir.apply(Op.OR, isFull, ir.apply(Op.EQ, taken, main)),
-                () -> endBlock(combiner, identity, total, lanes));
-          });
-    });
+    each.accept(
+        value -> {
+          take(combiner, lanes.getFirst(), value);
+          take(Op.ADD, taken, Constant.i64(1));
+          ir.when(
+              ir.apply(Op.LE, taken, main),
+              () -> {
+                Operand first = ir.snapshot(lanes.getFirst());
+                for (int lane = 1; lane < lanes.size(); lane++) {
+                  ir.assign(lanes.get(lane - 1), lanes.get(lane));
+                }
+                ir.assign(lanes.getLast(), first);
+                Operand inBlock = ir.apply(Op.AND, taken, Constant.i64(SumOrder.LINE_BLOCK - 1));
+                Operand isFull = ir.apply(Op.EQ, inBlock, Constant.i64(0));
+                ir.when(
+                    ir.apply(Op.OR, isFull, ir.apply(Op.EQ, taken, main)),
+                    () -> endBlock(combiner, identity, total, lanes));
+              });
+        });
     return ir.apply(combiner, total, lanes.getFirst());
   }
 
@@ -365,14 +374,15 @@ final class ExpandReductions {
     Variable best = ir.slot(new Constant(type, reduction.identity(type)));
     Variable position = ir.slot(Constant.i64(0));
     Variable count = ir.slot(Constant.i64(0));
-    each.accept(value -> {
-      Operand firstNan =
-          ir.apply(Op.AND, ir.apply(Op.NE, value, value), ir.apply(Op.EQ, best, best));
-      Operand wins = ir.apply(Op.OR, ir.apply(reduction.combiner(), value, best), firstNan);
-      ir.assign(best, ir.select(wins, value, best));
-      ir.assign(position, ir.select(wins, count, position));
-      ir.assign(count, ir.apply(Op.ADD, count, Constant.i64(1)));
-    });
+    each.accept(
+        value -> {
+          Operand firstNan =
+              ir.apply(Op.AND, ir.apply(Op.NE, value, value), ir.apply(Op.EQ, best, best));
+          Operand wins = ir.apply(Op.OR, ir.apply(reduction.combiner(), value, best), firstNan);
+          ir.assign(best, ir.select(wins, value, best));
+          ir.assign(position, ir.select(wins, count, position));
+          ir.assign(count, ir.apply(Op.ADD, count, Constant.i64(1)));
+        });
     return ir.snapshot(position);
   }
 }

@@ -179,7 +179,20 @@ final class LoopNest {
 
   /** Visits the positions whose numbers are from {@code begin} up to {@code end}. */
   void visit(Operand begin, Operand end, boolean isVector, Visitor visitor) {
-    Map<Operand, Constant> assumed = assumptions(1);
+    visit(begin, end, isVector, assumptions(1), visitor);
+  }
+
+  /** The same on vectors whatever the strides, so that each lane may load its own element. */
+  void visitGathering(Operand begin, Operand end, Visitor visitor) {
+    visit(begin, end, true, Map.of(), visitor);
+  }
+
+  private void visit(
+      Operand begin,
+      Operand end,
+      boolean isVector,
+      Map<Operand, Constant> assumed,
+      Visitor visitor) {
     rows(
         merged(),
         begin,

@@ -45,6 +45,9 @@ public final class PreludeKernels {
    */
   private static final long WORK_OF_A_LAUNCH = 2000;
 
+  /** The same for a large one, after which Java finds the caches empty. */
+  private static final long WORK_OF_A_LARGE_LAUNCH = 12_000;
+
   private static final int UNITS_PER_THREAD = 8;
   private static final long BETWEEN_POLLS = 1 << 12;
 
@@ -89,7 +92,7 @@ public final class PreludeKernels {
     if (elements == 0 || checksRaces || isInWorkItem()) {
       return false;
     }
-    state.addWork(WORK_OF_A_LAUNCH + (isSmall(elements) ? elements * steps : 0));
+    state.addWork(isSmall(elements) ? WORK_OF_A_LAUNCH + elements * steps : WORK_OF_A_LARGE_LAUNCH);
     if (isOnDevice(arrays)) {
       return launches.compilesKernels();
     }
