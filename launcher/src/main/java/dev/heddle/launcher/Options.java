@@ -125,13 +125,12 @@ record Options(
     return valued(name, "HOST:PORT", description + " (default: 127.0.0.1:" + port + ").")
         .toBuilder()
         .arity("0..1")
-        .preprocessor(
-            (rest, command, option, info) -> {
-              if (!"=".equals(info.get("separator"))) {
-                rest.push(port);
-              }
-              return false;
-            })
+        .preprocessor((rest, command, option, info) -> {
+          if (!"=".equals(info.get("separator"))) {
+            rest.push(port);
+          }
+          return false;
+        })
         .build();
   }
 
@@ -151,12 +150,11 @@ record Options(
       throw new UsageException("give a file to run, or code with -e");
     }
     Map<String, String> context = new HashMap<>();
-    CONTEXT_OPTIONS.forEach(
-        (flag, option) -> {
-          if (parsed.hasMatchedOption(flag)) {
-            context.put(option, String.valueOf(parsed.matchedOption(flag).<Object>getValue()));
-          }
-        });
+    CONTEXT_OPTIONS.forEach((flag, option) -> {
+      if (parsed.hasMatchedOption(flag)) {
+        context.put(option, String.valueOf(parsed.matchedOption(flag).<Object>getValue()));
+      }
+    });
     if (parsed.hasMatchedOption("--cpusampler")) {
       context.put("heddle.SampleKernels", "true");
     }

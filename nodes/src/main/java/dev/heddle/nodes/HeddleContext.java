@@ -109,11 +109,10 @@ final class HeddleContext implements NodeContext {
 
   void close() {
     try {
-      state.close(
-          () -> {
-            tiering.close();
-            backends.close();
-          });
+      state.close(() -> {
+        tiering.close();
+        backends.close();
+      });
     } catch (HeddleError error) {
       // The context can throw no more, and a launch has reported what broke the device.
       env.getLogger("backends").fine(error.sentence());

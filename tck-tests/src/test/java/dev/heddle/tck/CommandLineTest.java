@@ -95,10 +95,9 @@ class CommandLineTest {
         Run.heddle("--dump", dump.toString(), "-e", KERNEL + "; k(a); k(zeros(2, u8))").status());
     List<String> expected =
         Stream.of("k.1.", "k.2.")
-            .flatMap(
-                stem ->
-                    Stream.of("ir", "ll", "o", "opt.ll", "ptx", "s", "schedule", "source.ir")
-                        .map(stem::concat))
+            .flatMap(stem ->
+                Stream.of("ir", "ll", "o", "opt.ll", "ptx", "s", "schedule", "source.ir")
+                    .map(stem::concat))
             .toList();
     try (Stream<Path> files = Files.list(dump)) {
       assertEquals(expected, files.map(file -> file.getFileName().toString()).sorted().toList());

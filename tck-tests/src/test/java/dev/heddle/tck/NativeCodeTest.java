@@ -87,11 +87,10 @@ class NativeCodeTest {
   void endlessRecursionIsTheSameError() {
     String code = "calls = [0]; fn f(n) { calls[0] += 1; return f(n + 1) + 1 }; f";
     long calls =
-        onBothTiers(
-            heddle -> {
-              heddle.refuses("", code, 0);
-              return heddle.eval("calls[0]").asLong();
-            });
+        onBothTiers(heddle -> {
+          heddle.refuses("", code, 0);
+          return heddle.eval("calls[0]").asLong();
+        });
     assertTrue(calls >= 1000, calls + " calls");
   }
 
@@ -169,52 +168,50 @@ class NativeCodeTest {
   void javaSeesAndChangesGlobalsDuringALoop() {
     assertEquals(
         "[0, 1, 102, 103] 207.5",
-        onBothTiers(
-            heddle -> {
-              List<Long> seen = new ArrayList<>();
-              Value globals = heddle.context().getBindings("heddle");
-              globals.putMember(
-                  "visit",
-                  (ProxyExecutable)
-                      arguments -> {
-                        seen.add(globals.getMember("count").asLong());
-                        if (arguments[0].asInt() == 1) {
-                          globals.putMember("count", 101);
-                          heddle.eval("fn step() { return 100.25 }");
-                        }
-                        return 0;
-                      });
-              Value total =
-                  heddle.eval(
-                      """
-          fn step() { return 7 }
-          count, total = 0, 0
-          for k in range(4) { visit(k); count += 1; if k != 1 { total += step() } }
-          total
-          """);
-              return seen + " " + total.asDouble();
-            }));
+        onBothTiers(heddle -> {
+          List<Long> seen = new ArrayList<>();
+          Value globals = heddle.context().getBindings("heddle");
+          globals.putMember(
+              "visit",
+              (ProxyExecutable)
+                  arguments -> {
+                    seen.add(globals.getMember("count").asLong());
+                    if (arguments[0].asInt() == 1) {
+                      globals.putMember("count", 101);
+                      heddle.eval("fn step() { return 100.25 }");
+                    }
+                    return 0;
+                  });
+          Value total =
+              heddle.eval(
+                  """
+                  fn step() { return 7 }
+                  count, total = 0, 0
+                  for k in range(4) { visit(k); count += 1; if k != 1 { total += step() } }
+                  total
+                  """);
+          return seen + " " + total.asDouble();
+        }));
   }
 
   @Test
   void anExceptionOfJavasPassesThrough() {
     assertEquals(
         "stop 3",
-        onBothTiers(
-            heddle -> {
-              ProxyExecutable check =
-                  arguments -> {
-                    if (arguments[0].asInt() == 3) {
-                      throw new IllegalStateException("stop");
-                    }
-                    return 0;
-                  };
-              heddle.context().getBindings("heddle").putMember("check", check);
-              PolyglotException error =
-                  assertThrows(
-                      PolyglotException.class, () -> heddle.eval("for k in range(9) { check(k) }"));
-              return error.asHostException().getMessage() + " " + heddle.eval("k");
-            }));
+        onBothTiers(heddle -> {
+          ProxyExecutable check =
+              arguments -> {
+                if (arguments[0].asInt() == 3) {
+                  throw new IllegalStateException("stop");
+                }
+                return 0;
+              };
+          heddle.context().getBindings("heddle").putMember("check", check);
+          PolyglotException error =
+              assertThrows(
+                  PolyglotException.class, () -> heddle.eval("for k in range(9) { check(k) }"));
+          return error.asHostException().getMessage() + " " + heddle.eval("k");
+        }));
   }
 
   @Test
@@ -230,29 +227,27 @@ class NativeCodeTest {
   void aJavaArrayIsInStepAroundACallToJava() {
     assertEquals(
         15.0,
-        onBothTiers(
-            heddle -> {
-              double[] values = new double[1];
-              Runnable twice = () -> values[0] *= 2;
-              return heddle
-                  .call(
-                      "fn f(x, g) { for k in range(4) { g(); x[0] += 1 }; return x[0] }; f",
-                      values,
-                      twice)
-                  .asDouble();
-            }));
+        onBothTiers(heddle -> {
+          double[] values = new double[1];
+          Runnable twice = () -> values[0] *= 2;
+          return heddle
+              .call(
+                  "fn f(x, g) { for k in range(4) { g(); x[0] += 1 }; return x[0] }; f",
+                  values,
+                  twice)
+              .asDouble();
+        }));
   }
 
   @Test
   void memoryThatJavaFreesMeanwhileIsAnError() {
-    onBothTiers(
-        heddle -> {
-          Arena arena = Arena.ofShared();
-          Runnable close = arena::close;
-          String code =
-              "fn f(m, g) { x = asarray(m, f64); for k in range(4) { x[k] = 1; if k == 2 { g() } } }; f";
-          return heddle.refuses("closed", code, arena.allocate(1 << 20, 8), close).getMessage();
-        });
+    onBothTiers(heddle -> {
+      Arena arena = Arena.ofShared();
+      Runnable close = arena::close;
+      String code =
+          "fn f(m, g) { x = asarray(m, f64); for k in range(4) { x[k] = 1; if k == 2 { g() } } }; f";
+      return heddle.refuses("closed", code, arena.allocate(1 << 20, 8), close).getMessage();
+    });
   }
 
   @Test
@@ -261,26 +256,25 @@ class NativeCodeTest {
         Source.create(
             "heddle",
             """
-        fn square(k) {
-            return k * k
-        }
-        fn total(n) { s = 0; for k in range(n) { s += square(k) }; return s }
-        total
-        """);
+            fn square(k) {
+                return k * k
+            }
+            fn total(n) { s = 0; for k in range(n) { s += square(k) }; return s }
+            total
+            """);
     try (Embedded heddle = open()) {
       Value total = heddle.context().eval(source);
       assertEquals(5, total.execute(3).asInt());
       List<String> stops = new ArrayList<>();
       try (DebuggerSession session =
           Debugger.find(heddle.context().getEngine())
-              .startSession(
-                  event ->
-                      stops.add(
-                          event
-                              .getTopStackFrame()
-                              .getScope()
-                              .getDeclaredValue("k")
-                              .toDisplayString()))) {
+              .startSession(event ->
+                  stops.add(
+                      event
+                          .getTopStackFrame()
+                          .getScope()
+                          .getDeclaredValue("k")
+                          .toDisplayString()))) {
         session.install(Breakpoint.newBuilder(source.getURI()).lineIs(2).build());
         assertEquals(5, total.execute(3).asInt());
       }
@@ -299,14 +293,14 @@ class NativeCodeTest {
             "--explain",
             "-e",
             """
-        fn twice(x) { return x + x }
-        fn work(n) {
-            for k in range(n) { y = sort(ones(2000) * k) }
-        }
-        work(5)
-        twice(1); twice(1.5)
-        for k in range(2) { kernel fill[i](write o) { o[i] = i }; fill(zeros(100)) }
-        """);
+            fn twice(x) { return x + x }
+            fn work(n) {
+                for k in range(n) { y = sort(ones(2000) * k) }
+            }
+            work(5)
+            twice(1); twice(1.5)
+            for k in range(2) { kernel fill[i](write o) { o[i] = i }; fill(zeros(100)) }
+            """);
     assertEquals(0, run.status(), run.err());
     for (String words :
         List.of(
@@ -341,9 +335,8 @@ class NativeCodeTest {
       BooleanSupplier isNative =
           () ->
               StackWalker.getInstance()
-                  .walk(
-                      frames ->
-                          frames.anyMatch(frame -> frame.getClassName().endsWith(".UnitRun")));
+                  .walk(frames ->
+                      frames.anyMatch(frame -> frame.getClassName().endsWith(".UnitRun")));
       String code =
           "fn f(done) { k, s = 0, 0; while k % 1000 > 0 or not done() { k += 1; s += 2 }; return s / k }; f";
       assertEquals(2, heddle.call(code, isNative).asDouble());

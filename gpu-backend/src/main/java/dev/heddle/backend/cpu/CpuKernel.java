@@ -86,10 +86,8 @@ final class CpuKernel implements Backend.Executable {
   }
 
   private NativeKernel compile(CpuVariant variant) {
-    return Job.withLlvm(
-        () ->
-            NativeKernel.compile(
-                Pipeline.cpuVariant(variant.proof()).run(kernel), variant, resources));
+    return Job.withLlvm(() ->
+        NativeKernel.compile(Pipeline.cpuVariant(variant.proof()).run(kernel), variant, resources));
   }
 
   @Override
@@ -113,14 +111,9 @@ final class CpuKernel implements Backend.Executable {
         .collect(
             Collectors.groupingBy(
                 check -> check.site().span().line(), TreeMap::new, Collectors.counting()))
-        .forEach(
-            (line, count) ->
-                lines.add(
-                    "line "
-                        + line
-                        + ": "
-                        + Wording.count(count, "check")
-                        + " not proved needless"));
+        .forEach((line, count) ->
+            lines.add(
+                "line " + line + ": " + Wording.count(count, "check") + " not proved needless"));
     return lines;
   }
 

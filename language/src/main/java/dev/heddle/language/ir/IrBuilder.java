@@ -345,11 +345,10 @@ public final class IrBuilder {
   public void repeatWhile(Supplier<Operand> condition, Runnable body) {
     Label done = new Label(Label.Kind.BREAK);
     List<Statement> iteration =
-        capture(
-            () -> {
-              branch(condition.get(), () -> {}, () -> emit(new Statement.Exit(done, site)));
-              body.run();
-            });
+        capture(() -> {
+          branch(condition.get(), () -> {}, () -> emit(new Statement.Exit(done, site)));
+          body.run();
+        });
     emit(new Statement.Block(done, List.of(new Statement.Loop(iteration, site)), site));
   }
 

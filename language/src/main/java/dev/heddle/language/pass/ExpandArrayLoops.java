@@ -78,11 +78,10 @@ final class ExpandArrayLoops {
 
   private static boolean isAtMost(List<Operand> shape, int most) {
     return shape.stream()
-            .mapToDouble(
-                length ->
-                    length instanceof Constant(var _, long n)
-                        ? Math.max(1, n)
-                        : Double.POSITIVE_INFINITY)
+            .mapToDouble(length ->
+                length instanceof Constant(var _, long n)
+                    ? Math.max(1, n)
+                    : Double.POSITIVE_INFINITY)
             .reduce(1, (a, b) -> a * b)
         <= most;
   }
@@ -175,9 +174,8 @@ final class ExpandArrayLoops {
   /** A second copy of a math function would take long to compile. */
   private static boolean callsMath(Statement.Each each) {
     return Statement.all(each.body()).stream()
-        .anyMatch(
-            s ->
-                s instanceof Statement.Assign(var _, Expression.Apply apply, var _)
-                    && apply.operation().op().isMathFunction());
+        .anyMatch(s ->
+            s instanceof Statement.Assign(var _, Expression.Apply apply, var _)
+                && apply.operation().op().isMathFunction());
   }
 }

@@ -230,25 +230,24 @@ final class ExpandReductions {
     List<Variable> lanes = slots(SumOrder.LINE_LANES, identity);
     Variable total = ir.slot(identity);
     Variable taken = ir.slot(Constant.i64(0));
-    each.accept(
-        value -> {
-          take(combiner, lanes.getFirst(), value);
-          take(Op.ADD, taken, Constant.i64(1));
-          ir.when(
-              ir.apply(Op.LE, taken, main),
-              () -> {
-                Operand first = ir.snapshot(lanes.getFirst());
-                for (int lane = 1; lane < lanes.size(); lane++) {
-                  ir.assign(lanes.get(lane - 1), lanes.get(lane));
-                }
-                ir.assign(lanes.getLast(), first);
-                Operand inBlock = ir.apply(Op.AND, taken, Constant.i64(SumOrder.LINE_BLOCK - 1));
-                Operand isFull = ir.apply(Op.EQ, inBlock, Constant.i64(0));
-                ir.when(
-                    ir.apply(Op.OR, isFull, ir.apply(Op.EQ, taken, main)),
-                    () -> endBlock(combiner, identity, total, lanes));
-              });
-        });
+    each.accept(value -> {
+      take(combiner, lanes.getFirst(), value);
+      take(Op.ADD, taken, Constant.i64(1));
+      ir.when(
+          ir.apply(Op.LE, taken, main),
+          () -> {
+            Operand first = ir.snapshot(lanes.getFirst());
+            for (int lane = 1; lane < lanes.size(); lane++) {
+              ir.assign(lanes.get(lane - 1), lanes.get(lane));
+            }
+            ir.assign(lanes.getLast(), first);
+            Operand inBlock = ir.apply(Op.AND, taken, Constant.i64(SumOrder.LINE_BLOCK - 1));
+            Operand isFull = ir.apply(Op.EQ, inBlock, Constant.i64(0));
+            ir.when(
+                ir.apply(Op.OR, isFull, ir.apply(Op.EQ, taken, main)),
+                () -> endBlock(combiner, identity, total, lanes));
+          });
+    });
     return ir.apply(combiner, total, lanes.getFirst());
   }
 
@@ -374,15 +373,14 @@ final class ExpandReductions {
     Variable best = ir.slot(new Constant(type, reduction.identity(type)));
     Variable position = ir.slot(Constant.i64(0));
     Variable count = ir.slot(Constant.i64(0));
-    each.accept(
-        value -> {
-          Operand firstNan =
-              ir.apply(Op.AND, ir.apply(Op.NE, value, value), ir.apply(Op.EQ, best, best));
-          Operand wins = ir.apply(Op.OR, ir.apply(reduction.combiner(), value, best), firstNan);
-          ir.assign(best, ir.select(wins, value, best));
-          ir.assign(position, ir.select(wins, count, position));
-          ir.assign(count, ir.apply(Op.ADD, count, Constant.i64(1)));
-        });
+    each.accept(value -> {
+      Operand firstNan =
+          ir.apply(Op.AND, ir.apply(Op.NE, value, value), ir.apply(Op.EQ, best, best));
+      Operand wins = ir.apply(Op.OR, ir.apply(reduction.combiner(), value, best), firstNan);
+      ir.assign(best, ir.select(wins, value, best));
+      ir.assign(position, ir.select(wins, count, position));
+      ir.assign(count, ir.apply(Op.ADD, count, Constant.i64(1)));
+    });
     return ir.snapshot(position);
   }
 }

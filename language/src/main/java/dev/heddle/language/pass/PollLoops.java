@@ -52,11 +52,10 @@ final class PollLoops {
   }
 
   private List<Statement> polling(List<Statement> body) {
-    return ir.capture(
-        () -> {
-          ir.call(Callee.Primitive.POLL);
-          body.forEach(this::statement);
-        });
+    return ir.capture(() -> {
+      ir.call(Callee.Primitive.POLL);
+      body.forEach(this::statement);
+    });
   }
 
   static boolean isInnermost(Statement.For loop) {
@@ -77,19 +76,18 @@ final class PollLoops {
     // The distance to an end far below the start could wrap.
     Operand end = ir.apply(Op.MAX, loop.end(), loop.start());
     List<Statement> strip =
-        ir.capture(
-            () -> {
-              Operand first = ir.snapshot(next);
-              Operand limit =
-                  ir.apply(
-                      Op.ADD,
-                      first,
-                      ir.apply(Op.MIN, ir.apply(Op.SUB, end, first), Constant.i64(STRIP)));
-              ir.repeat(loop.counter(), first, limit, loop.body());
-              ir.when(ir.apply(Op.GE, limit, loop.end()), () -> loop.finish().forEach(ir::emit));
-              ir.assign(next, limit);
-              ir.call(Callee.Primitive.POLL);
-            });
+        ir.capture(() -> {
+          Operand first = ir.snapshot(next);
+          Operand limit =
+              ir.apply(
+                  Op.ADD,
+                  first,
+                  ir.apply(Op.MIN, ir.apply(Op.SUB, end, first), Constant.i64(STRIP)));
+          ir.repeat(loop.counter(), first, limit, loop.body());
+          ir.when(ir.apply(Op.GE, limit, loop.end()), () -> loop.finish().forEach(ir::emit));
+          ir.assign(next, limit);
+          ir.call(Callee.Primitive.POLL);
+        });
     ir.emit(new Statement.Loop(strip, loop.site()));
   }
 }

@@ -108,12 +108,11 @@ final class PropagateConstants {
       case Statement.Each _, Statement.Reduce _ -> {
         statement.defined().forEach(here::remove);
         out.add(
-            statement.mapBodies(
-                inner -> {
-                  known = new HashMap<>(here);
-                  known.keySet().removeAll(Set.copyOf(Statement.assigned(inner)));
-                  return body(inner);
-                }));
+            statement.mapBodies(inner -> {
+              known = new HashMap<>(here);
+              known.keySet().removeAll(Set.copyOf(Statement.assigned(inner)));
+              return body(inner);
+            }));
         Statement.assigned(List.of(statement)).forEach(here::remove);
         known = here;
       }
@@ -141,16 +140,14 @@ final class PropagateConstants {
     if (atTop != null) {
       atTop
           .entrySet()
-          .removeIf(
-              entry ->
-                  assigned.containsKey(entry.getKey())
-                      && !Optional.of(entry.getValue()).equals(assigned.get(entry.getKey())));
+          .removeIf(entry ->
+              assigned.containsKey(entry.getKey())
+                  && !Optional.of(entry.getValue()).equals(assigned.get(entry.getKey())));
       out.add(
-          rest.mapBodies(
-              inner -> {
-                known = new HashMap<>(atTop);
-                return body(inner);
-              }));
+          rest.mapBodies(inner -> {
+            known = new HashMap<>(atTop);
+            return body(inner);
+          }));
     }
   }
 
@@ -199,11 +196,10 @@ final class PropagateConstants {
     LowerLoops lowering = new LowerLoops(ir);
     out.addAll(
         body(
-            ir.capture(
-                () -> {
-                  lowering.start(s);
-                  lowering.iterate(s);
-                })));
+            ir.capture(() -> {
+              lowering.start(s);
+              lowering.iterate(s);
+            })));
     Operand next =
         Objects.requireNonNullElse(known == null ? null : known.get(s.counter()), s.counter());
     return new Statement.For(s.counter(), next, s.end(), s.finish(), s.body(), s.site());

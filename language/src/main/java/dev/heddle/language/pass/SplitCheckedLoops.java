@@ -68,18 +68,17 @@ final class SplitCheckedLoops {
   }
 
   private static List<Statement> body(IrBuilder ir, List<Statement> body) {
-    return ir.capture(
-        () -> {
-          for (Statement statement : body) {
-            if (statement instanceof Statement.For loop
-                && PollLoops.isInnermost(loop)
-                && LowerLoops.size(loop) <= LARGEST_COPIED) {
-              ir.moveTo(loop.site());
-              new SplitCheckedLoops(ir, loop).offerCopy();
-            }
-            ir.emit(statement.mapBodies(inner -> body(ir, inner)));
-          }
-        });
+    return ir.capture(() -> {
+      for (Statement statement : body) {
+        if (statement instanceof Statement.For loop
+            && PollLoops.isInnermost(loop)
+            && LowerLoops.size(loop) <= LARGEST_COPIED) {
+          ir.moveTo(loop.site());
+          new SplitCheckedLoops(ir, loop).offerCopy();
+        }
+        ir.emit(statement.mapBodies(inner -> body(ir, inner)));
+      }
+    });
   }
 
   /** The copy leaves through the loop's own exit. */

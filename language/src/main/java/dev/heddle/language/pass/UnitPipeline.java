@@ -68,11 +68,10 @@ public final class UnitPipeline {
 
   private static boolean assignsBeforeReading(NativeUnit unit) {
     return unit.routines().stream()
-        .allMatch(
-            routine -> {
-              BitSet unassigned = Liveness.of(routine.body(), List.of()).atEntry();
-              routine.parameters().forEach(parameter -> unassigned.clear(parameter.id()));
-              return unassigned.isEmpty();
-            });
+        .allMatch(routine -> {
+          BitSet unassigned = Liveness.of(routine.body(), List.of()).atEntry();
+          routine.parameters().forEach(parameter -> unassigned.clear(parameter.id()));
+          return unassigned.isEmpty();
+        });
   }
 }

@@ -130,10 +130,9 @@ final class FusedArrays extends ArrayOperations {
       Map<View, Operand> loaded = new HashMap<>();
       array
           .leaves()
-          .forEach(
-              leaf ->
-                  loaded.put(
-                      leaf, pe.memory().load(Objects.requireNonNull(spread.get(leaf)), position)));
+          .forEach(leaf ->
+              loaded.put(
+                  leaf, pe.memory().load(Objects.requireNonNull(spread.get(leaf)), position)));
       return array.element().apply(leaf -> Objects.requireNonNull(loaded.get(leaf)));
     };
   }
@@ -222,10 +221,9 @@ final class FusedArrays extends ArrayOperations {
         && (fused.leaves().size() > MOST_LEAVES
             || fused.rank() < shape.size()
             || IntStream.range(0, shape.size())
-                .anyMatch(
-                    axis ->
-                        pe.views().isAtMostOne(fused.shape().get(axis))
-                            && !pe.views().isAtMostOne(shape.get(axis))));
+                .anyMatch(axis ->
+                    pe.views().isAtMostOne(fused.shape().get(axis))
+                        && !pe.views().isAtMostOne(shape.get(axis))));
   }
 
   /**

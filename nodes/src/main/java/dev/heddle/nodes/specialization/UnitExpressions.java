@@ -141,14 +141,13 @@ final class UnitExpressions extends ExpressionEvaluator {
   private PartialValue format(FormatNode node, List<PartialValue> parts) {
     boolean canWait =
         IntStream.range(0, parts.size())
-            .allMatch(
-                i -> {
-                  Operand scalar = parts.get(i).scalar();
-                  boolean isPlain = node.formats().get(i).isEmpty();
-                  return scalar == null
-                      ? isPlain && parts.get(i) instanceof PartialValue.Static(String _)
-                      : isPlain || scalar.type() != ScalarType.BOOL;
-                });
+            .allMatch(i -> {
+              Operand scalar = parts.get(i).scalar();
+              boolean isPlain = node.formats().get(i).isEmpty();
+              return scalar == null
+                  ? isPlain && parts.get(i) instanceof PartialValue.Static(String _)
+                  : isPlain || scalar.type() != ScalarType.BOOL;
+            });
     return canWait
         ? new PartialValue.Compound(new PartialValue.Text(node.formats()), parts)
         : pe.host()

@@ -73,12 +73,11 @@ public final class Explanation {
     Span whole = closure.code().span();
     String lines =
         environment.state().isSampled()
-            ? lines(
-                    line ->
-                        line.source().equals(whole.source())
-                            && line.number() >= whole.line()
-                            && line.number()
-                                <= new Span(whole.source(), whole.end() - 1, whole.end()).line())
+            ? lines(line ->
+                line.source().equals(whole.source())
+                    && line.number() >= whole.line()
+                    && line.number()
+                        <= new Span(whole.source(), whole.end() - 1, whole.end()).line())
                 + "\n"
             : "";
     if (value instanceof KernelValue) {
@@ -106,20 +105,19 @@ public final class Explanation {
         .filter(each -> isWanted.test(each.getKey()))
         .sorted(Comparator.comparingLong(each -> -Arrays.stream(each.getValue()).sum()))
         .limit(MOST_LINES)
-        .forEach(
-            each -> {
-              long[] phases = each.getValue();
-              long sum = Arrays.stream(phases).sum();
-              out.append(
-                  ROW.formatted(
-                      millis(sum),
-                      Math.round(100 * (double) sum / all) + "%",
-                      millis(phases[0]),
-                      millis(phases[1]),
-                      millis(phases[2]),
-                      millis(phases[3]),
-                      quote(each.getKey())));
-            });
+        .forEach(each -> {
+          long[] phases = each.getValue();
+          long sum = Arrays.stream(phases).sum();
+          out.append(
+              ROW.formatted(
+                  millis(sum),
+                  Math.round(100 * (double) sum / all) + "%",
+                  millis(phases[0]),
+                  millis(phases[1]),
+                  millis(phases[2]),
+                  millis(phases[3]),
+                  quote(each.getKey())));
+        });
     return out.toString();
   }
 
@@ -141,15 +139,13 @@ public final class Explanation {
   private String code(Predicate<Span> isWanted, String nothing) {
     List<String> paragraphs = new ArrayList<>();
     tiering.sites().stream()
-        .filter(
-            site ->
-                isWanted.test(site.node().span())
-                    || site.allUnits().stream()
-                        .anyMatch(
-                            unit ->
-                                unit.residual().functions().stream()
-                                    .map(FunctionCode::span)
-                                    .anyMatch(isWanted)))
+        .filter(site ->
+            isWanted.test(site.node().span())
+                || site.allUnits().stream()
+                    .anyMatch(unit ->
+                        unit.residual().functions().stream()
+                            .map(FunctionCode::span)
+                            .anyMatch(isWanted)))
         .sorted(
             Comparator.comparing((HotSite site) -> site.node().span().source().name())
                 .thenComparingInt(site -> site.node().span().start()))
@@ -193,20 +189,19 @@ public final class Explanation {
         .max(
             Comparator.comparingLong(CompiledUnit::runs)
                 .thenComparing(unit -> unit.staleBecause() == null))
-        .ifPresent(
-            unit -> {
-              List<String> inlined =
-                  unit.residual().functions().stream()
-                      .map(FunctionCode::name)
-                      .filter(name -> !name.equals(function))
-                      .distinct()
-                      .map(name -> "`" + name + "`")
-                      .toList();
-              if (!inlined.isEmpty()) {
-                notes.add("it includes " + String.join(", ", inlined));
-              }
-              notes.addAll(costs(unit, site.node().span().source()));
-            });
+        .ifPresent(unit -> {
+          List<String> inlined =
+              unit.residual().functions().stream()
+                  .map(FunctionCode::name)
+                  .filter(name -> !name.equals(function))
+                  .distinct()
+                  .map(name -> "`" + name + "`")
+                  .toList();
+          if (!inlined.isEmpty()) {
+            notes.add("it includes " + String.join(", ", inlined));
+          }
+          notes.addAll(costs(unit, site.node().span().source()));
+        });
     notes.forEach(note -> out.append("    ").append(note).append('\n'));
     return out.toString();
   }
@@ -239,18 +234,16 @@ public final class Explanation {
       }
     }
     List<String> notes = new ArrayList<>();
-    byLine.forEach(
-        (line, costs) ->
-            notes.add(
-                (line.source().equals(home) ? "line " + line.number() : line.place())
-                    + ": "
-                    + costs.entrySet().stream()
-                        .map(
-                            cost ->
-                                cost.getKey().isEmpty()
-                                    ? Wording.count(cost.getValue(), "check")
-                                    : cost.getKey() + times(cost.getValue()))
-                        .collect(Collectors.joining("; "))));
+    byLine.forEach((line, costs) ->
+        notes.add(
+            (line.source().equals(home) ? "line " + line.number() : line.place())
+                + ": "
+                + costs.entrySet().stream()
+                    .map(cost ->
+                        cost.getKey().isEmpty()
+                            ? Wording.count(cost.getValue(), "check")
+                            : cost.getKey() + times(cost.getValue()))
+                    .collect(Collectors.joining("; "))));
     return notes;
   }
 }

@@ -151,12 +151,10 @@ public final class Tiering implements HotCode {
   /** Retires all code if a tool has come since this was last called. */
   void checkTools() {
     if (wasInstrumented.get() && wasInstrumented.getAndSet(false)) {
-      compiled.forEach(
-          site ->
-              site.allUnits()
-                  .forEach(
-                      unit ->
-                          unit.retire("a debugger or another tool began to watch the program")));
+      compiled.forEach(site ->
+          site.allUnits()
+              .forEach(
+                  unit -> unit.retire("a debugger or another tool began to watch the program")));
       if (pending != null) {
         pending.task.discard(_ -> {});
         pending = null;
@@ -284,11 +282,8 @@ public final class Tiering implements HotCode {
           new Pending(
               site,
               residual,
-              backends.later(
-                  () ->
-                      backends
-                          .units()
-                          .map(backend -> CompiledUnit.MachineCode.of(backend, residual))));
+              backends.later(() ->
+                  backends.units().map(backend -> CompiledUnit.MachineCode.of(backend, residual))));
       site.isAboutToRepeat(state.work(), 0);
       if (mode == CompileMode.ALWAYS) {
         pending.task.await();
