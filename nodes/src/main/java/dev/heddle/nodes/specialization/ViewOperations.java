@@ -243,18 +243,14 @@ final class ViewOperations {
     Operand fixed = staticLength(size, low, high, step);
     List<Operand> shape = new ArrayList<>(view.shape());
     List<Operand> strides = new ArrayList<>(view.strides());
-    boolean isSingle =
-        low != null
-            && high != null
-            && step.equals(ONE)
-            && ir.operandsOf(high, Op.ADD).equals(List.of(low, ONE));
-    shape.set(
-        axis,
-        fixed != null
-            ? fixed
-            : isSingle
-                ? ir.select(ir.apply(Op.LT, low, size), ONE, ZERO)
-                : count(start, stop, step));
+    if (fixed == null
+        && low != null
+        && high != null
+        && step.equals(ONE)
+        && ir.operandsOf(high, Op.ADD).equals(List.of(low, ONE))) {
+      fixed = ir.select(ir.apply(Op.LT, low, size), ONE, ZERO);
+    }
+    shape.set(axis, fixed != null ? fixed : count(start, stop, step));
     Operand stride = strides.set(axis, ir.apply(Op.MUL, strides.get(axis), step));
     return view.with(
         ir.apply(Op.ADD, view.offset(), ir.apply(Op.MUL, start, stride)), shape, strides);

@@ -128,10 +128,11 @@ final class HotSite {
 
   /** How many times sooner a loop is hot because nearly all of its iterations are still to come. */
   private long headStart(@Nullable Object[] locals) {
-    return node instanceof ForNode loop
-            && locals[loop.slot()] instanceof Object items
-            && locals[loop.slot() + 1] instanceof Long done
-        ? Math.clamp(ForNode.count(items) / 16 / Math.max(1, done), 1, 6)
+    return node instanceof ForNode loop && locals[loop.slot() + 1] instanceof Long done
+        ? Math.clamp(
+            ForNode.count(Objects.requireNonNull(locals[loop.slot()])) / 16 / Math.max(1, done),
+            1,
+            6)
         : 1;
   }
 
