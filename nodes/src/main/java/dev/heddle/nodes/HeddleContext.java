@@ -59,7 +59,7 @@ final class HeddleContext implements NodeContext {
   HeddleContext(HeddleLanguage language, TruffleLanguage.Env env) {
     this.language = language;
     this.env = env;
-    state = new ContextState(env);
+    state = new ContextState(env, () -> foreign().handOver());
     Console console = new Console(env, state, () -> launches().finish());
 
     Map<String, Object> predefined = Builtins.all(env.getApplicationArguments());
@@ -71,7 +71,7 @@ final class HeddleContext implements NodeContext {
     Prelude prelude =
         new Prelude(state, imports::loadPrelude, math -> MathCompiler.compile(specializer(), math));
 
-    backends = new Backends(env, console);
+    backends = new Backends(env, state.lock(), console);
     choice = new BackendChoice(env.getOptions(), backends, console);
     dumps = new Dumps(env, backends, choice);
     DebuggerSupport debugger = new DebuggerSupport(env, console, choice);

@@ -56,10 +56,18 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
   protected CallTarget parse(ParsingRequest request) {
     HeddleContext context = CURRENT.get(null);
     Source source = request.getSource();
-    if (BreakpointCondition.isOne(source)) {
-      return new BreakpointCondition(context.toolView(), source).getCallTarget();
-    }
-    return context.boundary().parse(source, context.globals());
+    return context
+        .state()
+        .lock()
+        .enter(() ->
+            BreakpointCondition.isOne(source)
+                ? new BreakpointCondition(context.toolView(), source).getCallTarget()
+                : context.boundary().parse(source, context.globals()));
+  }
+
+  @Override
+  protected boolean isThreadAccessAllowed(Thread thread, boolean singleThreaded) {
+    return true;
   }
 
   @Override

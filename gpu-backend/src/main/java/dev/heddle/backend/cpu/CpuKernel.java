@@ -17,6 +17,7 @@ import dev.heddle.language.range.Prover;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -79,7 +80,12 @@ final class CpuKernel implements Backend.Executable {
     CpuVariant wanted = variantFor(launch);
     Compiled known = latest;
     if (known == null || !known.variant.isSame(wanted)) {
-      known = new Compiled(wanted, variants.computeIfAbsent(wanted, this::compile));
+      if (!variants.containsKey(wanted)) {
+        resources
+            .supervisor()
+            .withoutContext(() -> variants.computeIfAbsent(wanted, this::compile));
+      }
+      known = new Compiled(wanted, Objects.requireNonNull(variants.get(wanted)));
       latest = known;
     }
     return known;

@@ -7,6 +7,7 @@ import dev.heddle.backend.llvm.CodeTable;
 import dev.heddle.backend.llvm.Downcall;
 import dev.heddle.language.array.HostStorage;
 import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Storage;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Outcome;
 import dev.heddle.language.backend.Supervisor;
@@ -58,6 +59,9 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
   private final int firstArray;
   private final int firstWord;
 
+  /** While it runs beside other threads, which may free its arrays: those whose address it has. */
+  private final @Nullable Storage[] locked;
+
   // Set while it runs.
   private Workspace.Memory memory;
   private MemorySegment kernel = MemorySegment.NULL;
@@ -100,6 +104,7 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
     blockWords = (int) padded(block.size() + (onHeap == null ? 0 : HeapCall.WORDS), Long.BYTES);
     firstArray = block.array(0);
     firstWord = block.word(0);
+    locked = new Storage[isShort ? 0 : launch.arrays().size()];
     image = new long[blocks + workers * blockWords];
     for (int at = blocks; at < image.length; at += blockWords) {
       for (int d = 0; d < launch.extents().length; d++) {
@@ -150,7 +155,14 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
       for (int worker = 0; worker < workers; worker++) {
         writeArguments(worker, accumulators);
       }
-      runHolding(hasHostMemory ? nextHostStorage(0) : -1);
+      if (chunkLoop == null) {
+        memory.words.put(0, image);
+        run();
+      } else {
+        image[queue + ChunkQueue.KERNEL] = kernel.address();
+        memory.words.put(0, image);
+        supervise();
+      }
       Outcome outcome = outcome(accumulators, lines, printed);
       resources.workspace().giveBack(memory);
       return outcome;
@@ -196,23 +208,45 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
     return -1;
   }
 
-  /** Keeps Java from closing the arena of that array, and of those after it, during the work. */
-  private void runHolding(int host) {
-    if (host >= 0) {
-      launch.arrays().get(host).storage().hold(() -> runHolding(nextHostStorage(host + 1)));
-    } else if (chunkLoop == null) {
-      memory.words.put(0, image);
-      invoke(0, kernel, 0, units);
-    } else {
-      image[queue + ChunkQueue.KERNEL] = kernel.address();
-      memory.words.put(0, image);
-      resources.supervisor().run(this, this);
+  private void supervise() {
+    boolean writesCopy = false;
+    try {
+      for (int id = 0; id < locked.length; id++) {
+        Storage storage = launch.arrays().get(id).storage();
+        if (storage.onHeap() == null) {
+          storage.lock();
+          locked[id] = storage;
+          writesCopy |= compiled.changed()[id] && storage.isCopied();
+        }
+      }
+      if (writesCopy) {
+        resources.supervisor().run(this, this);
+      } else {
+        resources.supervisor().runConcurrently(this, this);
+      }
+    } finally {
+      for (int id = 0; id < locked.length; id++) {
+        Storage storage = locked[id];
+        locked[id] = null;
+        if (storage != null) {
+          storage.unlock();
+        }
+      }
     }
   }
 
   @Override
   public void run() {
-    if (compiled.code().largeFrame() > 0) {
+    runHolding(hasHostMemory ? nextHostStorage(0) : -1);
+  }
+
+  /** Keeps Java from closing the arena of that array, and of those after it, during the work. */
+  private void runHolding(int host) {
+    if (host >= 0) {
+      launch.arrays().get(host).storage().hold(() -> runHolding(nextHostStorage(host + 1)));
+    } else if (chunkLoop == null) {
+      invoke(0, kernel, 0, units);
+    } else if (compiled.code().largeFrame() > 0) {
       WorkerPool.SHARED.runOnLargeStacks(this);
     } else {
       WorkerPool.SHARED.run(this);

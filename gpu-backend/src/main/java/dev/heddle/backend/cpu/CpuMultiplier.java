@@ -3,6 +3,7 @@ package dev.heddle.backend.cpu;
 import dev.heddle.backend.routine.ProductEmitter.Word;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Reduction;
+import dev.heddle.language.array.Storage;
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.Supervisor;
 import dev.heddle.language.backend.UnitBackend;
@@ -22,7 +23,6 @@ import dev.heddle.language.ir.Subscript;
 import dev.heddle.language.pass.UnitPipeline;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
-import java.lang.ref.Reference;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -136,18 +136,18 @@ final class CpuMultiplier implements Backend.Multiplier {
       b.length(0)
     };
     Progress progress = new Progress();
+    List<Storage> storages = List.of(result.storage(), a.storage(), b.storage());
+    storages.forEach(Storage::lock);
     try {
-      a.storage()
-          .hold(() ->
-              b.storage()
-                  .hold(() ->
-                      resources
-                          .supervisor()
-                          .run(progress, () -> run(words, () -> progress.isStopped))));
+      resources
+          .supervisor()
+          .runConcurrently(
+              progress,
+              () ->
+                  a.storage()
+                      .hold(() -> b.storage().hold(() -> run(words, () -> progress.isStopped))));
     } finally {
-      Reference.reachabilityFence(result);
-      Reference.reachabilityFence(a);
-      Reference.reachabilityFence(b);
+      storages.forEach(Storage::unlock);
     }
     if (progress.isStopped) {
       resources.supervisor().raiseInterruption();

@@ -4,7 +4,8 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayDeque;
+import java.util.Deque;
 
 /**
  * The native memory of a context's launches, which is kept, since allocating costs more than a
@@ -16,7 +17,10 @@ final class Workspace {
 
   private static final long SMALLEST = 4096;
 
-  private @Nullable Memory idle;
+  private static final int MOST_IDLE = 64;
+
+  /** Several threads' launches may run at once. */
+  private final Deque<Memory> idle = new ArrayDeque<>();
 
   /** Until the JVM has compiled them, a buffer's methods are far quicker than a segment's. */
   static final class Memory {
@@ -35,12 +39,13 @@ final class Workspace {
 
   /** Holds whatever the last launch left. */
   Memory take(long bytes) {
-    Memory memory = idle;
-    idle = null;
+    Memory memory = idle.poll();
     return memory != null && memory.bytes >= bytes ? memory : new Memory(Math.max(SMALLEST, bytes));
   }
 
   void giveBack(Memory memory) {
-    idle = memory;
+    if (idle.size() < MOST_IDLE) {
+      idle.push(memory);
+    }
   }
 }

@@ -13,6 +13,10 @@ sealed class HeapStorage extends HostStorage permits NestedArrayStorage {
   private final @Nullable MemorySegment memory;
   private @Nullable Storage copy;
 
+  // The bytes that have been claimed while it is in use. A copy holds only those.
+  private long claimedFrom;
+  private long claimedTo;
+
   HeapStorage(HostMemory hostMemory, @Nullable MemorySegment memory, long size) {
     super(hostMemory, Objects.requireNonNullElse(memory, MemorySegment.NULL), size);
     this.memory = memory;
@@ -29,10 +33,45 @@ sealed class HeapStorage extends HostStorage permits NestedArrayStorage {
   }
 
   @Override
-  void open() {
-    // A lock has kept the copy while Java had control.
-    if (copy != null) {
-      copy.access(0, bytes(), true, this::copyIn);
+  void open() {}
+
+  @Override
+  public final boolean isCopied() {
+    return copy != null;
+  }
+
+  @Override
+  public final void claim(long from, long to, boolean writes) {
+    checkUsable();
+    include(from, to);
+    super.claim(from, to, writes);
+  }
+
+  /** A device moves whole pages. */
+  @Override
+  public final void setReplica(@Nullable DeviceReplica replica) {
+    if (replica != null) {
+      include(0, bytes());
+    }
+    super.setReplica(replica);
+  }
+
+  final void include(long from, long to) {
+    if (from < to) {
+      if (claimedFrom == claimedTo) {
+        claimedFrom = from;
+        claimedTo = from;
+      }
+      fetch(from, claimedFrom);
+      fetch(claimedTo, to);
+      claimedFrom = Math.min(claimedFrom, from);
+      claimedTo = Math.max(claimedTo, to);
+    }
+  }
+
+  private void fetch(long from, long to) {
+    if (copy != null && from < to) {
+      copy.access(from, to, true, target -> copyIn(target, from));
     }
   }
 
@@ -49,22 +88,16 @@ sealed class HeapStorage extends HostStorage permits NestedArrayStorage {
 
   final Storage copy() {
     if (copy == null) {
-      Storage made = new Storage(bytes(), false);
-      made.access(
-          0,
-          bytes(),
-          true,
-          target -> {
-            copyIn(target);
-            setSegment(target);
-          });
-      copy = made;
+      copy = new Storage(bytes(), false);
+      copy.access(0, bytes(), true, this::setSegment);
+      fetch(claimedFrom, claimedTo);
     }
     return copy;
   }
 
-  void copyIn(MemorySegment target) {
-    target.copyFrom(Objects.requireNonNull(memory));
+  /** {@code target} stands for the bytes from {@code from} on. */
+  void copyIn(MemorySegment target, long from) {
+    MemorySegment.copy(Objects.requireNonNull(memory), from, target, 0, target.byteSize());
   }
 
   /** {@code written} belongs at the byte {@code from}. */
@@ -74,15 +107,28 @@ sealed class HeapStorage extends HostStorage permits NestedArrayStorage {
 
   @Override
   final void close() {
+    if (copy != null && isWritten()) {
+      copy.access(writtenFrom, writtenTo, false, written -> copyOut(written, writtenFrom));
+    }
+    claimedTo = claimedFrom;
+    if (!isLocked()) {
+      dropCopy();
+    }
+  }
+
+  /** A lock has kept the copy while Java or another thread had control. */
+  @Override
+  final void unlocked() {
+    if (!isInUse()) {
+      dropCopy();
+    }
+  }
+
+  private void dropCopy() {
     if (copy != null) {
-      if (isWritten()) {
-        copy.access(writtenFrom, writtenTo, false, written -> copyOut(written, writtenFrom));
-      }
-      if (!isLocked()) {
-        setSegment(Objects.requireNonNullElse(memory, MemorySegment.NULL));
-        copy.free();
-        copy = null;
-      }
+      setSegment(Objects.requireNonNullElse(memory, MemorySegment.NULL));
+      copy.free();
+      copy = null;
     }
   }
 

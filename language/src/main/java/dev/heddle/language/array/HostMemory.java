@@ -7,6 +7,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -36,6 +37,8 @@ public final class HostMemory {
   private final IdentityHashMap<Object, List<HostStorage>> users = new IdentityHashMap<>(2);
 
   private final List<HostStorage> baseless = new ArrayList<>();
+
+  private final Set<Storage> exported = Collections.newSetFromMap(new WeakHashMap<>());
 
   /** Null unless it is a rectangular array of primitives, of a rank that Heddle has. */
   public @Nullable NdArray ofArray(Object array) {
@@ -136,6 +139,26 @@ public final class HostMemory {
             && Arrays.equals(view.shape(), JavaArrays.shape(array))
         ? array
         : null;
+  }
+
+  /**
+   * Gives Java a contiguous array's memory, which then comes back from a device whenever Java has
+   * control.
+   */
+  public MemorySegment export(NdArray array) {
+    if (!(array.storage() instanceof HostStorage)) {
+      exported.add(array.storage());
+    }
+    return array.storage().export(array.firstByte(), array.endByte());
+  }
+
+  /** For a context that has used a device. */
+  public void fetchExported() {
+    for (Storage storage : exported) {
+      if (storage.replica() != null) {
+        storage.claim(0, storage.bytes(), true);
+      }
+    }
   }
 
   /** Whether any Java memory has been touched since Java last had control. */

@@ -14,7 +14,6 @@ public abstract sealed class HostStorage extends Storage permits SegmentStorage,
   final HostMemory hostMemory;
   private final long size;
   private final List<HostStorage> aliases = new ArrayList<>();
-  private @Nullable Storage snapshot;
   private boolean isInUse;
 
   // The bytes that have been written while it is in use.
@@ -69,6 +68,10 @@ public abstract sealed class HostStorage extends Storage permits SegmentStorage,
   /** The other storages in use that cover some of the same memory. */
   final List<HostStorage> aliases() {
     return aliases;
+  }
+
+  final boolean isInUse() {
+    return isInUse;
   }
 
   final boolean isWritten() {
@@ -129,35 +132,23 @@ public abstract sealed class HostStorage extends Storage permits SegmentStorage,
     }
   }
 
-  /**
-   * The same elements in memory that Java cannot change. Its version stays while they are the same,
-   * so that what is known of a map need not be worked out again.
-   */
-  public final NdArray snapshot(NdArray view) {
-    Storage copy = snapshot == null ? new Storage(size) : snapshot;
-    snapshot = copy;
-    long from = view.firstByte();
-    long to = view.endByte();
-    access(
-        from,
-        to,
-        false,
-        own ->
-            copy.access(
-                from,
-                to,
-                false,
-                kept -> {
-                  if (own.mismatch(kept) >= 0) {
-                    copy.claim(from, to, true);
-                    kept.copyFrom(own);
-                  }
-                }));
-    return view.over(copy);
+  @Override
+  public final boolean mayChangeUnseen(boolean isShared) {
+    return true;
   }
 
   @Override
   public final void free() {
     throw HeddleError.value("this array's memory belongs to Java, so it cannot be freed");
+  }
+
+  @Override
+  public final MemorySegment export(long from, long to) {
+    MemorySegment memory = memory();
+    if (memory == null) {
+      throw HeddleError.value("a nested Java array or a `boolean[]` is not in one piece")
+          .withHint("return a `copy` of it");
+    }
+    return memory.asSlice(from, to - from);
   }
 }

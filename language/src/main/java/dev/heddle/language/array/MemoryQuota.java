@@ -19,7 +19,8 @@ public final class MemoryQuota {
   private final long limit;
   private final List<Charge> charges = new ArrayList<>();
   private final ReferenceQueue<Storage> unreachable = new ReferenceQueue<>();
-  private final ZeroCountList zeroCounts = new ZeroCountList();
+  private ZeroCountList zeroCounts = new ZeroCountList(this);
+  private long births;
   private long used;
 
   /** What one storage counts for. */
@@ -54,8 +55,26 @@ public final class MemoryQuota {
     this.limit = limit;
   }
 
+  /** That of the call that is running. */
   public ZeroCountList zeroCounts() {
     return zeroCounts;
+  }
+
+  public ZeroCountList newZeroCounts() {
+    return new ZeroCountList(this);
+  }
+
+  public void setZeroCounts(ZeroCountList list) {
+    zeroCounts = list;
+  }
+
+  /** How many counted storages have been made. */
+  long births() {
+    return births;
+  }
+
+  long nextBirth() {
+    return births++;
   }
 
   /** Takes in the arrays that {@code work} makes on this thread. */

@@ -50,8 +50,8 @@ final class NestedArrayStorage extends HeapStorage {
 
   @Override
   void open() {
-    super.open();
     copy();
+    include(0, bytes());
   }
 
   /** So that reading elements from Java, or between calls to Java, does not copy all each time. */
@@ -78,7 +78,8 @@ final class NestedArrayStorage extends HeapStorage {
   }
 
   @Override
-  void copyIn(MemorySegment target) {
+  void copyIn(MemorySegment target, long from) {
+    assert from == 0 : "it is claimed whole when it is opened";
     long at = 0;
     for (Object row : rows) {
       if (row instanceof boolean[] truths) {

@@ -110,7 +110,6 @@ final class SegmentStorage extends HostStorage {
 
   @Override
   public void hold(Runnable work) {
-    checkUsable();
     if (isConfined) {
       work.run();
     } else if (!ArenaPin.during(memory, work)) {

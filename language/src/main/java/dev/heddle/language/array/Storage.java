@@ -2,6 +2,7 @@ package dev.heddle.language.array;
 
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
@@ -38,6 +39,8 @@ public sealed class Storage permits GatheredRows, HostStorage {
   private long localAddress;
   private long version;
   private boolean isFreed;
+  private boolean isExported;
+  private @Nullable Storage snapshot;
   private boolean isCounted;
   private boolean isListed;
   private boolean wasUnreferenced;
@@ -169,10 +172,16 @@ public sealed class Storage permits GatheredRows, HostStorage {
 
   public final void unlock() {
     assert locks > 0 : "an array is unlocked more often than it was locked";
-    if (--locks == 0 && isFreed) {
-      giveBack();
+    if (--locks == 0) {
+      unlocked();
     }
     release();
+  }
+
+  void unlocked() {
+    if (isFreed) {
+      giveBack();
+    }
   }
 
   final boolean isLocked() {
@@ -239,9 +248,9 @@ public sealed class Storage permits GatheredRows, HostStorage {
     }
   }
 
-  /** Whether a device could not write to it, since other storages cover the same memory. */
+  /** Whether a device could not write to it, since Java or other storages see the same memory. */
   public boolean staysOnHost() {
-    return false;
+    return isExported;
   }
 
   /** Its memory, if that is now in a Java array; asking for the {@link #address} then copies it. */
@@ -249,12 +258,22 @@ public sealed class Storage permits GatheredRows, HostStorage {
     return null;
   }
 
+  /**
+   * Whether its {@link #address} is that of a copy, which another thread's call would write back.
+   */
+  public boolean isCopied() {
+    return false;
+  }
+
   /** How much is copied for native code each time that Java has had control. */
   public long bytesToCopy() {
     return 0;
   }
 
-  /** Runs work that uses the {@link #address}, which no other thread can free meanwhile. */
+  /**
+   * Runs work that uses the {@link #address} after a {@link #claim}, while Java cannot close its
+   * arena. Any thread may call it.
+   */
   public void hold(Runnable work) {
     work.run();
   }
@@ -425,5 +444,55 @@ public sealed class Storage permits GatheredRows, HostStorage {
         from + run.byteSize(),
         writes,
         own -> (writes ? own : run).copyFrom(writes ? run : own));
+  }
+
+  /**
+   * Whether Java may write to it at any time; or, if the context {@code isShared}, another thread's
+   * native code.
+   */
+  public boolean mayChangeUnseen(boolean isShared) {
+    return isExported || (isShared && isLocked());
+  }
+
+  /**
+   * The same elements in memory that nothing else can change. Its version stays while they are the
+   * same, so that what is known of a map need not be worked out again.
+   */
+  public final NdArray snapshot(NdArray view) {
+    Storage copy = snapshot == null ? new Storage(bytes()) : snapshot;
+    snapshot = copy;
+    long from = view.firstByte();
+    long to = view.endByte();
+    access(
+        from,
+        to,
+        false,
+        own ->
+            copy.access(
+                from,
+                to,
+                false,
+                kept -> {
+                  if (own.mismatch(kept) >= 0) {
+                    copy.claim(from, to, true);
+                    kept.copyFrom(own);
+                  }
+                }));
+    return view.over(copy);
+  }
+
+  /**
+   * Gives Java these bytes. They stay valid while the segment is reachable, even if the array is
+   * freed.
+   */
+  public MemorySegment export(long from, long to) {
+    claim(from, to, true);
+    if (!isExported) {
+      isExported = true;
+      pin();
+      locks++;
+    }
+    return MemorySegment.ofAddress(address() + from)
+        .reinterpret(to - from, Arena.ofAuto(), _ -> Reference.reachabilityFence(this));
   }
 }

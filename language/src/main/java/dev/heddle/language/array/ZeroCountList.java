@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The storages of one context that no variable refers to, as in deferred reference counting.
+ * The storages of one call from Java that no variable refers to, as in deferred reference counting.
  * Temporaries are not counted, so such a storage may still be in use. Work that began at a {@link
  * #mark} frees only what was listed since, which no enclosing work can be holding.
  */
@@ -15,7 +15,7 @@ public final class ZeroCountList {
   private MemoryQuota.@Nullable Charge[] entries = new MemoryQuota.Charge[16];
 
   private int size;
-  private long births;
+
   private int hostCalls;
 
   /** Storages born before this may be held by work that waits for the host. */
@@ -23,7 +23,11 @@ public final class ZeroCountList {
 
   private boolean isSuspended;
 
-  ZeroCountList() {}
+  private final MemoryQuota quota;
+
+  ZeroCountList(MemoryQuota quota) {
+    this.quota = quota;
+  }
 
   public int mark() {
     return size;
@@ -46,7 +50,7 @@ public final class ZeroCountList {
    */
   public <T> T duringHostCall(Supplier<T> work) {
     long outer = firstOfHostCall;
-    firstOfHostCall = hostCalls++ == 0 ? 0 : births;
+    firstOfHostCall = hostCalls++ == 0 ? 0 : quota.births();
     try {
       return work.get();
     } finally {
@@ -71,7 +75,7 @@ public final class ZeroCountList {
   }
 
   long nextBirth() {
-    return births++;
+    return quota.nextBirth();
   }
 
   /** False if it would not be safe to free the storage. */

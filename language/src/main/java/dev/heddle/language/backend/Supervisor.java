@@ -30,8 +30,17 @@ public interface Supervisor {
     default void stop() {}
   }
 
-  /** Runs {@code work} on this thread, and stops the activity if the thread is interrupted. */
+  /** Runs {@code work} on this thread, and stops the activity if the call is stopped. */
   void run(Activity activity, Runnable work);
+
+  /**
+   * The same, while other threads use the context. The work must touch nothing of it but locked
+   * storages.
+   */
+  void runConcurrently(Activity activity, Runnable work);
+
+  /** Lets other threads use the context during work that touches nothing of it. */
+  void withoutContext(Runnable work);
 
   /** Throws what a launch ends with once it has been stopped. */
   void raiseInterruption();

@@ -2,6 +2,8 @@ package dev.heddle.language.stack;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /** A thread whose stack has room for any program within the limits. Unused pages cost nothing. */
@@ -37,16 +39,36 @@ public final class DeepStack extends Thread {
 
   /** Waits for the work, even if this thread is interrupted, and throws what it throws. */
   public static <T> T call(Supplier<T> work) {
+    AtomicBoolean wasInterrupted = new AtomicBoolean();
+    try {
+      return call(work, () -> wasInterrupted.set(true));
+    } finally {
+      if (wasInterrupted.get()) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** The same, but an interrupt goes to {@code interrupted} at once, and is not kept. */
+  public static <T> T call(Supplier<T> work, Runnable interrupted) {
     if (isCurrent()) {
       return work.get();
     }
-    try {
-      return CompletableFuture.supplyAsync(work, task -> new DeepStack(task).start()).join();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
+    CompletableFuture<T> result =
+        CompletableFuture.supplyAsync(work, task -> new DeepStack(task).start());
+    while (true) {
+      try {
+        return result.get();
+      } catch (InterruptedException _) {
+        interrupted.run();
+      } catch (ExecutionException e) {
+        if (e.getCause() instanceof Error error) {
+          throw error;
+        }
+        throw e.getCause() instanceof RuntimeException failure
+            ? failure
+            : new CompletionException(e.getCause());
       }
-      throw e.getCause() instanceof RuntimeException failure ? failure : e;
     }
   }
 }

@@ -33,7 +33,10 @@ public final class Foreign {
   private static final InteropLibrary INTEROP = InteropLibrary.getUncached();
   private static final String FOUND = "a foreign object";
 
-  /** Interop messages, which may run any code of the host's. */
+  /**
+   * Interop messages, which may run any code of the host's, and so run without the lock. An array
+   * of values becomes a tuple.
+   */
   private interface Exchange {
     Object run() throws InteropException;
   }
@@ -71,8 +74,16 @@ public final class Foreign {
       // A debugger has paused a launch, which will go on with its memory.
       return;
     }
+    handOver();
+  }
+
+  /** The same when the context passes to another thread's call, whatever either is doing. */
+  public void handOver() {
     try {
       launches.finish();
+      if (launches.hasUsedGpu()) {
+        hostMemory.fetchExported();
+      }
     } finally {
       hostMemory.writeBack();
     }
@@ -115,9 +126,14 @@ public final class Foreign {
     }
     synchronize();
     try {
-      Object result = exchange.run();
+      Object result = state.lock().callHost(() -> outcome(exchange));
       state.checkOpen();
-      return incoming.of(result);
+      if (result instanceof InteropException refused) {
+        throw refused;
+      }
+      return result instanceof Object[] items
+          ? new TupleValue(incoming.of(items))
+          : incoming.of(result);
     } catch (ArityException e) {
       int fewest = e.getExpectedMinArity();
       int most = e.getExpectedMaxArity();
@@ -136,6 +152,14 @@ public final class Foreign {
           .withHint(e.getMessage());
     } catch (InteropException e) {
       throw ValueKinds.cannotBe(describe(target), participle);
+    }
+  }
+
+  private static Object outcome(Exchange exchange) {
+    try {
+      return exchange.run();
+    } catch (InteropException e) {
+      return e;
     }
   }
 
@@ -185,14 +209,17 @@ public final class Foreign {
         });
   }
 
-  private List<String> members(Object target) throws InteropException {
+  private static List<String> members(Object target) throws InteropException {
     return INTEROP.hasMembers(target)
-        ? Arrays.stream(items(INTEROP.getMembers(target)).elements()).map(Display::text).toList()
+        ? Arrays.stream(elementsOf(INTEROP.getMembers(target)))
+            .map(name -> INTEROP.toDisplayString(name).toString())
+            .toList()
         : List.of();
   }
 
   @TruffleBoundary
   public Object read(Object target, Object key, boolean countsFromEnd) {
+    state.references().pin(key);
     return exchange(
         "indexed",
         target,
@@ -202,7 +229,8 @@ public final class Foreign {
           }
           Object known = knownKey(target, key);
           if (!INTEROP.isHashEntryReadable(target, known)) {
-            throw HeddleError.value("the foreign map has no key " + Display.nested(key));
+            throw HeddleError.value(
+                "the foreign map has no key " + state.lock().enter(() -> Display.nested(key)));
           }
           return INTEROP.readHashValue(target, known);
         });
@@ -211,6 +239,7 @@ public final class Foreign {
   @TruffleBoundary
   public void write(Object target, Object key, boolean countsFromEnd, Object value) {
     Object stored = departing(value);
+    state.references().pin(key);
     exchange(
         "changed",
         target,
@@ -225,8 +254,7 @@ public final class Foreign {
   }
 
   /** An {@code Integer} key has arrived as an {@code i64}, and Java's maps tell the two apart. */
-  private Object knownKey(Object map, Object key) {
-    state.references().pin(key);
+  private static Object knownKey(Object map, Object key) {
     return key instanceof Long wide
             && wide == wide.intValue()
             && INTEROP.isHashEntryExisting(map, wide.intValue())
@@ -261,21 +289,18 @@ public final class Foreign {
   /** The elements that it has now. */
   @TruffleBoundary
   public TupleValue items(Object target) {
-    return (TupleValue)
-        exchange(
-            "read",
-            target,
-            () -> {
-              long size = INTEROP.getArraySize(target);
-              if (size > Integer.MAX_VALUE / 2) {
-                throw HeddleError.value(
-                    "a foreign array of " + size + " elements is too long to copy");
-              }
-              Object[] items = new Object[(int) size];
-              for (int i = 0; i < items.length; i++) {
-                items[i] = incoming.of(INTEROP.readArrayElement(target, i));
-              }
-              return new TupleValue(items);
-            });
+    return (TupleValue) exchange("read", target, () -> elementsOf(target));
+  }
+
+  private static Object[] elementsOf(Object target) throws InteropException {
+    long size = INTEROP.getArraySize(target);
+    if (size > Integer.MAX_VALUE / 2) {
+      throw HeddleError.value("a foreign array of " + size + " elements is too long to copy");
+    }
+    Object[] items = new Object[(int) size];
+    for (int i = 0; i < items.length; i++) {
+      items[i] = INTEROP.readArrayElement(target, i);
+    }
+    return items;
   }
 }

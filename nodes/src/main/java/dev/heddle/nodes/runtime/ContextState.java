@@ -16,19 +16,25 @@ public final class ContextState {
   private final TruffleLanguage.Env env;
   private final MemoryQuota quota;
   private final References references;
-  private @Nullable WorkItem workItem;
+  private final InterpreterLock lock;
   private boolean isClosed;
   private long work;
   private volatile @Nullable Span position;
   private volatile Phase phase = Phase.INTERPRETER;
   private final boolean isSampled;
 
-  public ContextState(TruffleLanguage.Env env) {
+  /** {@code handOver} is for the {@link InterpreterLock}. */
+  public ContextState(TruffleLanguage.Env env, Runnable handOver) {
     this.env = env;
     isSampled =
         env.getOptions().get(HeddleOptions.PROFILE) || env.getOptions().get(HeddleOptions.EXPLAIN);
     quota = new MemoryQuota(env.getOptions().get(HeddleOptions.MAX_MEMORY));
-    references = new References(quota.zeroCounts());
+    lock = new InterpreterLock(env, quota, handOver);
+    references = new References(quota, lock);
+  }
+
+  public InterpreterLock lock() {
+    return lock;
   }
 
   public References references() {
@@ -56,12 +62,19 @@ public final class ContextState {
 
   /** The context passes to a thread with a large stack, and this one waits outside it. */
   public <T> T onDeepStack(Supplier<T> work) {
+    HostCall call = lock.ownCall();
+    Runnable interrupted =
+        () -> {
+          if (call != null) {
+            call.interrupted();
+          }
+        };
     return env.getContext()
         .leaveAndEnter(
             null,
             TruffleSafepoint.Interrupter.THREAD_INTERRUPT,
-            (Supplier<T> moved) -> DeepStack.call(moved),
-            () -> inside(work));
+            (Supplier<T> moved) -> DeepStack.call(moved, interrupted),
+            () -> lock.workFor(call, () -> inside(work)));
   }
 
   private <T> T inside(Supplier<T> work) {
@@ -121,11 +134,11 @@ public final class ContextState {
 
   /** The work-item that the interpreter is running; null in ordinary code. */
   public @Nullable WorkItem workItem() {
-    return workItem;
+    return lock.current().workItem;
   }
 
   public void setWorkItem(@Nullable WorkItem item) {
-    workItem = item;
+    lock.current().workItem = item;
   }
 
   /** Frees every array, once {@code stop} has ended all that may be using one. */

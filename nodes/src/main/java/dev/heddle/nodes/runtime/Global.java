@@ -91,7 +91,7 @@ public final class Global {
     references.retain(newValue);
     Object old = value;
     value = newValue;
-    references.release(old);
+    references.releaseShared(old);
   }
 
   /** Runs the {@code const} statement at {@code where}. Only a later source may replace it. */

@@ -2,6 +2,7 @@ package dev.heddle.nodes.runtime;
 
 import com.oracle.truffle.api.Option;
 import dev.heddle.language.backend.BackendKind;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -139,6 +140,15 @@ public final class HeddleOptions {
   public static final OptionKey<Long> MAX_MEMORY =
       new OptionKey<>(Long.MAX_VALUE, new OptionType<>("size", HeddleOptions::size));
 
+  @Option(
+      name = "Timeout",
+      help = "The longest time that one call from Java may take (default: any).",
+      usageSyntax = "<number>ms|s|m|h",
+      category = OptionCategory.USER,
+      stability = OptionStability.STABLE)
+  public static final OptionKey<Duration> TIMEOUT =
+      new OptionKey<>(Duration.ZERO, new OptionType<>("duration", HeddleOptions::duration));
+
   private HeddleOptions() {}
 
   public static OptionDescriptors descriptors() {
@@ -156,6 +166,27 @@ public final class HeddleOptions {
     int power =
         size.group(2) == null ? 0 : "KMGT".indexOf(size.group(2).toUpperCase(Locale.ROOT)) + 1;
     return (long) Math.scalb(Double.parseDouble(size.group(1)), 10 * power);
+  }
+
+  private static Duration duration(String text) {
+    Matcher time =
+        Pattern.compile("(?i)([0-9]{1,6}(?:\\.[0-9]+)?) ?(ms|s|m|min|h)").matcher(text.strip());
+    long millis =
+        !time.matches()
+            ? 0
+            : Math.round(
+                Double.parseDouble(time.group(1))
+                    * switch (time.group(2).toLowerCase(Locale.ROOT)) {
+                      case "ms" -> 1;
+                      case "s" -> 1000;
+                      case "h" -> 3_600_000;
+                      default -> 60_000;
+                    });
+    if (millis == 0) {
+      throw new IllegalArgumentException(
+          "a timeout is a number with ms, s, m or h, of at least 1ms, not '" + text + "'");
+    }
+    return Duration.ofMillis(millis);
   }
 
   private static int device(String text) {

@@ -55,6 +55,8 @@ public interface Launches {
   /** Waits for every launch, and throws the error of one that has failed meanwhile. */
   void finish();
 
+  boolean hasUsedGpu();
+
   /** The backend that was asked for, or that {@code auto} has come to mean. */
   BackendKind backend();
 

@@ -1,8 +1,8 @@
 package dev.heddle.nodes.runtime;
 
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import dev.heddle.language.array.MemoryQuota;
 import dev.heddle.language.array.Storage;
-import dev.heddle.language.array.ZeroCountList;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.HeldStorages;
 import java.util.function.Supplier;
@@ -15,10 +15,12 @@ import org.jspecify.annotations.Nullable;
  * released. Each method takes any value, or a {@link Storage}.
  */
 public final class References {
-  private final ZeroCountList zeroCounts;
+  private final MemoryQuota quota;
+  private final InterpreterLock lock;
 
-  References(ZeroCountList zeroCounts) {
-    this.zeroCounts = zeroCounts;
+  References(MemoryQuota quota, InterpreterLock lock) {
+    this.quota = quota;
+    this.lock = lock;
   }
 
   public void retain(@Nullable Object value) {
@@ -67,14 +69,22 @@ public final class References {
     HeldStorages.pin(value);
   }
 
+  /** For what a global has held. Another thread may have read it, and not yet counted it. */
+  void releaseShared(@Nullable Object value) {
+    if (lock.isShared()) {
+      pin(value);
+    }
+    release(value);
+  }
+
   public int mark() {
-    return zeroCounts.mark();
+    return quota.zeroCounts().mark();
   }
 
   /** No temporary that was made or read since the mark may be used afterwards. */
   @TruffleBoundary
   public void freeUnreferenced(int mark) {
-    zeroCounts.freeUnreferenced(mark);
+    quota.zeroCounts().freeUnreferenced(mark);
   }
 
   /** The same, but {@code result} lasts as if it had just been made. */
@@ -82,7 +92,7 @@ public final class References {
   public void freeUnreferenced(int mark, Object result) {
     if (!isSuspended()) {
       retain(result);
-      zeroCounts.freeUnreferenced(mark);
+      quota.zeroCounts().freeUnreferenced(mark);
       release(result);
     }
   }
@@ -91,7 +101,7 @@ public final class References {
   public <T> T forHost(Supplier<T> work) {
     int mark = mark();
     try {
-      T result = zeroCounts.duringHostCall(work);
+      T result = quota.zeroCounts().duringHostCall(work);
       pin(result);
       return result;
     } finally {
@@ -103,10 +113,10 @@ public final class References {
    * For work-items that take turns. Their frames are not counted, and their own arrays are pinned.
    */
   public void suspendDuring(Runnable work) {
-    zeroCounts.suspendDuring(work);
+    quota.zeroCounts().suspendDuring(work);
   }
 
   boolean isSuspended() {
-    return zeroCounts.isSuspended();
+    return quota.zeroCounts().isSuspended();
   }
 }

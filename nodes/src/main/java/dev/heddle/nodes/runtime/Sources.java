@@ -5,6 +5,7 @@ import com.oracle.truffle.api.source.Source;
 import com.oracle.truffle.api.source.SourceSection;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
 import java.util.WeakHashMap;
@@ -13,7 +14,7 @@ import java.util.WeakHashMap;
 public final class Sources {
   public static final String LANGUAGE_ID = "heddle";
 
-  private final Map<SourceText, Origin> origins = new WeakHashMap<>();
+  private final Map<SourceText, Origin> origins = Collections.synchronizedMap(new WeakHashMap<>());
 
   private record Origin(Source source, Globals globals) {}
 

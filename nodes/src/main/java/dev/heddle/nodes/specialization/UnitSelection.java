@@ -121,6 +121,7 @@ final class UnitSelection {
       compress(result);
     } else {
       eachElement(
+          result.shape().getFirst(),
           (own, selected) -> pe.memory().store(result, selected, pe.memory().load(array, own)));
     }
     return result;
@@ -151,15 +152,16 @@ final class UnitSelection {
   /**
    * Visits the chosen elements in order, with their positions in the array and in the selection.
    */
-  private void eachElement(BiConsumer<List<Operand>, List<Operand>> visitor) {
+  private void eachElement(Operand count, BiConsumer<List<Operand>, List<Operand>> visitor) {
     Variable taken = ir.slot(ZERO);
     ir.forEach(
         selector.shape(),
         position -> {
           Operand chosen = pe.memory().load(selector, position);
           if (isMask) {
+            // Another thread may have changed the mask since it was counted.
             ir.when(
-                chosen,
+                ir.apply(Op.AND, chosen, ir.apply(Op.LT, taken, count)),
                 () -> {
                   ir.forEach(
                       row,
@@ -252,6 +254,7 @@ final class UnitSelection {
             operands);
     pe.memory().checkWritable(array, null);
     fixed.eachElement(
+        values.shape().getFirst(),
         (own, selected) -> pe.memory().store(array, own, pe.memory().load(values, selected)));
   }
 

@@ -46,7 +46,8 @@ public final class Bindings implements TruffleObject {
   @ExportMessage
   @TruffleBoundary
   Object getMembers(boolean includeInternal) {
-    return new TupleValue(globals.defined().stream().map(Global::name).toArray());
+    return boundary.locked(
+        () -> new TupleValue(globals.defined().stream().map(Global::name).toArray()));
   }
 
   /** Also true of a const, since only a write that fails can say why. */
@@ -54,7 +55,7 @@ public final class Bindings implements TruffleObject {
   @ExportMessage(name = "isMemberModifiable")
   @TruffleBoundary
   boolean isDefined(String name) {
-    return globals.cell(name).isDefined();
+    return boundary.locked(() -> globals.cell(name).isDefined());
   }
 
   @ExportMessage

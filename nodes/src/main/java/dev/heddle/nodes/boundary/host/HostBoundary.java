@@ -10,6 +10,7 @@ import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.interop.IncomingValues;
 import dev.heddle.nodes.library.array.Elementwise;
 import dev.heddle.nodes.runtime.Globals;
+import dev.heddle.nodes.runtime.InterpreterLock;
 import dev.heddle.nodes.tree.base.NodeContext;
 import dev.heddle.nodes.tree.build.TreeFactory;
 import dev.heddle.nodes.value.CallStack;
@@ -51,20 +52,25 @@ public final class HostBoundary implements Host {
   @Override
   @TruffleBoundary
   public <T> T enter(Supplier<T> work) {
-    return context.state().references().forHost(() -> synchronizedWith(work));
+    try {
+      return locked(() -> context.state().references().forHost(() -> synchronizedWith(work)));
+    } catch (HeddleError error) {
+      throw new HeddleException(error, null);
+    }
+  }
+
+  /** For work that touches no array. */
+  <T> T locked(Supplier<T> work) {
+    return lock().enter(work);
   }
 
   private <T> T synchronizedWith(Supplier<T> work) {
+    context.foreign().synchronize();
     try {
+      return context.state().capped(work);
+    } finally {
+      // If a launch has failed, its error came first, and replaces a later one.
       context.foreign().synchronize();
-      try {
-        return context.state().capped(work);
-      } finally {
-        // If a launch has failed, its error came first, and replaces a later one.
-        context.foreign().synchronize();
-      }
-    } catch (HeddleError error) {
-      throw new HeddleException(error, null);
     }
   }
 
@@ -89,6 +95,10 @@ public final class HostBoundary implements Host {
   private CallTarget caller(int count) {
     return callers.computeIfAbsent(
         count, _ -> trees.internal("Java", globals, span -> new HostCallNode(span, count)));
+  }
+
+  InterpreterLock lock() {
+    return context.state().lock();
   }
 
   IncomingValues incoming() {

@@ -1,5 +1,6 @@
 package dev.heddle.nodes.boundary.host;
 
+import com.oracle.truffle.api.CallTarget;
 import com.oracle.truffle.api.TruffleFile;
 import com.oracle.truffle.api.TruffleLanguage;
 import com.oracle.truffle.api.nodes.Node;
@@ -128,8 +129,10 @@ public final class Imports {
           globals.cell(intrinsic.name().toLowerCase(Locale.ROOT)).set(intrinsic);
         }
       }
-      (source.isInternal() ? trees.program(source, globals) : boundary.parse(source, globals))
-          .call(site);
+      CallTarget program =
+          source.isInternal() ? trees.program(source, globals) : boundary.parse(source, globals);
+      // Another thread that imported it meanwhile would look like a cycle.
+      boundary.lock().exclusively(() -> program.call(site));
       finished.put(key, globals);
       return globals;
     } finally {

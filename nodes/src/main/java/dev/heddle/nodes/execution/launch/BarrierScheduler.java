@@ -4,6 +4,8 @@ import com.oracle.truffle.api.TruffleContext;
 import com.oracle.truffle.api.TruffleSafepoint;
 import com.oracle.truffle.api.nodes.ControlFlowException;
 import dev.heddle.nodes.execution.debugger.BarrierStepping;
+import dev.heddle.nodes.runtime.HostCall;
+import dev.heddle.nodes.runtime.InterpreterLock;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -21,6 +23,8 @@ final class BarrierScheduler implements AutoCloseable {
   private static final long STACK_BYTES = 16L << 20;
 
   private final TruffleContext truffle;
+  private final InterpreterLock lock;
+  private final HostCall call;
   private final Consumer<InterpretedWorkItem> body;
   private final @Nullable BarrierStepping stepping;
   private final Semaphore finished = new Semaphore(0);
@@ -51,7 +55,13 @@ final class BarrierScheduler implements AutoCloseable {
       for (permit.acquireUninterruptibly(); item != null; permit.acquireUninterruptibly()) {
         try {
           if (failure == null) {
-            runInside(item);
+            InterpretedWorkItem mine = item;
+            lock.workFor(
+                call,
+                () -> {
+                  runInside(mine);
+                  return mine;
+                });
           }
         } catch (RuntimeException | Error e) {
           failure = failure == null ? e : failure;
@@ -64,9 +74,12 @@ final class BarrierScheduler implements AutoCloseable {
 
   BarrierScheduler(
       TruffleContext truffle,
+      InterpreterLock lock,
       Consumer<InterpretedWorkItem> body,
       @Nullable BarrierStepping stepping) {
     this.truffle = truffle;
+    this.lock = lock;
+    call = lock.current();
     this.body = body;
     this.stepping = stepping;
   }
@@ -131,10 +144,22 @@ final class BarrierScheduler implements AutoCloseable {
         (Semaphore own) -> {
           enqueue.run();
           passPermit();
-          own.acquireUninterruptibly();
+          acquire(own);
           return own;
         },
         mine);
+  }
+
+  /** An interrupt stops the call, which the work-item that is running then sees. */
+  private void acquire(Semaphore own) {
+    while (true) {
+      try {
+        own.acquire();
+        return;
+      } catch (InterruptedException _) {
+        call.interrupted();
+      }
+    }
   }
 
   private void passPermit() {

@@ -128,7 +128,8 @@ final class InterpretedLaunch implements Supervisor.Activity {
     try (BarrierStepping stepping =
             residual.hasBarriers() ? context.debugger().barrierStepping(site.node()) : null;
         BarrierScheduler relay =
-            new BarrierScheduler(context.env().getContext(), this::execute, stepping)) {
+            new BarrierScheduler(
+                context.env().getContext(), context.state().lock(), this::execute, stepping)) {
       for (long number = first; number < end; number++) {
         InterpretedGroup group = new InterpretedGroup(relay, number, races);
         List<InterpretedWorkItem> items =
@@ -177,6 +178,7 @@ final class InterpretedLaunch implements Supervisor.Activity {
     }
     System.arraycopy(values, 0, passed, position.length, values.length);
     item.resume();
+    context.state().lock().poll();
     try {
       kernel.body().callFrom(site.node(), passed);
       done.lazySet(done.getPlain() + 1);

@@ -28,6 +28,7 @@ final class LaunchPlan implements PlannedLaunch {
   private final Backend.Plan compiled;
   private final long items;
   private final LaunchOutput failures;
+  private boolean isRunning;
 
   private LaunchPlan(
       LaunchEnvironment context, Completed launch, ArgumentPlan arguments, Backend.Plan compiled) {
@@ -83,6 +84,11 @@ final class LaunchPlan implements PlannedLaunch {
     return compiled == null ? null : new LaunchPlan(context, launch, arguments, compiled);
   }
 
+  /** Whether another thread is in the middle of it. */
+  boolean isRunning() {
+    return isRunning;
+  }
+
   /** Runs a call, unless it needs another plan. */
   boolean run(Closure body, Object[] given) {
     if (arguments.takeArguments(body, given)) {
@@ -104,6 +110,7 @@ final class LaunchPlan implements PlannedLaunch {
 
   @Override
   public boolean run() {
+    isRunning = true;
     try {
       return arguments.takeGlobals()
           && table.use(version)
@@ -111,6 +118,7 @@ final class LaunchPlan implements PlannedLaunch {
           && !context.debugger().isAttached()
           && execute();
     } finally {
+      isRunning = false;
       arguments.forgetArrays();
     }
   }

@@ -138,7 +138,8 @@ public final class Launcher implements Launches {
     }
     KernelCode code = kernel.code();
     if (code.isElementKernel()) {
-      launchElements(kernel, site, arguments, stack);
+      // Its passes share scratch memory with every other element kernel's.
+      context.state().lock().exclusively(() -> launchElements(kernel, site, arguments, stack));
       return null;
     }
     Specializations.Match match = versions.match(kernel, site, arguments);
@@ -167,7 +168,12 @@ public final class Launcher implements Launches {
   private void launchElements(
       KernelValue kernel, CallSite site, Object[] arguments, CallStack stack) {
     LaunchRange given = kernel.range();
-    ElementSet set = new ElementSet(kernel.code(), given == null ? -1 : given.size(), arguments);
+    ElementSet set =
+        new ElementSet(
+            kernel.code(),
+            given == null ? -1 : given.size(),
+            arguments,
+            context.state().lock().isShared());
     LaunchValues values = new LaunchValues();
     Version version = versions.find(kernel, site, values.describe(kernel, arguments, set), values);
 
@@ -316,15 +322,32 @@ public final class Launcher implements Launches {
     if (request.residual().kernel().group().isEmpty() && context.debugger().isAttached()) {
       output.writeAtOnce(context.console());
     }
-    try (RaceCheck check =
-        races == null || request.residual().functions().isEmpty() ? null : races.start(request)) {
-      new InterpretedLaunch(context, request, output, check).run();
+    Runnable work =
+        () -> {
+          try (RaceCheck check =
+              races == null || request.residual().functions().isEmpty()
+                  ? null
+                  : races.start(request)) {
+            new InterpretedLaunch(context, request, output, check).run();
+          }
+        };
+    // A race check would take another thread's accesses for the kernel's, and groups have threads
+    // of their own.
+    if (races == null && request.residual().kernel().group().isEmpty()) {
+      work.run();
+    } else {
+      context.state().lock().exclusively(work);
     }
   }
 
   @Override
   public void finish() {
     context.backends().finish();
+  }
+
+  @Override
+  public boolean hasUsedGpu() {
+    return context.backends().hasOpenedGpu();
   }
 
   @Override

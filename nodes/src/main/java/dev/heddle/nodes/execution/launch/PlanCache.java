@@ -11,6 +11,7 @@ import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.LaunchRange;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +21,15 @@ final class PlanCache implements LaunchSite {
   /** As for the levels of a small multigrid, or for rows and columns. */
   private static final int CAPACITY = 4;
 
+  /** A plan runs on one thread at a time, so there are more where several threads launch. */
+  private static final int MOST_PLANS = 64;
+
   /** A site that has missed so often in a row plans only now and then. */
   private static final int PATIENCE = 8;
 
   private final Launcher launcher;
   private final CallSite call;
-  private final @Nullable Entry[] entries = new Entry[CAPACITY];
+  private @Nullable Entry[] entries = new Entry[CAPACITY];
   private int next;
   private long misses;
 
@@ -59,7 +63,10 @@ final class PlanCache implements LaunchSite {
   @TruffleBoundary
   public boolean repeat(KernelValue kernel, Object[] given) {
     for (Entry entry : entries) {
-      if (entry != null && entry.suits(kernel) && entry.plan.run(kernel.body(), given)) {
+      if (entry != null
+          && !entry.plan.isRunning()
+          && entry.suits(kernel)
+          && entry.plan.run(kernel.body(), given)) {
         misses = 0;
         return true;
       }
@@ -83,8 +90,13 @@ final class PlanCache implements LaunchSite {
       for (int i = 0; i < values.length; i++) {
         values[i] = constants[i].get();
       }
+      Entry oldest = entries[next];
+      if (oldest != null && oldest.plan.isRunning() && entries.length < MOST_PLANS) {
+        next = entries.length;
+        entries = Arrays.copyOf(entries, next + 1);
+      }
       entries[next] = new Entry(plan, kernel.range(), kernel.group(), constants, values);
-      next = (next + 1) % CAPACITY;
+      next = (next + 1) % entries.length;
     }
   }
 

@@ -10,6 +10,7 @@ import dev.heddle.language.backend.UnitBackend;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.nodes.runtime.Console;
 import dev.heddle.nodes.runtime.HeddleOptions;
+import dev.heddle.nodes.runtime.InterpreterLock;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,7 +41,7 @@ public final class Backends {
             .toList();
   }
 
-  public Backends(TruffleLanguage.Env env, Console console) {
+  public Backends(TruffleLanguage.Env env, InterpreterLock lock, Console console) {
     this.env = env;
     this.console = console;
     OptionValues options = env.getOptions();
@@ -49,6 +50,7 @@ public final class Backends {
         options.get(HeddleOptions.PROGRESS) && !options.get(HeddleOptions.DEBUG);
     watchdog =
         new Watchdog(
+            lock,
             showsProgress ? new ProgressLine(env.err()) : null,
             options.get(HeddleOptions.SAMPLE_KERNELS));
   }
@@ -70,6 +72,15 @@ public final class Backends {
     return queue.submit(work);
   }
 
+  /** Other threads may use the context meanwhile. */
+  <T> T await(CompileQueue.Task<T> task) {
+    if (!task.isDone()) {
+      settings();
+      watchdog.withoutContext(task::await);
+    }
+    return task.await();
+  }
+
   /** Empty if LLVM cannot be loaded. */
   public Optional<UnitBackend> units() {
     return obstacle(BackendKind.CPU) == null ? open(BackendKind.CPU).units() : Optional.empty();
@@ -77,6 +88,10 @@ public final class Backends {
 
   public boolean hasLoadedLlvm() {
     return open.containsKey(BackendKind.CPU);
+  }
+
+  public boolean hasOpenedGpu() {
+    return gpu != null;
   }
 
   AutoGpu autoGpu() {

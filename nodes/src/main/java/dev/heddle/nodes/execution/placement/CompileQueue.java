@@ -1,7 +1,7 @@
 package dev.heddle.nodes.execution.placement;
 
-import com.oracle.truffle.api.TruffleSafepoint;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.nodes.runtime.InterpreterLock;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -58,17 +58,14 @@ public final class CompileQueue implements AutoCloseable {
       }
     }
 
-    /** Waits at most so long for the compiler thread. The context can be interrupted meanwhile. */
-    public void awaitDone(Duration longest) {
+    /**
+     * Waits at most so long for the compiler thread. Other threads may use the context, and the
+     * call can be stopped.
+     */
+    public void awaitDone(InterpreterLock lock, Duration longest) {
       CountDownLatch done = new CountDownLatch(1);
       var _ = result.whenComplete((_, _) -> done.countDown());
-      long end = System.nanoTime() + longest.toNanos();
-      TruffleSafepoint.setBlockedThreadInterruptible(
-          null,
-          latch -> {
-            var _ = latch.await(end - System.nanoTime(), TimeUnit.NANOSECONDS);
-          },
-          done);
+      lock.without(() -> lock.await(done::await, longest));
     }
 
     /** Skips the work, or else hands its result to {@code disposal}, whenever that comes. */

@@ -62,7 +62,7 @@ public final class CpuProducts {
     if (!waits && !task.isDone()) {
       return Launches.Product.NOT_YET;
     }
-    Backend.Multiplier multiplier = task.await().orElse(null);
+    Backend.Multiplier multiplier = backends.await(task).orElse(null);
     if (multiplier == null) {
       return Launches.Product.FOR_A_KERNEL;
     }

@@ -1,56 +1,65 @@
 package dev.heddle.nodes.execution.placement;
 
-import com.oracle.truffle.api.TruffleSafepoint;
 import dev.heddle.language.backend.Supervisor;
-import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.nodes.runtime.HostCall;
+import dev.heddle.nodes.runtime.InterpreterLock;
+import dev.heddle.nodes.runtime.SharedTimer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks at a context's running launch twenty times a second, on a thread that all contexts share.
- * The launching thread may be in native code, where it sees no safepoint; but Truffle also
- * interrupts the threads of a context that is interrupted or cancelled, and that can be seen from
- * outside. A short launch pays for two locks.
+ * Ties each running launch to its call, so that stopping that stops it, and shows a long one's
+ * progress.
  */
 final class Watchdog implements Supervisor {
   private static final long TICK_MILLIS = 50;
 
+  private final InterpreterLock lock;
   private final @Nullable ProgressLine progress;
   private final boolean staysAtSafepoints;
-  private @Nullable Activity activity;
-  private @Nullable Thread thread;
+
+  // The launch that the progress line is for.
+  private @Nullable Activity shown;
   private long start;
   private boolean isTicking;
 
-  Watchdog(@Nullable ProgressLine progress, boolean staysAtSafepoints) {
-    this.staysAtSafepoints = staysAtSafepoints;
+  Watchdog(InterpreterLock lock, @Nullable ProgressLine progress, boolean staysAtSafepoints) {
+    this.lock = lock;
     this.progress = progress;
+    this.staysAtSafepoints = staysAtSafepoints;
   }
 
   @Override
   public void run(Activity watched, Runnable work) {
-    // An earlier interrupt that Truffle does not own is the application's, and is kept for it.
-    boolean wasInterrupted = Thread.interrupted();
-    Activity outer = activity;
-    Thread outerThread = thread;
-    long outerStart = start;
-    watch(watched, Thread.currentThread(), progress == null ? 0 : System.nanoTime());
+    run(watched, work, false);
+  }
+
+  @Override
+  public void runConcurrently(Activity watched, Runnable work) {
+    run(watched, work, true);
+  }
+
+  @Override
+  public void withoutContext(Runnable work) {
+    lock.without(work);
+  }
+
+  private void run(Activity watched, Runnable work, boolean isConcurrent) {
+    HostCall call = lock.current();
+    Runnable placed = staysAtSafepoints && watched.canStop() ? () -> runAside(watched, work) : work;
+    Activity outer = call.watch(watched);
+    show(watched);
     try {
-      if (wasInterrupted && watched.canStop()) {
-        TruffleSafepoint.poll(null);
-      }
-      if (staysAtSafepoints && watched.canStop()) {
-        runAside(watched, work);
+      if (isConcurrent) {
+        lock.without(placed);
       } else {
-        work.run();
+        placed.run();
       }
     } finally {
-      watch(outer, outerThread, outerStart);
-      if (wasInterrupted) {
-        Thread.currentThread().interrupt();
-      }
+      call.watch(outer);
+      show(outer);
     }
   }
 
@@ -58,12 +67,12 @@ final class Watchdog implements Supervisor {
    * A sampling profiler sees only a thread that can stop at a safepoint, so another one enters the
    * native code.
    */
-  private static void runAside(Activity watched, Runnable work) {
+  private void runAside(Activity watched, Runnable work) {
     CountDownLatch done = new CountDownLatch(1);
     CompletableFuture<Void> running =
         CompletableFuture.runAsync(work).whenComplete((_, _) -> done.countDown());
     try {
-      TruffleSafepoint.setBlockedThreadInterruptible(null, CountDownLatch::await, done);
+      lock.await(done::await, Duration.ofNanos(Long.MAX_VALUE));
     } finally {
       if (done.getCount() > 0) {
         watched.stop();
@@ -74,31 +83,28 @@ final class Watchdog implements Supervisor {
 
   @Override
   public void raiseInterruption() {
-    TruffleSafepoint.poll(null);
-    throw HeddleError.value("the launch was stopped, because its thread was interrupted");
+    InterpreterLock.throwIfStopped(lock.current());
+    throw new IllegalStateException("a launch was stopped, but not its call");
   }
 
-  private synchronized void watch(@Nullable Activity next, @Nullable Thread running, long since) {
-    activity = next;
-    thread = running;
-    start = since;
+  private void show(@Nullable Activity next) {
     if (progress != null) {
-      progress.erase();
-    }
-    if (next != null && !isTicking) {
-      tickLater();
+      synchronized (this) {
+        shown = next;
+        start = System.nanoTime();
+        progress.erase();
+        if (next != null && !isTicking) {
+          tickLater();
+        }
+      }
     }
   }
 
   private synchronized void tick() {
     isTicking = false;
-    if (activity != null && thread != null) {
+    if (shown != null && progress != null) {
       tickLater();
-      if (thread.isInterrupted() && activity.canStop() && !staysAtSafepoints) {
-        activity.stop();
-      } else if (progress != null) {
-        progress.draw(activity, Duration.ofNanos(System.nanoTime() - start));
-      }
+      progress.draw(shown, Duration.ofNanos(System.nanoTime() - start));
     }
   }
 

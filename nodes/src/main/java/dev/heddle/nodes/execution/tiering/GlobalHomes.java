@@ -8,6 +8,7 @@ import dev.heddle.nodes.value.Scalars;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the globals in step with their homes among the words of a running unit. */
@@ -55,23 +56,37 @@ final class GlobalHomes {
     }
   }
 
-  /** Takes over what other code has assigned since {@link #store}. */
+  /** Whether no other code has assigned one. */
+  boolean areCurrent() {
+    return IntStream.range(0, loaded).allMatch(this::isCurrent);
+  }
+
   @SuppressWarnings("ReferenceEquality") // Only numbers are boxed anew for each read.
-  void refresh() {
+  private boolean isCurrent(int number) {
+    Object value = homes.get(number).global().get();
+    return value == known[number]
+        || (value != null && Scalars.typeOf(value) != null && value.equals(known[number]));
+  }
+
+  /**
+   * Takes over what other code has assigned since {@link #store}. A const that another thread may
+   * have replaced keeps its value.
+   */
+  void refresh(boolean afterOtherThreads) {
     for (int number = 0; number < loaded; number++) {
       UnitResidual.Home home = homes.get(number);
-      Object value = home.global().get();
-      if (value != known[number]
-          && !(value != null && Scalars.typeOf(value) != null && value.equals(known[number]))) {
-        if (!ValueCodec.holds(home.layout(), value, reaches)) {
-          throw HeddleError.value(
-                  "this call has replaced the builtin or const `"
-                      + home.global().name()
-                      + "`, which the compiled code around it uses")
-              .withHint("replace it between calls, or set the option `heddle.Compile` to `never`");
-        }
+      if (isCurrent(number)) {
+        continue;
+      }
+      if (ValueCodec.holds(home.layout(), home.global().get(), reaches)) {
         runtime.codec().release(home.layout(), home.word());
         load(number);
+      } else if (!afterOtherThreads) {
+        throw HeddleError.value(
+                "this call has replaced the builtin or const `"
+                    + home.global().name()
+                    + "`, which the compiled code around it uses")
+            .withHint("replace it between calls, or set the option `heddle.Compile` to `never`");
       }
     }
   }

@@ -19,7 +19,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -330,22 +329,32 @@ final class HandleTable implements ValueCodec.Handles {
     }
   }
 
-  /** Runs native code, while no other thread can close an arena whose memory it has. */
-  int holding(IntSupplier code) {
-    if (borrowed == 0) {
-      return code.getAsInt();
-    }
-    int[] result = new int[1];
-    Runnable work = () -> result[0] = code.getAsInt();
-    Set<Storage> seen = new HashSet<>();
-    for (Header header : arrays) {
-      if (header.isLocked && header.storage() instanceof HostStorage storage && seen.add(storage)) {
-        Runnable inner = work;
-        work = () -> storage.hold(inner);
+  /** Whether native code may write to a copy of Java's memory. */
+  boolean writesCopy() {
+    for (int i = 0; borrowed > 0 && i < arrays.size(); i++) {
+      if (arrays.get(i).isWritten && arrays.get(i).storage().isCopied()) {
+        return true;
       }
     }
-    work.run();
-    return result[0];
+    return false;
+  }
+
+  /** Wraps native code, so that no other thread can close an arena whose memory it has. */
+  Runnable holding(Runnable code) {
+    Runnable work = code;
+    if (borrowed > 0) {
+      Set<Storage> seen = new HashSet<>();
+      for (Header header : arrays) {
+        if (header.isLocked
+            && header.storage() instanceof HostStorage storage
+            && !storage.isCopied()
+            && seen.add(storage)) {
+          Runnable inner = work;
+          work = () -> storage.hold(inner);
+        }
+      }
+    }
+    return work;
   }
 
   /** After a unit has ended, however it did. */

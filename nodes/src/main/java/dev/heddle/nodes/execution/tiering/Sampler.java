@@ -3,9 +3,9 @@ package dev.heddle.nodes.execution.tiering;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.ir.RuntimeWords;
-import dev.heddle.nodes.execution.placement.SharedTimer;
 import dev.heddle.nodes.runtime.ContextState;
 import dev.heddle.nodes.runtime.Phase;
+import dev.heddle.nodes.runtime.SharedTimer;
 import dev.heddle.nodes.specialization.UnitResidual;
 import java.nio.LongBuffer;
 import java.util.HashMap;
@@ -44,15 +44,13 @@ final class Sampler {
     }
   }
 
-  /** Null hands back to the interpreter. It gives what was watched before. */
-  @Nullable Watch watch(@Nullable Watch next) {
-    Watch before = watch;
+  /** Null hands back to the interpreter. */
+  void watch(@Nullable Watch next) {
     if (state.isSampled()) {
       synchronized (this) {
         watch = next;
       }
     }
-    return before;
   }
 
   private synchronized void tick() {

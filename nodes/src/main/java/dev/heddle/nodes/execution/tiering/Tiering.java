@@ -71,8 +71,10 @@ public final class Tiering implements HotCode {
   /** When the last compilation ended. The heat from before may have gone with it. */
   private long epoch;
 
+  /** {@code since} is when it began, in {@link ContextState#work}. */
   private record Pending(
       HotSite site,
+      long since,
       UnitResidual residual,
       CompileQueue.Task<Optional<CompiledUnit.MachineCode>> task) {}
 
@@ -92,7 +94,7 @@ public final class Tiering implements HotCode {
         mode != CompileMode.NEVER
             && !options.get(HeddleOptions.CHECK_RACES)
             && !options.get(HeddleOptions.DEBUG);
-    runtimes = new UnitRuntimes(state.references(), options.get(HeddleOptions.MAX_MEMORY));
+    runtimes = new UnitRuntimes(state, options.get(HeddleOptions.MAX_MEMORY));
     sampler = new Sampler(state);
   }
 
@@ -179,10 +181,12 @@ public final class Tiering implements HotCode {
     }
     checkTools();
     Pending before = pending;
-    if (before != null && before.site.equals(site) && site.isAboutToRepeat(now, HOT / 4)) {
+    if (before != null
+        && before.site.equals(site)
+        && (site.isAboutToRepeat(now, HOT / 4) || now - before.since > HOT)) {
       Phase outer = state.enter(Phase.COMPILER);
       try {
-        before.task.awaitDone(LONGEST_WAIT);
+        before.task.awaitDone(state.lock(), LONGEST_WAIT);
       } finally {
         state.enter(outer);
       }
@@ -232,7 +236,7 @@ public final class Tiering implements HotCode {
     return array -> {
       Storage storage = array.storage();
       return storage.isLocal()
-          || (storage.bytesToCopy() <= mostCopied
+          || (Math.min(storage.bytesToCopy(), array.span() * array.type().bytes()) <= mostCopied
               && (leavesDevice || array.bytesOnDevice() == 0)
               && isPlain(array));
     };
@@ -281,6 +285,7 @@ public final class Tiering implements HotCode {
       pending =
           new Pending(
               site,
+              state.work(),
               residual,
               backends.later(() ->
                   backends.units().map(backend -> CompiledUnit.MachineCode.of(backend, residual))));

@@ -25,7 +25,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +70,7 @@ final class UnitRun implements HotCode.Entry {
     try {
       return new Session(runtime, stack).run(locals);
     } finally {
-      tiering.runtimes().release();
+      tiering.runtimes().release(runtime);
     }
   }
 
@@ -86,6 +85,10 @@ final class UnitRun implements HotCode.Entry {
     private final int mark = state.references().mark();
     private long lastCheckpoint;
     private @Nullable Site site;
+    private final Sampler.Watch watch;
+    private final long firstSwitch = state.lock().switches();
+    private long lastSwitch = firstSwitch;
+    private int latestRequest;
 
     Session(UnitRuntime runtime, CallStack stack) {
       coroutine = runtime.coroutine();
@@ -94,6 +97,7 @@ final class UnitRun implements HotCode.Entry {
       codec = runtime.codec();
       this.stack = stack;
       globals = new GlobalHomes(residual.homes(), runtime, reaches);
+      watch = new Sampler.Watch(residual, words);
     }
 
     Ending run(@Nullable Object[] locals) {
@@ -104,7 +108,7 @@ final class UnitRun implements HotCode.Entry {
       residual.counters().values().forEach(word -> words.put(word, 0));
       residual.allocations().keySet().forEach(word -> words.put(word, 0));
       handles.open(reaches, residual.written());
-      Sampler.Watch outer = tiering.sampler().watch(new Sampler.Watch(residual, words));
+      tiering.sampler().watch(watch);
       try {
         for (UnitResidual.Input input : residual.inputs()) {
           codec.write(input.layout(), input.word(), locals[input.slot()]);
@@ -119,7 +123,7 @@ final class UnitRun implements HotCode.Entry {
       } catch (StackOverflowError | OutOfMemoryError e) {
         throw raised(Exhaustion.explain(e));
       } finally {
-        tiering.sampler().watch(outer);
+        tiering.sampler().watch(null);
         coroutine.stop();
         try {
           globals.store();
@@ -185,11 +189,38 @@ final class UnitRun implements HotCode.Entry {
       return at.span();
     }
 
+    /**
+     * Runs native code up to its next request. Other threads may use the context meanwhile, unless
+     * they would spoil a copy.
+     */
+    private int advance(Runnable code) {
+      if (lastSwitch != state.lock().switches()) {
+        reclaim();
+      }
+      Runnable holding = handles.holding(code);
+      if (handles.writesCopy()) {
+        holding.run();
+      } else {
+        state.lock().without(holding);
+      }
+      return latestRequest;
+    }
+
+    /** After other code has run. It says whether an array was on a device. */
+    private boolean reclaim() {
+      lastSwitch = state.lock().switches();
+      return handles.reclaim(residual.has(UnitResidual.Trait.FREES));
+    }
+
+    private boolean hasMetOtherThreads() {
+      return firstSwitch != state.lock().switches();
+    }
+
     private Request.Exit serve() {
-      IntSupplier resume = coroutine::resume;
-      for (int number = handles.holding(() -> coroutine.start(unit.machine().code()));
+      Runnable resume = () -> latestRequest = coroutine.resume();
+      for (int number = advance(() -> latestRequest = coroutine.start(unit.machine().code()));
           ;
-          number = handles.holding(resume)) {
+          number = advance(resume)) {
         if (number == RuntimeWords.POLL_REQUEST) {
           poll();
         } else if (number == RuntimeWords.SCRATCH_REQUEST) {
@@ -221,13 +252,14 @@ final class UnitRun implements HotCode.Entry {
 
     private void poll() {
       words.put(RuntimeWords.POLL, 0);
-      if (tiering.mayBeWatched()) {
+      if (tiering.mayBeWatched() || state.lock().isShared()) {
         globals.store();
       }
       long position = words.get(RuntimeWords.POSITION);
       within(
           position < 0 ? null : residual.positions().get((int) position),
           TruffleSafepoint::pollHere);
+      state.lock().poll();
       state.checkOpen();
       freeDead();
     }
@@ -259,7 +291,9 @@ final class UnitRun implements HotCode.Entry {
                 : taken > 4 * CHECKPOINT_NANOS ? Math.max(1, unit.budget() / 4) : unit.budget());
       }
       lastCheckpoint = now;
-      words.put(RuntimeWords.TRANSFER, unit.staleBecause() == null ? unit.budget() : 0);
+      boolean goesOn =
+          unit.staleBecause() == null && (!hasMetOtherThreads() || globals.areCurrent());
+      words.put(RuntimeWords.TRANSFER, goesOn ? unit.budget() : 0);
     }
 
     private void call(Request.Callback callback, int number) {
@@ -275,15 +309,15 @@ final class UnitRun implements HotCode.Entry {
         throw new IllegalStateException(
             callback.label() + " gave " + ValueKinds.of(value) + ", not " + callback.result());
       }
-      if (handles.reclaim(residual.has(UnitResidual.Trait.FREES))
-          && residual.has(UnitResidual.Trait.LAUNCHES)) {
+      if (reclaim() && residual.has(UnitResidual.Trait.LAUNCHES)) {
         unit.retire("a launch moved its arrays to the GPU");
       }
       if (codec.write(callback.result(), RuntimeWords.TRANSFER, value)) {
         unit.learn(callback, number, value, reaches);
       }
-      if (callback.runsCode()) {
-        globals.refresh();
+      // Any other unit has read its globals once and for all.
+      if (callback.runsCode() && residual.has(UnitResidual.Trait.CALLS_OUT)) {
+        globals.refresh(hasMetOtherThreads());
       }
     }
 
@@ -295,11 +329,11 @@ final class UnitRun implements HotCode.Entry {
       }
       Span outer = state.position();
       state.setPosition(callback.site().span());
-      Sampler.Watch own = tiering.sampler().watch(null);
+      tiering.sampler().watch(null);
       try {
         return callback.action().apply(operands, calls);
       } finally {
-        tiering.sampler().watch(own);
+        tiering.sampler().watch(watch);
         state.setPosition(outer);
       }
     }

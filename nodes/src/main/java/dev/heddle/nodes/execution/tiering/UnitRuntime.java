@@ -9,7 +9,7 @@ import java.util.function.LongSupplier;
 
 /**
  * A coroutine with its handles. A context has one for each unit that is running, since a callback
- * may enter another.
+ * or another thread may enter one.
  */
 record UnitRuntime(
     UnitBackend.Coroutine coroutine, LongBuffer words, HandleTable handles, ValueCodec codec) {
@@ -26,7 +26,7 @@ record UnitRuntime(
     UnitBackend.Coroutine coroutine = backend.newCoroutine();
     HandleTable handles = new HandleTable(coroutine, references, serials, memoryLimit);
     LongBuffer words = coroutine.words();
-    words.put(RuntimeWords.SERIAL, (long) number << 56);
+    words.put(RuntimeWords.SERIAL, (long) number << 54);
     return new UnitRuntime(coroutine, words, handles, new ValueCodec(words, handles));
   }
 }

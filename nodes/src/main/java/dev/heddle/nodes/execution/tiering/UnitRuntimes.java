@@ -2,54 +2,61 @@ package dev.heddle.nodes.execution.tiering;
 
 import dev.heddle.language.backend.UnitBackend;
 import dev.heddle.language.ir.RuntimeWords;
-import dev.heddle.nodes.execution.placement.SharedTimer;
-import dev.heddle.nodes.runtime.References;
+import dev.heddle.nodes.runtime.ContextState;
+import dev.heddle.nodes.runtime.SharedTimer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** The runtimes of one context, and the timer that makes the running one poll. */
+/** The runtimes of one context, and the timer that makes the running ones poll. */
 final class UnitRuntimes {
-  /**
-   * Callbacks that nest deeper go on in the interpreter, since each runtime reserves a large stack.
-   */
-  private static final int MOST = 4;
+  // Past these, code goes on in the interpreter, since each runtime reserves a large stack.
+  private static final int MOST_NESTED = 4;
+  private static final int MOST = 256;
 
   private static final long TICK_MILLIS = 10;
 
-  private final References references;
+  private final ContextState state;
   private final long memoryLimit;
-  private final List<UnitRuntime> all = new ArrayList<>();
-  private int inUse;
+  private final Deque<UnitRuntime> idle = new ArrayDeque<>();
+  private int opened;
   private long serial;
   private boolean isClosed;
-  private volatile @Nullable UnitRuntime running;
-  private volatile boolean isTicking;
 
-  UnitRuntimes(References references, long memoryLimit) {
-    this.references = references;
+  // The timer reads these too.
+  private final List<UnitRuntime> running = new ArrayList<>();
+  private boolean isTicking;
+
+  UnitRuntimes(ContextState state, long memoryLimit) {
+    this.state = state;
     this.memoryLimit = memoryLimit;
   }
 
   boolean hasRoom() {
-    return inUse < MOST && !isClosed;
+    return state.lock().current().units() < MOST_NESTED
+        && (opened < MOST || !idle.isEmpty())
+        && !isClosed;
   }
 
-  UnitRuntime acquire(UnitBackend backend) {
-    if (inUse == all.size()) {
-      all.add(UnitRuntime.open(backend, inUse, references, () -> --serial, memoryLimit));
-    }
-    UnitRuntime runtime = all.get(inUse++);
-    running = runtime;
+  synchronized UnitRuntime acquire(UnitBackend backend) {
+    UnitRuntime runtime =
+        idle.isEmpty()
+            ? UnitRuntime.open(backend, opened++, state.references(), () -> --serial, memoryLimit)
+            : idle.pop();
+    state.lock().current().addUnits(1);
+    running.add(runtime);
     if (!isTicking) {
       tickLater();
     }
     return runtime;
   }
 
-  void release() {
-    inUse--;
-    running = inUse == 0 ? null : all.get(inUse - 1);
+  @SuppressWarnings("ReferenceEquality") // A runtime's words compare by their contents.
+  synchronized void release(UnitRuntime runtime) {
+    state.lock().current().addUnits(-1);
+    running.removeIf(each -> each == runtime);
+    idle.push(runtime);
     if (isClosed) {
       close();
     }
@@ -61,11 +68,9 @@ final class UnitRuntimes {
   }
 
   private synchronized void tick() {
-    // In this order, a unit that starts meanwhile is either seen or starts the timer itself.
     isTicking = false;
-    UnitRuntime runtime = running;
-    if (runtime != null) {
-      runtime.words().put(RuntimeWords.POLL, 1);
+    running.forEach(runtime -> runtime.words().put(RuntimeWords.POLL, 1));
+    if (!running.isEmpty()) {
       tickLater();
     }
   }
@@ -73,8 +78,8 @@ final class UnitRuntimes {
   /** A callback may close the context. Its runtime then lasts until it is released. */
   synchronized void close() {
     isClosed = true;
-    while (all.size() > inUse) {
-      all.removeLast().coroutine().close();
+    while (!idle.isEmpty()) {
+      idle.pop().coroutine().close();
     }
   }
 }

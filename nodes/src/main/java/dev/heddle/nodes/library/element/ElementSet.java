@@ -1,7 +1,6 @@
 package dev.heddle.nodes.library.element;
 
 import dev.heddle.language.array.Access;
-import dev.heddle.language.array.HostStorage;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
@@ -34,15 +33,15 @@ public final class ElementSet {
   private String countSource = "the launch has";
 
   /**
-   * {@code given} is the n of {@code kernel[n]}, or -1. The arguments are the binder's; a map in
-   * Java's memory is replaced there.
+   * {@code given} is the n of {@code kernel[n]}, or -1. The arguments are the binder's; a map that
+   * could change is replaced there. {@code isShared} says that other threads are in the context.
    */
-  public ElementSet(KernelCode code, long given, Object[] arguments) {
+  public ElementSet(KernelCode code, long given, Object[] arguments, boolean isShared) {
     this.code = code;
     count = given;
     for (int position = 0; position < arguments.length; position++) {
       if (arguments[position] instanceof ElementArgument argument) {
-        arguments[position] = withSteadyMap(position, argument);
+        arguments[position] = withSteadyMap(position, argument, isShared);
         add(position, (ElementArgument) arguments[position]);
       }
     }
@@ -53,14 +52,14 @@ public final class ElementSet {
     }
   }
 
-  /** Compiled code trusts a checked map, which another Java thread could change under it. */
-  private ElementArgument withSteadyMap(int position, ElementArgument given) {
+  /** Compiled code trusts a checked map, which another thread could change under it. */
+  private ElementArgument withSteadyMap(int position, ElementArgument given, boolean isShared) {
     NdArray map = given.map();
-    if (map == null || !(map.storage() instanceof HostStorage host)) {
+    if (map == null || !map.storage().mayChangeUnseen(isShared)) {
       return given;
     }
     lentMaps.put(position, map);
-    return new ElementArgument(given.array(), given.route(), host.snapshot(map));
+    return new ElementArgument(given.array(), given.route(), map.storage().snapshot(map));
   }
 
   private void add(int position, ElementArgument given) {

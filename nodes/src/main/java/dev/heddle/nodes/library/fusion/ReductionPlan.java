@@ -29,6 +29,9 @@ final class ReductionPlan {
   private NdArray[] outputs = {};
   private boolean isRecorded;
 
+  /** Another thread then needs a plan of its own. */
+  private boolean isRunning;
+
   /** Collects the launches of one reduction. */
   static final class Recorder {
     private final List<PlannedLaunch> launches = new ArrayList<>();
@@ -64,7 +67,8 @@ final class ReductionPlan {
 
   /** Takes the operands if they fit, and then must {@link #run} or {@link #forgetOperands}. */
   boolean admits(Reduction wanted, DeferredArray source) {
-    if (wanted == reduction
+    if (!isRunning
+        && wanted == reduction
         && source.hasShape(shape)
         && pattern.matches(source.term(), arrays, scalars)) {
       return true;
@@ -103,6 +107,15 @@ final class ReductionPlan {
 
   /** False if a launch's plan no longer holds. Only the plan's own arrays have changed then. */
   boolean run() {
+    isRunning = true;
+    try {
+      return runPasses();
+    } finally {
+      isRunning = false;
+    }
+  }
+
+  private boolean runPasses() {
     for (int i = 0; i < arrays.length; i++) {
       launches[0].setArray(1 + i, Objects.requireNonNull(arrays[i]));
     }

@@ -23,6 +23,7 @@ public final class HeatNode extends Node {
   private final ContextState state;
   private final HotCode hotCode;
   private final CountedSlots slots;
+  private final boolean isUsers;
   private final boolean isOn;
   private final BranchProfile asked = BranchProfile.create();
   private final BranchProfile entered = BranchProfile.create();
@@ -42,7 +43,8 @@ public final class HeatNode extends Node {
     state = context.state();
     hotCode = context.hotCode();
     this.slots = slots;
-    isOn = hotCode.isOn() && !span.source().isInternal();
+    isUsers = !span.source().isInternal();
+    isOn = hotCode.isOn() && isUsers;
   }
 
   /** When the loop or the call starts. It gives what {@link #end} takes. */
@@ -61,10 +63,13 @@ public final class HeatNode extends Node {
   }
 
   /**
-   * Comes before each iteration, or a function's first statement. False if native code has finished
-   * the loop; a result is thrown.
+   * Comes before each iteration, or a function's first statement, where other threads may have
+   * their turn. False if native code has finished the loop; a result is thrown.
    */
   public boolean goesOn(VirtualFrame frame, Node body) {
+    if (isUsers) {
+      state.lock().poll();
+    }
     if (!isOn) {
       return true;
     }

@@ -1,4 +1,4 @@
-package dev.heddle.nodes.execution.placement;
+package dev.heddle.nodes.runtime;
 
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
