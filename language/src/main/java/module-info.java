@@ -1,6 +1,7 @@
 /** The parts of Heddle that need neither Truffle nor LLVM. They are no API for applications. */
 @SuppressWarnings("module") // The modules that it exports to are compiled later.
 module dev.heddle.language {
+  requires jdk.jfr;
   requires jdk.management;
   requires static org.jspecify;
 
@@ -14,6 +15,9 @@ module dev.heddle.language {
       dev.heddle,
       dev.heddle.backend;
   exports dev.heddle.language.ir to
+      dev.heddle,
+      dev.heddle.backend;
+  exports dev.heddle.language.monitor to
       dev.heddle,
       dev.heddle.backend;
   exports dev.heddle.language.pass to

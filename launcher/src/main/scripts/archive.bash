@@ -33,7 +33,7 @@ else
   quick_java=("$quick/jvm/bin/java" "${jvmci[@]}" --module-path "$built/jit"
     --add-modules 'jdk.graal.compiler,jdk.internal.vm.ci')
 fi
-quick_java+=("${common[@]}" -Xlog:disable
+quick_java+=("${common[@]}" -Xlog:disable -Dheddle.monitor=false
   -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching) # Adapters would suit only this processor.
 
 prepare() {

@@ -1,12 +1,19 @@
-/** The Truffle language. It exports nothing: applications use {@code org.graalvm.polyglot}. */
+/**
+ * The Truffle language. Applications use {@code org.graalvm.polyglot}, and the helper {@link
+ * dev.heddle.Heddle}.
+ */
 module dev.heddle {
   requires de.siegmar.fastcsv;
   requires dev.heddle.language;
   requires java.logging;
+  requires java.management;
   requires transitive org.graalvm.polyglot;
   requires org.graalvm.truffle;
   requires pngj;
   requires static org.jspecify;
+
+  exports dev.heddle;
+  exports dev.heddle.jmx;
 
   uses dev.heddle.language.backend.Backend.Provider;
 

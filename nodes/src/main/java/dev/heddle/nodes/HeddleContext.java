@@ -7,6 +7,7 @@ import dev.heddle.nodes.boundary.host.HostBoundary;
 import dev.heddle.nodes.boundary.host.Imports;
 import dev.heddle.nodes.boundary.tools.Inspection;
 import dev.heddle.nodes.boundary.tools.LauncherServices;
+import dev.heddle.nodes.boundary.tools.Monitoring;
 import dev.heddle.nodes.execution.debugger.DebuggerSupport;
 import dev.heddle.nodes.execution.launch.LaunchEnvironment;
 import dev.heddle.nodes.execution.launch.Launcher;
@@ -93,6 +94,7 @@ final class HeddleContext implements NodeContext {
 
   void initialize() {
     choice.check();
+    Monitoring.start(env);
     coverage.open();
     tiering.start();
     if (env.isPolyglotBindingsAccessAllowed()) {

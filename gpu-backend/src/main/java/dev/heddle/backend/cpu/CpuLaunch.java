@@ -91,7 +91,8 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
     this.workers = workers;
     chunkLoop = isShort ? null : ChunkQueue.LOOP.function(resources.cache());
     hasHostMemory = nextHostStorage(0) >= 0;
-    onHeap = hasHostMemory && HeapCall.suits(compiled, launch) ? new HeapCall[workers] : null;
+    long heapChunk = hasHostMemory ? HeapCall.largestChunk(compiled, launch) : 0;
+    onHeap = heapChunk > 0 ? new HeapCall[workers] : null;
     copiesAccumulators =
         compiled.accumulated().length > 0
             && new Accumulators(compiled, launch, workers).needsCopies();
@@ -113,10 +114,7 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
       }
     }
     if (!isShort) {
-      long largest =
-          onHeap == null
-              ? LARGEST_CHUNK / compiled.unitItems()
-              : HeapCall.largestChunk(compiled.unitItems(), compiled.unitSteps());
+      long largest = onHeap == null ? LARGEST_CHUNK / compiled.unitItems() : heapChunk;
       ChunkQueue.write(image, queue, units, compiled.unitSteps(), workers, largest);
     }
   }

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.heddle.backend.cache.CodeCache;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Launch;
+import dev.heddle.language.range.WorkBound;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
@@ -32,6 +33,14 @@ final class HeapCall {
   // The most that one call may run.
   private static final long MOST_ITEMS = 1 << 16;
   private static final long MOST_STEPS = 1 << 20;
+
+  /** A unit cannot be cut, so one alone may run for some milliseconds. */
+  private static final long MOST_STEPS_OF_A_UNIT = 1 << 23;
+
+  private static final int FEWEST_LANES = 4;
+
+  /** Copying this many bytes takes less time than bounding a kernel's loops. */
+  private static final long CHEAP_COPY = 32 << 10;
 
   private static final NativeStub STUB = NativeStub.plain("heddle_heap_call", HeapCall::function);
 
@@ -66,11 +75,6 @@ final class HeapCall {
     Arrays.fill(arrays, MemorySegment.NULL);
   }
 
-  /** The units that one call may run, if each has so many work-items and statements. */
-  static long largestChunk(int unitItems, long unitSteps) {
-    return Math.max(1, Math.min(MOST_ITEMS / unitItems, MOST_STEPS / Math.max(1, unitSteps)));
-  }
-
   /** The stub's {@code %words} lists the word of the argument block that each array goes to. */
   private static String function(String symbol) {
     StringBuilder parameters = new StringBuilder();
@@ -91,18 +95,38 @@ final class HeapCall {
         .formatted(symbol, passed, parameters, stores, passed);
   }
 
-  /** Whether the launch has arrays on the heap, and all can stay there. */
-  static boolean suits(NativeKernel compiled, Launch launch) {
+  /**
+   * How many units one call may run. It is 0 unless the launch has arrays on the heap, and all can
+   * stay there.
+   */
+  static long largestChunk(NativeKernel compiled, Launch launch) {
     int found = 0;
-    for (int id = 0; id < launch.arrays().size(); id++) {
-      NdArray array = launch.arrays().get(id);
+    long bytes = 0;
+    for (NdArray array : launch.arrays()) {
       MemorySegment heap = array.storage().onHeap();
-      if (heap != null && heap.maxByteAlignment() < array.type().bytes()) {
-        return false;
+      if (heap != null) {
+        if (heap.maxByteAlignment() < array.type().bytes()) {
+          return 0;
+        }
+        found++;
+        bytes += array.endByte() - array.firstByte();
       }
-      found += heap == null ? 0 : 1;
     }
-    return found > 0 && found <= SLOTS && compiled.isBounded();
+    if (found == 0 || found > SLOTS || !compiled.runsStraightThrough()) {
+      return 0;
+    }
+    double steps =
+        !compiled.kernel().hasLoops()
+            ? Math.min(MOST_STEPS, compiled.unitSteps())
+            : bytes <= CHEAP_COPY
+                ? Double.POSITIVE_INFINITY
+                : WorkBound.of(compiled.kernel(), launch)
+                    * Math.ceilDiv(compiled.unitItems(), FEWEST_LANES);
+    return steps > MOST_STEPS_OF_A_UNIT
+        ? 0
+        : Math.max(
+            1,
+            Math.min(MOST_ITEMS / compiled.unitItems(), (long) (MOST_STEPS / Math.max(1, steps))));
   }
 
   /** Has the address of an array's first element put in a word of the argument block. */

@@ -16,7 +16,7 @@ import dev.heddle.language.pass.PlacePolls;
 /**
  * A kernel's machine code, with what a launch must know of it.
  *
- * @param isBounded whether a work-item is sure to be short, and no debugger can stop it
+ * @param runsStraightThrough whether a work-item meets no barrier, and no debugger can stop it
  * @param unit the work-items that a unit takes in each dimension
  * @param unitSteps how many statements a unit runs at most, if that is below {@link
  *     PlacePolls#LONG}
@@ -34,7 +34,7 @@ record NativeKernel(
     int counters,
     boolean prints,
     boolean needsZeroedScratch,
-    boolean isBounded,
+    boolean runsStraightThrough,
     boolean[] changed,
     int[] accumulated,
     LoadedCode code) {
@@ -73,7 +73,7 @@ record NativeKernel(
         kernel.counters(),
         Statement.all(kernel.body()).stream().anyMatch(Statement.Print.class::isInstance),
         kernel.counters() > 0 || !optimized,
-        optimized && kernel.group().isEmpty() && !kernel.hasLoops(),
+        optimized && kernel.group().isEmpty(),
         changed,
         Accumulators.idsIn(kernel),
         code);

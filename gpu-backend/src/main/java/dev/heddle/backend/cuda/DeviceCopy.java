@@ -3,6 +3,7 @@ package dev.heddle.backend.cuda;
 import dev.heddle.language.array.DeviceReplica;
 import dev.heddle.language.array.Storage;
 import dev.heddle.language.backend.TransferCounts;
+import dev.heddle.language.monitor.Monitor;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.util.BitSet;
@@ -110,11 +111,13 @@ final class DeviceCopy extends WeakReference<Storage> implements DeviceReplica {
       int stop = Math.min(end, newer.nextClearBit(page));
       long offset = page * PAGE;
       long length = Math.min(bytes, stop * PAGE) - offset;
-      Objects.requireNonNull(get())
-          .hold(
-              up
-                  ? () -> driver.upload(host + offset, address + offset, length)
-                  : () -> driver.download(address + offset, host + offset, length));
+      try (var _ = Monitor.transfer(up, length)) {
+        Objects.requireNonNull(get())
+            .hold(
+                up
+                    ? () -> driver.upload(host + offset, address + offset, length)
+                    : () -> driver.download(address + offset, host + offset, length));
+      }
       newer.clear(page, stop);
       moved += length;
     }

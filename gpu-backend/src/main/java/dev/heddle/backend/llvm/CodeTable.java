@@ -22,13 +22,23 @@ public final class CodeTable {
   /** In the order in which they are considered for unloading. */
   private static final SequencedMap<String, Mapping> MAPPED = new LinkedHashMap<>();
 
+  /**
+   * The object files whose last users have gone, the oldest first. The next context is likely to
+   * want them.
+   */
+  private static final SequencedMap<String, ObjectCode> UNUSED = new LinkedHashMap<>();
+
+  private static final long MOST_UNUSED_BYTES = 8 << 20;
+
+  private static long unusedBytes;
+
   private CodeTable() {}
 
   /** One symbol's object file, for as long as it has users. */
   static final class Entry {
     private final String symbol;
     private int users;
-    private @Nullable ObjectCode code;
+    private volatile @Nullable ObjectCode code;
 
     private Entry(String symbol) {
       this.symbol = symbol;
@@ -40,10 +50,12 @@ public final class CodeTable {
 
     /** Other users wait for the first one's compilation. */
     synchronized ObjectCode compiled(Supplier<byte[]> compiler) {
-      if (code == null) {
-        code = ObjectCode.of(compiler.get());
+      ObjectCode known = code;
+      if (known == null) {
+        known = ObjectCode.of(compiler.get());
+        code = known;
       }
-      return code;
+      return known;
     }
   }
 
@@ -88,6 +100,11 @@ public final class CodeTable {
 
   static synchronized Entry acquire(String symbol) {
     Entry entry = ENTRIES.computeIfAbsent(symbol, Entry::new);
+    ObjectCode kept = UNUSED.remove(symbol);
+    if (kept != null) {
+      unusedBytes -= kept.file().length;
+      entry.code = kept;
+    }
     entry.users++;
     return entry;
   }
@@ -96,10 +113,22 @@ public final class CodeTable {
   static synchronized void release(Entry entry) {
     if (--entry.users == 0) {
       ENTRIES.remove(entry.symbol);
+      keep(entry);
       Mapping mapping = MAPPED.get(entry.symbol);
       if (mapping != null && mapping.unloadIfIdle()) {
         MAPPED.remove(entry.symbol);
       }
+    }
+  }
+
+  private static void keep(Entry entry) {
+    ObjectCode code = entry.code;
+    if (code != null) {
+      UNUSED.put(entry.symbol, code);
+      unusedBytes += code.file().length;
+    }
+    while (unusedBytes > MOST_UNUSED_BYTES) {
+      unusedBytes -= UNUSED.pollFirstEntry().getValue().file().length;
     }
   }
 

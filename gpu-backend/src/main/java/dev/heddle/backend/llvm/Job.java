@@ -3,9 +3,12 @@ package dev.heddle.backend.llvm;
 import dev.heddle.backend.cache.CodeCache;
 import dev.heddle.backend.jars.LlvmLibrary;
 import dev.heddle.language.backend.Obstacle;
+import dev.heddle.language.monitor.Monitor;
 import dev.heddle.language.stack.DeepStack;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A module to compile, with all else that decides the result. It loads LLVM only when it runs. */
 public record Job(String module, Machine machine, boolean optimized, String passes) {
@@ -14,6 +17,8 @@ public record Job(String module, Machine machine, boolean optimized, String pass
    * many, and it cannot be interrupted.
    */
   private static final int MOST_OPTIMIZED_BLOCKS = 5000;
+
+  private static final Pattern FIRST_SYMBOL = Pattern.compile("@heddle_(\\w+?)(_[0-9a-f]{32})?\\(");
 
   /** With the passes that suit a kernel. */
   public Job(String module, Machine machine, boolean optimized) {
@@ -51,10 +56,17 @@ public record Job(String module, Machine machine, boolean optimized, String pass
             module));
   }
 
+  /** That of its first function, without the key. */
+  private String name() {
+    Matcher symbol = FIRST_SYMBOL.matcher(module);
+    return symbol.find() ? symbol.group(1) : "";
+  }
+
   /** Optimizes the module, and gives what {@code output} takes from it. */
   public <T> T run(Function<Compilation, T> output) {
     return withLlvm(() -> {
-      try (Compilation compilation = new Compilation(module, machine, optimized)) {
+      try (var _ = Monitor.compilation(name(), machine.cpu());
+          Compilation compilation = new Compilation(module, machine, optimized)) {
         compilation.optimize(passes);
         return output.apply(compilation);
       }

@@ -1,5 +1,6 @@
 package dev.heddle.language.array;
 
+import dev.heddle.language.monitor.Totals;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;
@@ -74,6 +75,7 @@ final class BlockPool {
       block.segment().fill((byte) 0);
     }
     leasedBytes += size;
+    Totals.ARRAY_BYTES.add(size);
     mostLeasedBytes = Math.max(mostLeasedBytes, leasedBytes);
     Lease lease = new Lease(owner, block);
     leases.add(lease);
@@ -89,6 +91,7 @@ final class BlockPool {
   private NativeBlock leaveIdle(Lease ended) {
     idle.remove(ended);
     idleBytes -= ended.block.bytes();
+    Totals.IDLE_BYTES.add(-ended.block.bytes());
     return ended.block;
   }
 
@@ -127,6 +130,8 @@ final class BlockPool {
       long size = lease.block.bytes();
       leasedBytes -= size;
       idleBytes += size;
+      Totals.ARRAY_BYTES.add(-size);
+      Totals.IDLE_BYTES.add(size);
       idle.add(lease);
       idleBySize.computeIfAbsent(size, _ -> new ArrayDeque<>()).addLast(lease);
       trim(Math.max(MOST_IDLE, leasedBytes));

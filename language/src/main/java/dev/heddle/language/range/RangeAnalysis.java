@@ -5,6 +5,7 @@ import dev.heddle.language.array.Shapes;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Expression;
+import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
@@ -134,21 +135,21 @@ final class RangeAnalysis {
   private PathFacts.Value evaluate(Expression expression, PathFacts path) {
     return switch (expression) {
       case Expression.Copy e -> path.get(e.source());
-      case Expression.Input e -> new PathFacts.Value(input(e));
+      case Expression.Input e -> new PathFacts.Value(input(e, prover.kernel(), launch));
       case Expression.Apply e when !e.operation().first().isFloat() ->
           apply(e.operation(), e.operands(), path);
       default -> new PathFacts.Value(Interval.of(expression.type()));
     };
   }
 
-  private Interval input(Expression.Input input) {
+  static Interval input(Expression.Input input, Kernel kernel, Launch launch) {
     int d = input.index();
     return switch (input.source()) {
       case ARGUMENT -> Interval.of(input.type().wrap(launch.words()[d])).as(input.type());
       case INDEX -> new Interval(launch.starts()[d], launch.starts()[d] + launch.extents()[d] - 1);
       case RANGE_SIZE -> Interval.of(launch.extents()[d]);
-      case LOCAL_ID -> new Interval(0, prover.kernel().group().get(d) - 1L);
-      case GROUP_ID -> new Interval(0, (launch.extents()[d] - 1) / prover.kernel().group().get(d));
+      case LOCAL_ID -> new Interval(0, kernel.group().get(d) - 1L);
+      case GROUP_ID -> new Interval(0, (launch.extents()[d] - 1) / kernel.group().get(d));
     };
   }
 

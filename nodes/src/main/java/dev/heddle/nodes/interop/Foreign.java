@@ -9,6 +9,7 @@ import com.oracle.truffle.api.interop.TruffleObject;
 import com.oracle.truffle.api.interop.UnsupportedTypeException;
 import dev.heddle.language.array.HostMemory;
 import dev.heddle.language.array.JavaArrays;
+import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.stack.DeepStack;
@@ -87,6 +88,10 @@ public final class Foreign {
     } finally {
       hostMemory.writeBack();
     }
+  }
+
+  public MemorySegment export(NdArray array) {
+    return hostMemory.export(array);
   }
 
   public static boolean is(Object value) {

@@ -14,7 +14,6 @@ import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -115,14 +114,12 @@ public final class IncomingValues {
   }
 
   /**
-   * Interop sees no accessor of a record that is not public, such as a local one. It is read only
-   * if the context may call its {@code toString}, which shows the same components.
+   * Interop sees no accessor of a record that is not public, nor any that the context may not call.
+   * It is read only if the context may call its {@code toString}, which shows the same components.
    */
   private @Nullable Object hidden(Object value, Record record, int index) {
     Method accessor = record.getClass().getRecordComponents()[index].getAccessor();
-    if (Modifier.isPublic(record.getClass().getModifiers())
-        || !INTEROP.isMemberInvocable(value, "toString")
-        || !accessor.trySetAccessible()) {
+    if (!INTEROP.isMemberInvocable(value, "toString") || !accessor.trySetAccessible()) {
       return null;
     }
     try {

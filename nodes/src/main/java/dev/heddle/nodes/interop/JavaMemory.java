@@ -40,6 +40,10 @@ public final class JavaMemory {
     return env.isHostObject(value) ? env.asHostObject(value) : null;
   }
 
+  public Object guestObject(Object host) {
+    return env.asGuestValue(host);
+  }
+
   /** The access that the context lacks for this object; null if none, or if it is not memory. */
   @Nullable String missingAccess(Object host) {
 

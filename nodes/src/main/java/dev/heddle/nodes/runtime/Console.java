@@ -27,7 +27,13 @@ public final class Console {
   }
 
   public void warn(@Nullable Span span, String sentence, @Nullable String hint) {
-    write(env.err(), Reports.render("warning", span, sentence, List.of(), hint));
+    String report = Reports.render("warning", span, sentence, List.of(), hint);
+    if (LogHandlers.isSet(env)) {
+      finishLaunches.run();
+      env.getLogger((String) null).warning(report.stripTrailing());
+    } else {
+      write(env.err(), report);
+    }
   }
 
   /** Says that something runs otherwise than the options ask. */

@@ -2,11 +2,15 @@ package dev.heddle.nodes.boundary.host;
 
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.TruffleLanguage;
+import com.oracle.truffle.api.interop.ArityException;
 import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.interop.TruffleObject;
 import com.oracle.truffle.api.interop.UnknownIdentifierException;
+import com.oracle.truffle.api.interop.UnsupportedMessageException;
+import com.oracle.truffle.api.interop.UnsupportedTypeException;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
+import dev.heddle.nodes.boundary.results.JavaRequest;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.runtime.Globals;
 import dev.heddle.nodes.value.CurrentHost;
@@ -80,5 +84,32 @@ public final class Bindings implements TruffleObject {
       globals.cell(name).set(boundary.incoming().of(value));
       return None.VALUE;
     });
+  }
+
+  @ExportMessage
+  @TruffleBoundary
+  boolean isMemberInvocable(String name) {
+    return JavaRequest.MEMBER.equals(name)
+        || (isDefined(name) && InteropLibrary.getUncached().isExecutable(valueOf(name)));
+  }
+
+  @ExportMessage
+  @TruffleBoundary
+  Object invokeMember(String name, Object[] arguments)
+      throws UnknownIdentifierException,
+          UnsupportedMessageException,
+          UnsupportedTypeException,
+          ArityException {
+    Object served =
+        JavaRequest.MEMBER.equals(name) && arguments.length == 2
+            ? boundary.serve(arguments[0], arguments[1])
+            : null;
+    return served != null
+        ? served
+        : InteropLibrary.getUncached().execute(readMember(name), arguments);
+  }
+
+  private Object valueOf(String name) {
+    return boundary.locked(() -> Objects.requireNonNull(globals.cell(name).get()));
   }
 }

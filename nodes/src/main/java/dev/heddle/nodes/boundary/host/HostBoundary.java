@@ -7,6 +7,10 @@ import com.oracle.truffle.api.source.SourceSection;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.nodes.boundary.results.JavaRequest;
+import dev.heddle.nodes.boundary.results.JavaResults;
+import dev.heddle.nodes.boundary.results.MethodFit;
+import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.interop.IncomingValues;
 import dev.heddle.nodes.library.array.Elementwise;
 import dev.heddle.nodes.runtime.Globals;
@@ -20,9 +24,12 @@ import dev.heddle.nodes.value.Host;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.LaunchRange;
 import dev.heddle.nodes.value.None;
+import java.lang.reflect.Method;
+import java.lang.reflect.Type;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where Java and other languages enter Heddle. On the way in and out, launches have finished and
@@ -76,11 +83,46 @@ public final class HostBoundary implements Host {
 
   @Override
   public Object call(Object callee, Object[] arguments) {
+    return call(callee, arguments, null);
+  }
+
+  /** With a {@code resultType}, it gives a {@link JavaResult}. */
+  Object call(Object callee, Object[] arguments, @Nullable Type resultType) {
     try {
-      return enter(
-          () -> caller(arguments.length).call(callee, CallStack.EMPTY, incoming().of(arguments)));
+      return enter(() -> {
+        Object result =
+            caller(arguments.length).call(callee, CallStack.EMPTY, incoming().of(arguments));
+        return resultType == null ? result : converted(result, resultType);
+      });
     } catch (HeddleException e) {
       throw located(e, callee);
+    }
+  }
+
+  private Object converted(Object value, Type type) {
+    Foreign foreign = context.foreign();
+    return foreign
+        .memory()
+        .guestObject(
+            new JavaResults(context.fusion(), foreign, context.state().references())
+                .of(value, type));
+  }
+
+  /** Null unless {@code request} is a {@link JavaRequest}. */
+  @Nullable Object serve(Object request, Object value) {
+    return switch (context.foreign().memory().hostObject(request)) {
+      case JavaRequest.Convert(Class<?> type) -> enter(() -> converted(value, type));
+      case JavaRequest.Bind(Method method) -> enter(() -> bind(value, method));
+      case null, default -> null;
+    };
+  }
+
+  private Object bind(Object function, Method method) {
+    try {
+      MethodFit.check(function, method);
+      return new BoundFunction(this, function, method.getGenericReturnType());
+    } catch (HeddleError misfit) {
+      return misfit.sentence();
     }
   }
 

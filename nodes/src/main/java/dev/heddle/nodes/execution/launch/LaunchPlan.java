@@ -5,6 +5,7 @@ import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.BackendKind;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Outcome;
+import dev.heddle.language.monitor.Monitor;
 import dev.heddle.nodes.execution.placement.Decision;
 import dev.heddle.nodes.runtime.PlannedLaunch;
 import dev.heddle.nodes.specialization.ArgumentPlan;
@@ -128,7 +129,10 @@ final class LaunchPlan implements PlannedLaunch {
     residual.checkOverlap(arguments.arrays());
     context.backends().finish();
     long start = decision.timed() ? System.nanoTime() : 0;
-    Outcome outcome = compiled.run();
+    Outcome outcome;
+    try (var _ = Monitor.launch(residual.kernel().name(), BackendKind.CPU, items)) {
+      outcome = compiled.run();
+    }
     if (outcome == null) {
       return false;
     }

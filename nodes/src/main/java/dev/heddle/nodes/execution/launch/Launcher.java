@@ -6,6 +6,7 @@ import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.BackendKind;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.monitor.Monitor;
 import dev.heddle.nodes.execution.placement.BackendChoice;
 import dev.heddle.nodes.execution.placement.CpuProducts;
 import dev.heddle.nodes.execution.placement.Decision;
@@ -257,6 +258,14 @@ public final class Launcher implements Launches {
   }
 
   private void execute(
+      LaunchRequest request, Version version, Launch launch, Decision decision, CallStack stack) {
+    try (var _ =
+        Monitor.launch(request.residual().kernel().name(), decision.backend(), launch.items())) {
+      start(request, version, launch, decision, stack);
+    }
+  }
+
+  private void start(
       LaunchRequest request, Version version, Launch launch, Decision decision, CallStack stack) {
     Residual residual = request.residual();
     checkWritable(residual, launch);

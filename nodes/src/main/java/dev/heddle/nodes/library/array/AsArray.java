@@ -42,6 +42,11 @@ public final class AsArray {
     return new ArrayValue(view);
   }
 
+  /** Whoever views bytes as numbers, or numbers as bytes, means it. */
+  public static boolean looksLikeConversion(ScalarType from, ScalarType to) {
+    return from != to && from.bytes() > 1 && to.bytes() > 1;
+  }
+
   private static NdArray retyped(NdArray array, @Nullable ScalarType type) {
     if (type == null || type == array.type()) {
       return array;

@@ -65,6 +65,8 @@ public final class Builtins {
   private final Foreign foreign;
   private final ArrayFiles files;
 
+  private boolean hasWarnedOfBytes;
+
   public Builtins(
       ContextState state, Console console, Fusion fusion, Foreign foreign, ArrayFiles files) {
     this.state = state;
@@ -251,13 +253,7 @@ public final class Builtins {
       case RESHAPE -> Constructors.reshape(fusion, arguments);
       case CONCAT -> Constructors.concat(fusion, arguments);
       case BYTES -> Constructors.bytes(arguments);
-      case ASARRAY ->
-          AsArray.of(
-              fusion,
-              foreign,
-              arguments.get(0),
-              arguments.has(1) ? ArrayArguments.dtype(arguments, 1) : null,
-              arguments.has(2) ? ArrayArguments.shape(arguments, 2) : null);
+      case ASARRAY -> asArray(arguments);
       case FREE -> free(ArrayArguments.array(arguments, 0));
       case LOAD -> files.load(arguments);
       case SAVE -> files.save(arguments);
@@ -345,5 +341,31 @@ public final class Builtins {
       throw HeddleError.rule("`" + arguments.parameters().function() + "` works only in a kernel");
     }
     return item;
+  }
+
+  private ArrayValue asArray(Arguments<Object> arguments) {
+    ScalarType type = arguments.has(1) ? ArrayArguments.dtype(arguments, 1) : null;
+    ArrayValue array =
+        AsArray.of(
+            fusion,
+            foreign,
+            arguments.get(0),
+            type,
+            arguments.has(2) ? ArrayArguments.shape(arguments, 2) : null);
+    if (!hasWarnedOfBytes
+        && type != null
+        && arguments.get(0) instanceof ArrayValue given
+        && AsArray.looksLikeConversion(given.data().type(), type)) {
+      hasWarnedOfBytes = true;
+      console.warn(
+          null,
+          "`asarray` reads the bytes of Java's "
+              + given.data().type()
+              + " elements as "
+              + type
+              + ", and does not convert them",
+          "`" + type + "(x)` converts");
+    }
+    return array;
   }
 }

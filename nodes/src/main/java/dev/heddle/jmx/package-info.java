@@ -1,0 +1,5 @@
+/** Heddle's figures for JMX. */
+@NullMarked
+package dev.heddle.jmx;
+
+import org.jspecify.annotations.NullMarked;
