@@ -319,5 +319,17 @@
         <native.platform>macosx-x86_64</native.platform>
       </properties>
     </profile>
+    <profile>
+      <id>windows-x86_64</id>
+      <activation>
+        <os>
+          <family>windows</family>
+          <arch>amd64</arch>
+        </os>
+      </activation>
+      <properties>
+        <native.platform>windows-x86_64</native.platform>
+      </properties>
+    </profile>
   </profiles>
 </project>

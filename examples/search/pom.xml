@@ -5,7 +5,7 @@
   <groupId>com.example</groupId>
   <artifactId>search</artifactId>
   <version>1.0</version>
-  <description>A fuzzy search of a file's lines, ranked by a Heddle kernel.</description>
+  <description>An HTTP service for a fuzzy search of a file's lines, ranked by a Heddle kernel.</description>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
@@ -66,7 +66,65 @@
   </build>
 
   <profiles>
-    <!-- Leaves out LLVM and CUDA, which are 155 MB. Kernels are then interpreted. -->
+    <!-- One jar with everything: java -jar target/search-shaded.jar -->
+    <profile>
+      <id>shaded</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <version>3.6.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/search-shaded.jar</outputFile>
+                  <artifactSet>
+                    <!-- The debuggers and the profiler. -->
+                    <excludes>
+                      <exclude>org.graalvm.tools:*</exclude>
+                    </excludes>
+                  </artifactSet>
+                  <filters>
+                    <filter>
+                      <artifact>*:*</artifact>
+                      <excludes>
+                        <exclude>**/module-info.class</exclude>
+                      </excludes>
+                    </filter>
+                    <!-- The rest of these jars is Clang and LLVM's tools. -->
+                    <filter>
+                      <artifact>org.bytedeco:llvm</artifact>
+                      <includes>
+                        <include>**/*.class</include>
+                        <include>**/*LLVM*</include>
+                        <include>**/*LTO*</include>
+                        <include>**/*Remarks*</include>
+                      </includes>
+                    </filter>
+                  </filters>
+                  <transformers>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                      <mainClass>com.example.search.Main</mainClass>
+                      <manifestEntries>
+                        <!-- Truffle does not start without it. -->
+                        <Multi-Release>true</Multi-Release>
+                        <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                      </manifestEntries>
+                    </transformer>
+                  </transformers>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Leaves out LLVM, which is 149 MB. Everything is then interpreted. -->
     <profile>
       <id>interpreted</id>
       <properties>

@@ -1,5 +1,6 @@
-/** Heddle is found as a service of the polyglot API, so nothing here names it. */
+/** A fuzzy search of a file's lines, as an HTTP service. */
 module com.example.search {
-  requires org.graalvm.polyglot;
+  requires dev.heddle;
+  requires jdk.httpserver;
   requires static org.jspecify;
 }

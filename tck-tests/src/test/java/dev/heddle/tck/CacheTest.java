@@ -88,7 +88,7 @@ class CacheTest {
             "kernel k[i](rw a) { a[i] += i }; a = zeros(100000); k[3](a); k(a); k[3](a); print(a[2])");
     assertEquals("6.0\n", run.out());
     assertTrue(
-        run.err().matches("kernel +backend +launches .*\nk +cpu +2 .*\nk +interp +1 .*\n"),
+        run.err().matches("kernel +backend +launches .*\nk +cpu +2 .*\nk +interp +1 .*\n\n(?s).*"),
         run.err());
   }
 

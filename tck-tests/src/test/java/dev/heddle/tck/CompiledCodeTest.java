@@ -4,7 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.heddle.backend.llvm.Compilation;
 import dev.heddle.backend.llvm.Job;
 import dev.heddle.backend.llvm.Machine;
 import java.io.ByteArrayOutputStream;
@@ -54,10 +53,13 @@ class CompiledCodeTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"default<O2>, default<O1>", "-vectorize-slp=false, -vectorize-slp=FALSE"})
-  void aHeddleBuiltWithOtherPassesOrFlagsHasOtherKeys(String text, String changed)
+  @CsvSource({
+    "dev.heddle.backend.llvm.Job, default<O2>, default<O1>",
+    "dev.heddle.backend.llvm.Compilation, -vectorize-slp=false, -vectorize-slp=FALSE"
+  })
+  void aHeddleBuiltWithOtherPassesOrFlagsHasOtherKeys(Class<?> patched, String text, String changed)
       throws Exception {
-    String name = Compilation.class.getName().replace('.', '/') + ".class";
+    String name = patched.getName().replace('.', '/') + ".class";
     String original;
     try (InputStream in = ClassLoader.getSystemResourceAsStream(name)) {
       original = new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);

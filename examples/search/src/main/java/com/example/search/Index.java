@@ -1,59 +1,51 @@
 package com.example.search;
 
+import dev.heddle.Heddle;
 import java.io.IOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.graalvm.polyglot.Context;
-import org.graalvm.polyglot.HostAccess;
 import org.graalvm.polyglot.Source;
-import org.graalvm.polyglot.Value;
 
-/** Lines that can be searched many times. One thread uses an index at a time. */
+/** Lines that any number of threads can search at once. */
 final class Index implements AutoCloseable {
   /** The score runs from 0, for no trigram in common, to 1. */
   record Match(String line, float score) {}
 
-  /** The script may use the memory that it is given, and may call no Java code. */
-  private static final HostAccess MEMORY_ONLY =
-      HostAccess.newBuilder().allowArrayAccess(true).allowBufferAccess(true).build();
+  record Hits(int[] rows, float[] scores) {}
+
+  /** The functions of rank.hed. */
+  interface Ranker {
+    void store(int row, float[] counts);
+
+    Hits top(float[] counts, int most);
+  }
 
   private final List<String> lines;
-  private final Arena arena = Arena.ofShared();
-  private final Context context =
-      Context.newBuilder("heddle").allowNativeAccess(true).allowHostAccess(MEMORY_ONLY).build();
-  private final Value rank;
+  private final Context context = Heddle.contextBuilder().option("heddle.Timeout", "10s").build();
+  private final Ranker ranker;
 
   Index(List<String> lines) throws IOException {
     this.lines = List.copyOf(lines);
-    Source script = Source.newBuilder("heddle", Index.class.getResource("rank.hed")).build();
-    rank = context.eval(script).execute(vectors(), lines.size(), Trigrams.BUCKETS);
-  }
-
-  /** Off the heap, where kernels read them without a copy. */
-  private MemorySegment vectors() {
-    MemorySegment all =
-        arena.allocate(ValueLayout.JAVA_FLOAT, (long) lines.size() * Trigrams.BUCKETS);
+    context.getBindings("heddle").putMember("line_count", lines.size());
+    context.getBindings("heddle").putMember("buckets", Trigrams.BUCKETS);
+    context.eval(Source.newBuilder("heddle", Index.class.getResource("rank.hed")).build());
+    ranker = Heddle.bind(Ranker.class, context);
     for (int row = 0; row < lines.size(); row++) {
-      MemorySegment vector = MemorySegment.ofArray(Trigrams.count(lines.get(row)));
-      all.asSlice(row * vector.byteSize()).copyFrom(vector);
+      ranker.store(row, Trigrams.count(lines.get(row)));
     }
-    return all;
   }
 
   /** The best matches, best first. */
   List<Match> search(String query, int most) {
-    float[] scores = new float[lines.size()];
-    int[] rows = rank.execute(Trigrams.count(query), scores, most).as(int[].class);
-    return Arrays.stream(rows).mapToObj(row -> new Match(lines.get(row), scores[row])).toList();
+    Hits hits = ranker.top(Trigrams.count(query), most);
+    return IntStream.range(0, hits.rows.length)
+        .mapToObj(k -> new Match(lines.get(hits.rows[k]), hits.scores[k]))
+        .toList();
   }
 
   @Override
   public void close() {
-    try (arena) {
-      context.close();
-    }
+    context.close(true);
   }
 }

@@ -138,7 +138,7 @@ class SharedContextTest {
         ExecutorService threads = Executors.newCachedThreadPool()) {
       context.eval("heddle", PROGRAM + "started = false");
       Future<?> endless =
-          threads.submit(() -> context.eval("heddle", "started = true; spin(zeros(64))"));
+          threads.submit(() -> context.eval("heddle", "started = true; spin[64](zeros(64))"));
       context.eval("heddle", "while not started { }");
       for (int a = 0; a < 50; a++) {
         assertEquals(a * LENGTH, context.eval("heddle", "scaled(" + a + ")").asInt());
@@ -275,14 +275,14 @@ class SharedContextTest {
       case 9 -> context.eval("heddle", "table = full(6000, f64(" + k + "))");
       case 10 -> context.eval("heddle", "pair = (" + k + ", " + k + ")");
       case 11 -> context.eval("heddle", k < 6 ? "free(table); table = ones(6000)" : "table[0]");
-      case 12 -> assertTrue(program.race(k) >= 0);
+      case 12 -> assertTrue(k > 5 ? program.agrees() : program.race(k) >= 0);
       case 13 ->
           context
               .getBindings("heddle")
               .putMember(
                   "table", Stream.generate(() -> 2.0).mapToDouble(x -> x).limit(LENGTH).toArray());
       case 14 -> assertEquals(202 * k, program.looped(k));
-      default -> rarely(context, random.nextInt(400));
+      default -> rarely(context, random.nextInt(2000));
     }
   }
 
@@ -297,7 +297,7 @@ class SharedContextTest {
     } else if (which == 2) {
       context.eval("heddle", "while true { }");
     } else if (which == 3) {
-      context.eval("heddle", "spin(zeros(64))");
+      context.eval("heddle", "spin[64](zeros(64))");
     }
   }
 }

@@ -135,10 +135,6 @@ public final class Tiering implements HotCode {
     sampler.start();
   }
 
-  boolean mayBeWatched() {
-    return environment.debugger().isAttached();
-  }
-
   @Override
   public boolean isOn() {
     return isOn;

@@ -10,6 +10,7 @@ import dev.heddle.language.ir.RuntimeWords;
 import dev.heddle.language.ir.Site;
 import dev.heddle.nodes.runtime.ContextState;
 import dev.heddle.nodes.runtime.Exhaustion;
+import dev.heddle.nodes.specialization.Representation;
 import dev.heddle.nodes.specialization.Request;
 import dev.heddle.nodes.specialization.UnitResidual;
 import dev.heddle.nodes.specialization.ValueCodec;
@@ -229,6 +230,12 @@ final class UnitRun implements HotCode.Entry {
           Request request = residual.requests().get(number);
           site = request.site();
           unit.countRequest(number);
+          if (request instanceof Request.Failure
+              || (request instanceof Request.Callback callback
+                  && callback.result().equals(Representation.NEVER))) {
+            // The error's hint may name a global that only this run has defined.
+            globals.store();
+          }
           switch (request) {
             case Request.Exit exit -> {
               return exit;
@@ -252,9 +259,8 @@ final class UnitRun implements HotCode.Entry {
 
     private void poll() {
       words.put(RuntimeWords.POLL, 0);
-      if (tiering.mayBeWatched() || state.lock().isShared()) {
-        globals.store();
-      }
+      // A debugger or another thread may look at them.
+      globals.store();
       long position = words.get(RuntimeWords.POSITION);
       within(
           position < 0 ? null : residual.positions().get((int) position),
