@@ -485,6 +485,7 @@ public sealed class Storage permits GatheredRows, HostStorage {
    * Gives Java these bytes. They stay valid while the segment is reachable, even if the array is
    * freed.
    */
+  @SuppressWarnings("ReachabilityFenceUsage") // The arena keeps its cleanup, and so the storage.
   public MemorySegment export(long from, long to) {
     claim(from, to, true);
     if (!isExported) {

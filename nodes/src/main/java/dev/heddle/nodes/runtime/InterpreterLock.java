@@ -27,7 +27,11 @@ public final class InterpreterLock {
   private static final long POLL_MILLIS = 10;
 
   private final Semaphore permit = new Semaphore(1, true);
+
+  @SuppressWarnings(
+      "ThreadLocalUsage") // A thread may be in several contexts, and each call removes its entry.
   private final ThreadLocal<@Nullable HostCall> own = new ThreadLocal<>();
+
   private final MemoryQuota quota;
   private final CallWatcher watcher;
   private final Runnable handOver;
