@@ -34,6 +34,9 @@ final class WorkerPool {
   /** Not 0 while several jobs are open. Native code looks at it between two chunks. */
   private final MemorySegment contended = Arena.global().allocate(JAVA_LONG);
 
+  /** The threads that are running a job that could be shared. */
+  private final AtomicInteger callers = new AtomicInteger();
+
   private volatile @Nullable Job first;
   private volatile long changes;
   private volatile int openJobs;
@@ -115,6 +118,19 @@ final class WorkerPool {
       job.work(0);
       return;
     }
+    try {
+      // Once each core has a caller, a worker could only take one's time and keep another waiting.
+      if (callers.incrementAndGet() >= Math.max(2, cores)) {
+        job.work(0);
+      } else {
+        share(job);
+      }
+    } finally {
+      callers.decrementAndGet();
+    }
+  }
+
+  private void share(Job job) {
     job.callersCore = CoreAffinity.current();
     open(job);
     try {

@@ -120,6 +120,7 @@ public final class PreludeKernels {
       return false;
     }
     smallWork += elements * steps;
+    state.addWork(WORK_OF_A_LAUNCH + elements * steps);
     return smallWork > WORK_WITHOUT_LLVM
         && launches.compilesKernels()
         && launches.backend() != BackendKind.CUDA
