@@ -89,6 +89,7 @@ final class ResultMappings {
         type,
         value ->
             !value.isHostObject()
+                && !value.isProxyObject()
                 && !value.isNull()
                 && (value.hasArrayElements() || value.hasMembers()),
         value ->

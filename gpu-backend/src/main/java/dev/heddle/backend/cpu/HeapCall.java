@@ -122,11 +122,14 @@ final class HeapCall {
                 ? Double.POSITIVE_INFINITY
                 : WorkBound.of(compiled.kernel(), launch)
                     * Math.ceilDiv(compiled.unitItems(), FEWEST_LANES);
+    return largestChunk(compiled.unitItems(), steps);
+  }
+
+  /** For units of so many work-items and statements. */
+  static long largestChunk(int unitItems, double steps) {
     return steps > MOST_STEPS_OF_A_UNIT
         ? 0
-        : Math.max(
-            1,
-            Math.min(MOST_ITEMS / compiled.unitItems(), (long) (MOST_STEPS / Math.max(1, steps))));
+        : Math.max(1, Math.min(MOST_ITEMS / unitItems, (long) (MOST_STEPS / Math.max(1, steps))));
   }
 
   /** Has the address of an array's first element put in a word of the argument block. */

@@ -69,5 +69,6 @@ class LargeKernelTest {
   void aCallThatHoldsUpCollectionRunsAMillionStatementsAtMost() {
     assertEquals(2048, HeapCall.largestChunk(32, 6));
     assertEquals(20, HeapCall.largestChunk(1, 50_000));
+    assertEquals(0, HeapCall.largestChunk(1, Double.POSITIVE_INFINITY));
   }
 }

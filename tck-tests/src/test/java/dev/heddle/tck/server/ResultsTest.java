@@ -86,6 +86,7 @@ class ResultsTest {
         eval("reshape(arange(6), (2, 3)).T").as(int[][].class));
     assertArrayEquals(new double[2][0], eval("zeros((2, 0))").as(double[][].class));
     assertArrayEquals(new long[] {1, 2}, eval("(1, 2)").as(long[].class));
+    assertArrayEquals(new int[] {0, 1}, eval("range(2)").as(int[].class));
     assertEquals(199_998f, eval("arange(200000)[::2]").as(float[].class)[99_999]);
   }
 
@@ -94,6 +95,8 @@ class ResultsTest {
       delimiter = '|',
       value = {
         "[1.5] | [I | as in `i32(...)`",
+        "{a: 1} | [F | not an array",
+        "(1, 2) | java.nio.LongBuffer | not an array",
         "[[1.5]] | [F | ranks differ",
         "arange(4)[::2] | java.nio.LongBuffer | return a `copy`",
         "arange(4) | java.nio.FloatBuffer | as in `f32(...)`",

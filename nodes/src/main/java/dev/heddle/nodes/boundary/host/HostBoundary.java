@@ -8,6 +8,7 @@ import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.boundary.results.JavaRequest;
+import dev.heddle.nodes.boundary.results.JavaResult;
 import dev.heddle.nodes.boundary.results.JavaResults;
 import dev.heddle.nodes.boundary.results.MethodFit;
 import dev.heddle.nodes.interop.Foreign;
@@ -20,6 +21,7 @@ import dev.heddle.nodes.tree.build.TreeFactory;
 import dev.heddle.nodes.value.CallStack;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.HeddleException;
+import dev.heddle.nodes.value.HeddleValue;
 import dev.heddle.nodes.value.Host;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.LaunchRange;
@@ -111,7 +113,18 @@ public final class HostBoundary implements Host {
   /** Null unless {@code request} is a {@link JavaRequest}. */
   @Nullable Object serve(Object request, Object value) {
     return switch (context.foreign().memory().hostObject(request)) {
-      case JavaRequest.Convert(Class<?> type) -> enter(() -> converted(value, type));
+      case JavaRequest.Convert(Class<?> type) ->
+          value instanceof HeddleValue
+              ? enter(() -> converted(value, type))
+              : context
+                  .foreign()
+                  .memory()
+                  .guestObject(
+                      new JavaResult(
+                          null,
+                          new ClassCastException(
+                              "another context's or language's value cannot be converted to "
+                                  + type.getSimpleName())));
       case JavaRequest.Bind(Method method) -> enter(() -> bind(value, method));
       case null, default -> null;
     };

@@ -15,6 +15,7 @@ import dev.heddle.nodes.tree.statement.ForNode;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.HeddleValue;
 import dev.heddle.nodes.value.None;
+import dev.heddle.nodes.value.RangeValue;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
@@ -148,12 +149,20 @@ public final class JavaResults {
       return view(array.data(), type);
     } else if (type.isRecord() && value instanceof HeddleValue) {
       return record(value, type);
-    } else if ((value instanceof TupleValue || value instanceof ArrayValue)
+    } else if (isSequence(value)
         && (type.isArray() || (type == List.class && wanted instanceof ParameterizedType))) {
       return sequence(value, wanted);
+    } else if (value instanceof HeddleValue && (type.isArray() || views().contains(type))) {
+      throw misfit(ValueKinds.of(value), type, "it is not an array");
     }
     references.pin(value);
     return Context.getCurrent().asValue(value).as(type);
+  }
+
+  private static boolean isSequence(Object value) {
+    return value instanceof TupleValue
+        || value instanceof ArrayValue
+        || value instanceof RangeValue;
   }
 
   private static ClassCastException misfit(String found, Class<?> type, String reason) {

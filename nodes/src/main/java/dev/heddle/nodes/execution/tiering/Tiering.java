@@ -188,7 +188,8 @@ public final class Tiering implements HotCode {
       }
     }
     installIfDone();
-    Entry entry = entry(site, locals);
+    // Other threads may have taken the room during that wait.
+    Entry entry = runtimes.hasRoom() ? entry(site, locals) : null;
     if (entry == null && site.refusedBecause() == null && isDue(site, now, locals)) {
       compile(site, locals);
       return mode == CompileMode.ALWAYS ? entry(site, locals) : null;
