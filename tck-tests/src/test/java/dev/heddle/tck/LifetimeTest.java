@@ -196,7 +196,7 @@ class LifetimeTest {
   }
 
   @Test
-  void anotherThreadCannotFreeWhatAKernelIsWriting() throws InterruptedException {
+  void whatAKernelIsWritingOutlastsAnotherThreadsFree() throws InterruptedException {
     try (Arena arena = Arena.ofShared()) {
       Context context = Embedded.builder("cpu").build();
       MemorySegment begun = arena.allocate(ValueLayout.JAVA_INT);
@@ -212,7 +212,11 @@ class LifetimeTest {
           && !running.isDone()) {
         Thread.sleep(1);
       }
-      assertThrows(IllegalStateException.class, () -> context.eval("heddle", "free(a)"));
+      context.eval("heddle", "free(a); b = zeros_like(ones(1000000))");
+      Thread.sleep(50);
+      // The kernel still has its memory, which no other array was given.
+      assertEquals(0, context.eval("heddle", "sum(b)").asDouble());
+      assertFalse(running.isDone());
       assertThrows(IllegalStateException.class, context::close);
       context.close(true);
       assertTrue(running.join().isCancelled());

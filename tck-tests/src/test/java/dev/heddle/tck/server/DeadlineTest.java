@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class DeadlineTest {
   static Stream<Arguments> endless() {
-    return Stream.of("interp", "auto")
+    return Stream.of("interp", "cpu")
         .flatMap(backend ->
             Stream.of(
                     "while true { }",
