@@ -295,7 +295,7 @@ class NativeCodeTest {
             """
             fn twice(x) { return x + x }
             fn work(n) {
-                for k in range(n) { y = sort(ones(2000) * k) }
+                for k in range(n) { y = sort(ones(5000) * k) }
             }
             work(5)
             twice(1); twice(1.5)

@@ -29,6 +29,9 @@ public final class HeatNode extends Node {
   private final BranchProfile entered = BranchProfile.create();
   @CompilationFinal private int weight;
 
+  /** In a loop that Graal compiles while it runs, the frame would not say this as a constant. */
+  @CompilationFinal private int frameSize;
+
   // All in ContextState.work.
   private long start;
   private long total;
@@ -75,6 +78,7 @@ public final class HeatNode extends Node {
     }
     if (weight == 0) {
       CompilerDirectives.transferToInterpreterAndInvalidate();
+      frameSize = frame.getFrameDescriptor().getNumberOfSlots();
       weight = NodeUtil.countNodes(body);
     }
     state.addWork(weight);
@@ -88,7 +92,7 @@ public final class HeatNode extends Node {
 
   @ExplodeLoop
   private boolean ask(VirtualFrame frame) {
-    @Nullable Object[] locals = new Object[frame.getFrameDescriptor().getNumberOfSlots()];
+    @Nullable Object[] locals = new Object[frameSize];
     for (int slot = 0; slot < locals.length; slot++) {
       locals[slot] = frame.getValue(slot);
     }
