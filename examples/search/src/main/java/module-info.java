@@ -3,4 +3,8 @@ module com.example.search {
   requires dev.heddle;
   requires jdk.httpserver;
   requires static org.jspecify;
+
+  // Heddle makes its records.
+  opens com.example.search to
+      dev.heddle;
 }

@@ -51,7 +51,7 @@ class CudaTraceTest {
     assertEquals(1, lines("module "));
     assertEquals(20, lines("launch "));
     assertTrue(
-        run.err().matches("(?s).*step +cuda +20 .* " + ARRAY + " +" + PAGE + "\n"), run.err());
+        run.err().matches("(?s).*step +cuda +20 .* " + ARRAY + " +" + PAGE + " .*"), run.err());
   }
 
   @Test

@@ -170,7 +170,8 @@ class ReplTest {
             "--profile");
     assertEquals("kernel k[i](a)\ninterp\ncpu\ninterp\n", run.out());
     assertLinesMatch(
-        List.of("kernel .*", "k +cpu +2 .*", "k +interp +3 .*"), run.err().lines().toList());
+        List.of("kernel .*", "k +cpu +2 .*", "k +interp +3 .*", ">> the time of each line >>"),
+        run.err().lines().toList());
     assertHas(repl(":backend cpu", "--check-races").err(), "only the interpreter");
   }
 
