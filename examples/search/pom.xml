@@ -100,6 +100,7 @@
                       <artifact>org.bytedeco:llvm</artifact>
                       <includes>
                         <include>**/*.class</include>
+                        <include>META-INF/maven/**</include>
                         <include>**/*LLVM*</include>
                         <include>**/*LTO*</include>
                         <include>**/*Remarks*</include>
