@@ -101,4 +101,16 @@ record Interval(long low, long high) {
               : b.low == low ? where(Op.GT, b) : b.low == high ? where(Op.LT, b) : this;
     };
   }
+
+  /** The comparison of integers that holds exactly when the given one does not. */
+  static Op opposite(Op comparison) {
+    return switch (comparison) {
+      case LT -> Op.GE;
+      case LE -> Op.GT;
+      case GT -> Op.LE;
+      case GE -> Op.LT;
+      case EQ -> Op.NE;
+      default -> Op.EQ;
+    };
+  }
 }

@@ -91,15 +91,7 @@ final class PathFacts {
   }
 
   Value compare(Op op, Value a, Value b) {
-    Op opposite =
-        switch (op) {
-          case LT -> Op.GE;
-          case LE -> Op.GT;
-          case GT -> Op.LE;
-          case GE -> Op.LT;
-          case EQ -> Op.NE;
-          default -> Op.EQ;
-        };
+    Op opposite = Interval.opposite(op);
     return condition(implied(opposite, a, b), implied(op, a, b));
   }
 

@@ -108,15 +108,7 @@ public final class WorkBound {
   }
 
   private static Interval compare(Op comparison, Interval a, Interval b) {
-    Op opposite =
-        switch (comparison) {
-          case LT -> Op.GE;
-          case LE -> Op.GT;
-          case GT -> Op.LE;
-          case GE -> Op.LT;
-          case EQ -> Op.NE;
-          default -> Op.EQ;
-        };
+    Op opposite = Interval.opposite(comparison);
     return new Interval(
         a.where(opposite, b).isEmpty() ? 1 : 0, a.where(comparison, b).isEmpty() ? 0 : 1);
   }
