@@ -97,6 +97,15 @@
           <configuration>
             <argLine>${quiet.jvm}</argLine>
             <useModulePath>false</useModulePath>
+            <!-- The same order on every file system, and a hang is a failure that shows the threads. -->
+            <runOrder>alphabetical</runOrder>
+            <forkedProcessTimeoutInSeconds>2700</forkedProcessTimeoutInSeconds>
+            <properties>
+              <configurationParameters>
+                junit.jupiter.execution.timeout.default = 10 m
+                junit.jupiter.execution.timeout.threaddump.enabled = true
+              </configurationParameters>
+            </properties>
           </configuration>
         </plugin>
         <plugin>

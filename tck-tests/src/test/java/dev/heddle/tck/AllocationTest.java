@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.lang.management.ManagementFactory;
+import jdk.jfr.FlightRecorder;
 import org.graalvm.polyglot.Value;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,6 +38,8 @@ class AllocationTest {
         "count[8](bins, settings)"
       })
   void aRepeatedLaunchAllocatesNothing(String launch) {
+    // As in a server that has once been recorded.
+    FlightRecorder.getFlightRecorder();
     try (Embedded heddle = Embedded.on("cpu")) {
       // A loop over a tuple makes no numbers of its own.
       heddle.eval(KERNELS + "t = (" + "0, ".repeat(100) + ")");

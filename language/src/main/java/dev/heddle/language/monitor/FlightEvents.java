@@ -3,6 +3,7 @@ package dev.heddle.language.monitor;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Event;
+import jdk.jfr.EventType;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.FlightRecorderListener;
 import jdk.jfr.Label;
@@ -21,6 +22,8 @@ final class FlightEvents {
   @Name("heddle.Launch")
   @Label("Launch")
   static final class LaunchEvent extends TimedEvent {
+    static final EventType TYPE = EventType.getEventType(LaunchEvent.class);
+
     @Label("Kernel")
     String kernel = "";
 
@@ -91,6 +94,11 @@ final class FlightEvents {
             start.run();
           }
         });
+  }
+
+  /** Flight Recorder stays started after its last recording, and a launch should not allocate. */
+  static boolean wantsLaunches() {
+    return LaunchEvent.TYPE.isEnabled();
   }
 
   static Monitor.Timed launch(String kernel, String backend, long workItems) {

@@ -26,7 +26,9 @@ public final class Monitor {
 
   public static Timed launch(String kernel, Object backend, long workItems) {
     Totals.LAUNCHES.add(1);
-    return isRecorded ? FlightEvents.launch(kernel, backend.toString(), workItems) : UNRECORDED;
+    return isRecorded && FlightEvents.wantsLaunches()
+        ? FlightEvents.launch(kernel, backend.toString(), workItems)
+        : UNRECORDED;
   }
 
   public static Timed compilation(String function, String processor) {

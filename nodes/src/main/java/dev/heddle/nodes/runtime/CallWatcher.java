@@ -63,7 +63,7 @@ final class CallWatcher {
   private void check(HostCall call) {
     // Truffle interrupts a waiting thread for a moment when a tool needs it, so one look is not
     // enough.
-    boolean looksInterrupted = call.caller.isInterrupted() && !call.ignoresInterrupt;
+    boolean looksInterrupted = call.runner.isInterrupted() && !call.ignoresInterrupt;
     if (looksInterrupted && call.lookedInterrupted) {
       call.stop(CallInterrupted.BY_THREAD);
     } else if (!timeout.isZero() && now() - call.start > timeout.toNanos()) {
@@ -84,7 +84,7 @@ final class CallWatcher {
     try {
       var _ =
           env.submitThreadLocal(
-              new Thread[] {call.caller},
+              new Thread[] {call.runner},
               new ThreadLocalAction(true, false) {
                 @Override
                 protected void perform(Access access) {

@@ -74,15 +74,21 @@ public final class ContextState {
             null,
             TruffleSafepoint.Interrupter.THREAD_INTERRUPT,
             (Supplier<T> moved) -> DeepStack.call(moved, interrupted),
-            () -> lock.workFor(call, () -> inside(work)));
+            () -> lock.workFor(call, () -> inside(call, work)));
   }
 
-  private <T> T inside(Supplier<T> work) {
+  private <T> T inside(@Nullable HostCall call, Supplier<T> work) {
     TruffleContext truffle = env.getContext();
     Object previous = truffle.enter(null);
+    if (call != null) {
+      call.runner = Thread.currentThread();
+    }
     try {
       return quota.during(work);
     } finally {
+      if (call != null) {
+        call.runner = call.caller;
+      }
       truffle.leave(null, previous);
     }
   }

@@ -28,6 +28,9 @@ public final class HostCall {
   /** Whether the caller's interrupt status is from before the call. */
   volatile boolean ignoresInterrupt;
 
+  /** The thread that is in the context: the caller, or one with a deep stack that it waits for. */
+  volatile Thread runner = caller;
+
   /** Only the timer touches it. */
   boolean lookedInterrupted;
 

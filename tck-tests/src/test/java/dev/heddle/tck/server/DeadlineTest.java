@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.heddle.Heddle;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -35,6 +36,7 @@ class DeadlineTest {
                     "fn f(n) { return n < 2 ? n : f(n - 1) + f(n - 2) }; f(200)",
                     "fn f(n) { if n > 0 { f(n - 1) } else { while true { } } }; f(15000)",
                     "kernel k[i](rw a) { while a[i] == 0 { } }; k(zeros(64))",
+                    "kernel k[i](n) { while n > 0 { } }; fn f(n) { if n > 0 { f(n - 1) } else { k[1](1) } }; f(15000)",
                     "@group(4) kernel k[i](rw a) { for _ in range(1 << 60) { barrier() } }; k(zeros(8))",
                     "kernel k[i](inc a) { a[0] += sin(i) }; k[1 << 50](zeros(1))",
                     "a = ones((3000, 3000)); while true { a = a @ a }")
@@ -82,6 +84,32 @@ class DeadlineTest {
       thread.interrupt();
       assertTrue(call.get());
       assertEquals(3, context.eval("heddle", "1 + 2").asInt());
+    }
+  }
+
+  /** At first the interrupt comes as the call begins, and then while it runs. */
+  @ParameterizedTest
+  @MethodSource("endless")
+  void theContextsInterruptStops(String backend, String code) throws Exception {
+    try (Context context =
+        Heddle.contextBuilder()
+            .option("heddle.Backend", backend)
+            .allowHostAccess(HostAccess.ALL)
+            .build()) {
+      for (int delay : new int[] {0, 300, 0}) {
+        CountDownLatch started = new CountDownLatch(1);
+        context.getBindings("heddle").putMember("started", started);
+        FutureTask<PolyglotException> call =
+            new FutureTask<>(() ->
+                assertThrows(
+                    PolyglotException.class,
+                    () -> context.eval("heddle", "started.countDown(); " + code)));
+        Thread.ofPlatform().start(call);
+        started.await();
+        Thread.sleep(delay);
+        context.interrupt(Duration.ofSeconds(60));
+        assertTrue(call.get().isInterrupted());
+      }
     }
   }
 

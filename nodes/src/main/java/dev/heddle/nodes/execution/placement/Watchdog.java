@@ -1,5 +1,6 @@
 package dev.heddle.nodes.execution.placement;
 
+import com.oracle.truffle.api.TruffleSafepoint;
 import dev.heddle.language.backend.Supervisor;
 import dev.heddle.nodes.runtime.HostCall;
 import dev.heddle.nodes.runtime.InterpreterLock;
@@ -52,6 +53,11 @@ final class Watchdog implements Supervisor {
     Activity outer = call.watch(watched);
     show(watched);
     try {
+      // Native code learns of Context.interrupt only by the thread's status, which may have been
+      // cleared.
+      if (watched.canStop()) {
+        TruffleSafepoint.poll(null);
+      }
       if (isConcurrent) {
         lock.without(placed);
       } else {
