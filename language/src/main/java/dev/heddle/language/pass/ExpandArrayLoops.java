@@ -158,10 +158,9 @@ final class ExpandArrayLoops {
                                       ir, nest.copy(position, assumed).statements())
                                   .forEach(ir::emit)),
                   () ->
-                      nest.visit(
+                      nest.visitInterleaved(
                           range.getFirst(),
                           range.getLast(),
-                          false,
                           (position, _, assumed) ->
                               nest.copy(position, assumed).statements().forEach(this::statement)));
               return List.of();

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class LoopNest {
   private static final Constant ZERO = Constant.i64(0);
   private static final Constant ONE = Constant.i64(1);
+  private static final Constant STREAMS = Constant.i64(4);
 
   /** A last axis of at most this constant length shares its vectors with the axis before it. */
   private static final int LONGEST_SHORT_AXIS = 8;
@@ -180,6 +181,28 @@ final class LoopNest {
   /** Visits the positions whose numbers are from {@code begin} up to {@code end}. */
   void visit(Operand begin, Operand end, boolean isVector, Visitor visitor) {
     visit(begin, end, isVector, assumptions(1), visitor);
+  }
+
+  /**
+   * The same one at a time, for positions that each read a line of memory. Along one axis the parts
+   * of the range take turns, since a core fetches several streams faster than it does one.
+   */
+  void visitInterleaved(Operand begin, Operand end, Visitor visitor) {
+    if (shape.size() > 1) {
+      visit(begin, end, false, visitor);
+      return;
+    }
+    Operand part = ir.parts(ir.apply(Op.SUB, end, begin), STREAMS);
+    ir.repeat(
+        ir.apply(Op.MUL, part, STREAMS),
+        step -> {
+          Operand first =
+              ir.apply(Op.ADD, begin, ir.apply(Op.MUL, ir.apply(Op.MOD, step, STREAMS), part));
+          Operand position = ir.apply(Op.ADD, first, ir.apply(Op.FLOOR_DIV, step, STREAMS));
+          ir.when(
+              ir.apply(Op.LT, position, end),
+              () -> visitor.visit(List.of(position), position, Map.of()));
+        });
   }
 
   /** The same on vectors whatever the strides, so that each lane may load its own element. */
