@@ -1,9 +1,11 @@
 package dev.heddle;
 
+import dev.heddle.language.array.JavaArrays;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.nodes.boundary.results.JavaRequest;
 import dev.heddle.nodes.boundary.results.JavaResult;
 import dev.heddle.nodes.boundary.results.JavaResults;
+import dev.heddle.nodes.runtime.Sources;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
@@ -19,16 +21,6 @@ import org.graalvm.polyglot.Value;
  * Value#as(Class)}.
  */
 final class ResultMappings {
-  private static final List<Class<?>> PRIMITIVES =
-      List.of(
-          boolean.class,
-          byte.class,
-          short.class,
-          char.class,
-          int.class,
-          long.class,
-          float.class,
-          double.class);
 
   /** Contexts that share an engine must have the same object. */
   private static final Map<Set<Class<?>>, HostAccess> KNOWN = new ConcurrentHashMap<>();
@@ -60,12 +52,12 @@ final class ResultMappings {
             .allowAllImplementations(true)
             .allowAccessInheritance(true)
             .allowAccess(recordText());
-    for (Class<?> primitive : PRIMITIVES) {
+    for (Class<?> primitive : JavaArrays.TYPES.keySet()) {
       Stream.<Class<?>>iterate(primitive.arrayType(), Class::arrayType)
           .limit(Shapes.MAX_RANK)
           .forEach(type -> map(access, type));
     }
-    JavaResults.views().forEach(type -> map(access, type));
+    JavaResults.VIEWS.forEach(type -> map(access, type));
     for (Class<?> type : records) {
       map(access, type);
       map(access, type.arrayType());
@@ -96,7 +88,7 @@ final class ResultMappings {
             type.cast(
                 value
                     .getContext()
-                    .getBindings(Heddle.LANGUAGE)
+                    .getBindings(Sources.LANGUAGE_ID)
                     .invokeMember(JavaRequest.MEMBER, request, value)
                     .<JavaResult>asHostObject()
                     .get()));

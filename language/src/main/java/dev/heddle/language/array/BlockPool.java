@@ -5,15 +5,12 @@ import java.lang.foreign.MemorySegment;
 import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.SequencedSet;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,11 +30,12 @@ final class BlockPool {
 
   private static final Cleaner CLEANER = Cleaner.create();
 
-  private final Set<Lease> leases = new HashSet<>();
+  private final List<Lease> leases = new ArrayList<>();
 
-  // The leases that have ended and whose blocks are idle, oldest first.
-  private final SequencedSet<Lease> idle = new LinkedHashSet<>();
+  /** The leases that have ended and whose blocks are idle, oldest first. */
   private final Map<Long, Deque<Lease>> idleBySize = new HashMap<>();
+
+  private long endings;
 
   private long leasedBytes;
   private long mostLeasedBytes;
@@ -47,6 +45,12 @@ final class BlockPool {
   final class Lease extends WeakReference<Storage> {
     private final NativeBlock block;
     private final Cleaner.Cleanable cleanable;
+
+    /** In the list; negative once it has ended. */
+    private int place = leases.size();
+
+    /** How many others ended before it. */
+    private long ending;
 
     private Lease(Storage owner, NativeBlock block) {
       super(owner);
@@ -89,7 +93,7 @@ final class BlockPool {
   }
 
   private NativeBlock leaveIdle(Lease ended) {
-    idle.remove(ended);
+
     idleBytes -= ended.block.bytes();
     Totals.IDLE_BYTES.add(-ended.block.bytes());
     return ended.block;
@@ -126,13 +130,19 @@ final class BlockPool {
   }
 
   private synchronized void takeBack(Lease lease) {
-    if (leases.remove(lease)) {
+    if (lease.place >= 0) {
+      Lease last = leases.getLast();
+      leases.set(lease.place, last);
+      last.place = lease.place;
+      leases.removeLast();
+      lease.place = -1;
+      lease.ending = endings++;
       long size = lease.block.bytes();
       leasedBytes -= size;
       idleBytes += size;
       Totals.ARRAY_BYTES.add(-size);
       Totals.IDLE_BYTES.add(size);
-      idle.add(lease);
+
       idleBySize.computeIfAbsent(size, _ -> new ArrayDeque<>()).addLast(lease);
       trim(Math.max(MOST_IDLE, leasedBytes));
     }
@@ -140,9 +150,13 @@ final class BlockPool {
 
   /** Gives the oldest idle blocks back to the system. */
   synchronized void trim(long most) {
-    while (!idle.isEmpty() && idleBytes > most) {
-      Deque<Lease> alike = Objects.requireNonNull(idleBySize.get(idle.getFirst().block.bytes()));
-      leaveIdle(alike.removeFirst()).release().run();
+    while (idleBytes > most) {
+      Deque<Lease> oldest =
+          idleBySize.values().stream()
+              .filter(alike -> !alike.isEmpty())
+              .min(Comparator.comparingLong(alike -> alike.getFirst().ending))
+              .orElseThrow();
+      leaveIdle(oldest.removeFirst()).release().run();
     }
   }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 sealed class HeapStorage extends HostStorage permits NestedArrayStorage {
   private final @Nullable MemorySegment memory;
   private @Nullable Storage copy;
+  private boolean isCopySpare;
 
   // The bytes that have been claimed while it is in use. A copy holds only those.
   private long claimedFrom;
@@ -88,7 +89,9 @@ sealed class HeapStorage extends HostStorage permits NestedArrayStorage {
 
   final Storage copy() {
     if (copy == null) {
-      copy = new Storage(bytes(), false);
+      Storage spare = hostMemory.spares.take(bytes());
+      isCopySpare = spare != null;
+      copy = spare != null ? spare : new Storage(bytes(), false);
       copy.access(0, bytes(), true, this::setSegment);
       fetch(claimedFrom, claimedTo);
     }
@@ -127,7 +130,11 @@ sealed class HeapStorage extends HostStorage permits NestedArrayStorage {
   private void dropCopy() {
     if (copy != null) {
       setSegment(Objects.requireNonNullElse(memory, MemorySegment.NULL));
-      copy.free();
+      if (isCopySpare) {
+        hostMemory.spares.giveBack(copy);
+      } else {
+        copy.free();
+      }
       copy = null;
     }
   }

@@ -5,6 +5,7 @@ import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.scalar.ScalarType;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * HostStorage} wherever that can be told, so that its views alias on every backend.
  */
 public final class HostMemory {
+  final SpareCopies spares = new SpareCopies();
+
   /** Arrays are hashed by identity. */
   private final Map<Object, WeakReference<HeapStorage>> arrays = new WeakHashMap<>();
 
@@ -34,7 +38,7 @@ public final class HostMemory {
   /**
    * Of the storages in use: whose each Java array is, and those whose array is hidden or absent.
    */
-  private final IdentityHashMap<Object, List<HostStorage>> users = new IdentityHashMap<>(2);
+  private final IdentityHashMap<Object, List<HostStorage>> users = new IdentityHashMap<>(4);
 
   private final List<HostStorage> baseless = new ArrayList<>();
 
@@ -43,13 +47,16 @@ public final class HostMemory {
   /** Null unless it is a rectangular array of primitives, of a rank that Heddle has. */
   public @Nullable NdArray ofArray(Object array) {
     ScalarType type = JavaArrays.elementType(array);
-    long[] shape = JavaArrays.shape(array);
-    if (type == null || shape.length > Shapes.MAX_RANK || JavaArrays.rows(array, shape) == null) {
+    if (type == null) {
       return null;
     }
-    HostStorage host =
-        shape.length == 1 && type != ScalarType.BOOL ? flat(array) : nested(array, type, shape);
-    return new NdArray(host, type, 0, shape, Shapes.rowMajorStrides(shape));
+    if (type != ScalarType.BOOL && !(array instanceof Object[])) {
+      return new NdArray(flat(array), type, 0, new long[] {Array.getLength(array)}, new long[] {1});
+    }
+    long[] shape = JavaArrays.shape(array);
+    return shape.length > Shapes.MAX_RANK || JavaArrays.rows(array, shape) == null
+        ? null
+        : new NdArray(nested(array, type, shape), type, 0, shape, Shapes.rowMajorStrides(shape));
   }
 
   private HeapStorage flat(Object array) {
@@ -170,16 +177,25 @@ public final class HostMemory {
   void begin(HostStorage host) {
     inUse.add(host);
     MemorySegment memory = host.memory();
+    Object base = memory == null ? null : memory.heapBase().orElse(null);
+    if (base != null && baseless.isEmpty() && !users.containsKey(base)) {
+      users.put(base, List.of(host));
+      return;
+    }
     List<Object> bases =
         host instanceof NestedArrayStorage nested
             ? nested.findRows()
-            : Objects.requireNonNull(memory).heapBase().stream().toList();
+            : base == null ? List.of() : List.of(base);
     Set<HostStorage> aliases = new HashSet<>();
-    for (Object base : bases) {
-      List<HostStorage> earlier = users.computeIfAbsent(base, _ -> new ArrayList<>());
+    for (Object row : bases) {
+      List<HostStorage> earlier = users.getOrDefault(row, List.of());
       aliases.addAll(earlier);
       if (!earlier.contains(host)) {
-        earlier.add(host);
+        users.put(
+            row,
+            earlier.isEmpty()
+                ? List.of(host)
+                : Stream.concat(earlier.stream(), Stream.of(host)).toList());
       }
     }
     for (HostStorage other : bases.isEmpty() ? inUse : baseless) {
@@ -217,9 +233,9 @@ public final class HostMemory {
     }
     HeddleError failure = null;
     // One storage's failure must not keep the others from Java.
-    for (HostStorage host : List.copyOf(inUse)) {
+    for (int i = 0, count = inUse.size(); i < count; i++) {
       try {
-        host.writeBack();
+        inUse.get(i).writeBack();
       } catch (HeddleError error) {
         failure = failure == null ? error : failure;
       }

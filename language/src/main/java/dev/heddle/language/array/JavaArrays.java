@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class JavaArrays {
   public static final int LONGEST = Integer.MAX_VALUE - 8;
 
-  private static final Map<Class<?>, ScalarType> TYPES =
+  public static final Map<Class<?>, ScalarType> TYPES =
       Map.of(
           boolean.class,
           ScalarType.BOOL,

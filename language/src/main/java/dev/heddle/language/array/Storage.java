@@ -24,8 +24,6 @@ public sealed class Storage permits GatheredRows, HostStorage {
   /** With assertions on, so much of a freed block is overwritten. */
   private static final long POISONED = 1 << 16;
 
-  private static final long LARGEST_BUFFER = Integer.MAX_VALUE - 8;
-
   private static final BlockPool BLOCKS = new BlockPool();
   private static final HeapPressure PRESSURE = new HeapPressure();
 
@@ -373,7 +371,7 @@ public sealed class Storage permits GatheredRows, HostStorage {
     isLocal = getClass() == Storage.class && watcher == null && replica == null && !isFreed;
     localAddress = isLocal ? segment.address() : 0;
     plain =
-        isLocal && segment.byteSize() <= LARGEST_BUFFER
+        isLocal && segment.byteSize() <= JavaArrays.LONGEST
             ? segment.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN)
             : null;
   }

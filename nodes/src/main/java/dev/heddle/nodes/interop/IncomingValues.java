@@ -43,7 +43,9 @@ public final class IncomingValues {
 
   public Object[] of(Object[] values) {
     Object[] arrived = new Object[values.length];
-    Arrays.setAll(arrived, i -> of(values[i]));
+    for (int i = 0; i < arrived.length; i++) {
+      arrived[i] = of(values[i]);
+    }
     return arrived;
   }
 
@@ -53,6 +55,7 @@ public final class IncomingValues {
     try {
       return switch (value) {
         case HeddleValue _, String _, Boolean _, Long _, Float _, Double _ -> value;
+        case Integer whole -> whole.longValue();
         case LanguageView view -> view.value();
         default -> foreign(value);
       };
@@ -64,7 +67,11 @@ public final class IncomingValues {
   }
 
   private Object foreign(Object value) throws InteropException {
-    if (INTEROP.isNull(value)) {
+    Object host = memory.hostObject(value);
+    NdArray array = host == null ? null : memory.typed(host);
+    if (array != null) {
+      return new ArrayValue(array);
+    } else if (INTEROP.isNull(value)) {
       return None.VALUE;
     } else if (INTEROP.isBoolean(value)) {
       return INTEROP.asBoolean(value);
@@ -73,12 +80,7 @@ public final class IncomingValues {
     } else if (INTEROP.isNumber(value)) {
       return number(value);
     }
-    Object host = memory.hostObject(value);
-    if (host instanceof Record record) {
-      return record(value, record);
-    }
-    NdArray array = host == null ? null : memory.typed(host);
-    return array == null ? value : new ArrayValue(array);
+    return host instanceof Record record ? record(value, record) : value;
   }
 
   private static Object number(Object value) throws InteropException {

@@ -28,6 +28,7 @@ public final class JavaMemory {
 
   private final TruffleLanguage.Env env;
   private final HostMemory hostMemory;
+  private boolean mayReadArrays;
 
   JavaMemory(TruffleLanguage.Env env, HostMemory hostMemory) {
     this.env = env;
@@ -49,7 +50,8 @@ public final class JavaMemory {
 
     // Truffle tells a permission only by what interop makes of an object that needs it.
     if (host.getClass().isArray()) {
-      return INTEROP.hasArrayElements(env.asGuestValue(ANY_ARRAY)) ? null : "array";
+      mayReadArrays = mayReadArrays || INTEROP.hasArrayElements(env.asGuestValue(ANY_ARRAY));
+      return mayReadArrays ? null : "array";
     }
     return (host instanceof Buffer || host instanceof MemorySegment)
             && !INTEROP.hasBufferElements(env.asGuestValue(ANY_BUFFER))

@@ -43,7 +43,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.Value;
@@ -65,6 +64,12 @@ public final class JavaResults {
           ScalarType.I16,
           CharBuffer.class,
           ScalarType.U16);
+
+  /** The classes that stand for an array's own memory. */
+  public static final List<Class<?>> VIEWS =
+      Stream.<Class<?>>concat(
+              Stream.of(MemorySegment.class, ByteBuffer.class), BUFFERS.keySet().stream())
+          .toList();
 
   private static final ClassValue<RecordClass> RECORDS =
       new ClassValue<>() {
@@ -100,13 +105,6 @@ public final class JavaResults {
     this.fusion = fusion;
     this.foreign = foreign;
     this.references = references;
-  }
-
-  /** The classes that stand for an array's own memory. */
-  public static List<Class<?>> views() {
-    return Stream.concat(
-            Stream.of(MemorySegment.class, ByteBuffer.class), BUFFERS.keySet().stream())
-        .toList();
   }
 
   static Class<?> erased(Type type) {
@@ -152,7 +150,7 @@ public final class JavaResults {
     } else if (isSequence(value)
         && (type.isArray() || (type == List.class && wanted instanceof ParameterizedType))) {
       return sequence(value, wanted);
-    } else if (value instanceof HeddleValue && (type.isArray() || views().contains(type))) {
+    } else if (value instanceof HeddleValue && (type.isArray() || VIEWS.contains(type))) {
       throw misfit(ValueKinds.of(value), type, "it is not an array");
     }
     references.pin(value);
@@ -181,7 +179,7 @@ public final class JavaResults {
     } else if (!Conversions.isImplicit(array.type(), element)) {
       throw misfit(
           describe(array), type, "write the conversion in Heddle, as in `" + element + "(...)`");
-    } else if (LongStream.of(array.shape()).anyMatch(length -> length > JavaArrays.LONGEST)) {
+    } else if (isTooLong(array)) {
       throw misfit(describe(array), type, "it is too long for a Java array");
     }
     NdArray dense =
@@ -189,6 +187,15 @@ public final class JavaResults {
             ? array
             : Elementwise.converted(fusion, array, element);
     return JavaArrays.copyOf(dense, type);
+  }
+
+  private static boolean isTooLong(NdArray array) {
+    for (int axis = 0; axis < array.rank(); axis++) {
+      if (array.length(axis) > JavaArrays.LONGEST) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private Object view(NdArray array, Class<?> type) {

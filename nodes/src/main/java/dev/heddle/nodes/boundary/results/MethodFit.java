@@ -71,7 +71,7 @@ public final class MethodFit {
             || given.isPrimitive()
             || given.isRecord()
             || given == String.class
-            || JavaResults.views().contains(given);
+            || JavaResults.VIEWS.contains(given);
     if (!isKnown) {
       return;
     }

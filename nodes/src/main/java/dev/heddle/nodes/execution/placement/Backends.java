@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.graalvm.options.OptionValues;
 import org.jspecify.annotations.Nullable;
@@ -35,10 +36,10 @@ public final class Backends {
   private volatile @Nullable Backend gpu;
 
   private static final class Providers {
-    static final List<Backend.Provider> ALL =
+    static final Map<BackendKind, Backend.Provider> ALL =
         ServiceLoader.load(Backend.Provider.class, Backend.class.getClassLoader()).stream()
             .map(ServiceLoader.Provider::get)
-            .toList();
+            .collect(Collectors.toMap(Backend.Provider::kind, provider -> provider));
   }
 
   public Backends(TruffleLanguage.Env env, InterpreterLock lock, Console console) {
@@ -158,7 +159,7 @@ public final class Backends {
   }
 
   private static Optional<Backend.Provider> provider(BackendKind kind) {
-    return Providers.ALL.stream().filter(provider -> provider.kind() == kind).findFirst();
+    return Optional.ofNullable(Providers.ALL.get(kind));
   }
 
   public Supervisor supervisor() {

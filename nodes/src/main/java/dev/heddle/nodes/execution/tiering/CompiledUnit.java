@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The native code of a function or loop, for one set of layouts. */
@@ -35,6 +36,7 @@ final class CompiledUnit {
   private final Map<Object, Representation> seen;
   private final BitSet taken = new BitSet();
   private final long[] served;
+  private final int[] countingWords;
   private long budget = 2;
   private long boxed;
   private long runs;
@@ -71,6 +73,11 @@ final class CompiledUnit {
     this.machine = machine;
     this.seen = seen;
     served = new long[residual.requests().size()];
+    countingWords =
+        Stream.concat(
+                residual.counters().values().stream(), residual.allocations().keySet().stream())
+            .mapToInt(Integer::intValue)
+            .toArray();
     residual.inputs().stream()
         .map(UnitResidual.Input::slot)
         .filter(residual.outputs()::contains)
@@ -119,9 +126,18 @@ final class CompiledUnit {
     budget = iterations;
   }
 
+  void resetCounts(LongBuffer words) {
+    for (int word : countingWords) {
+      words.put(word, 0);
+    }
+  }
+
   /** Takes in what a run has counted in its words. */
   void countRun(LongBuffer words) {
     runs++;
+    if (countingWords.length == 0) {
+      return;
+    }
     residual.counters().forEach((counter, word) -> counter.add(words.get(word)));
     residual
         .allocations()

@@ -106,8 +106,7 @@ final class UnitRun implements HotCode.Entry {
           .put(RuntimeWords.DEPTH, stack.depth())
           .put(UnitResidual.BUDGET, unit.budget())
           .put(RuntimeWords.POSITION, -1);
-      residual.counters().values().forEach(word -> words.put(word, 0));
-      residual.allocations().keySet().forEach(word -> words.put(word, 0));
+      unit.resetCounts(words);
       handles.open(reaches, residual.written());
       tiering.sampler().watch(watch);
       try {

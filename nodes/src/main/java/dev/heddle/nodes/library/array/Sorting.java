@@ -1,6 +1,7 @@
 package dev.heddle.nodes.library.array;
 
 import dev.heddle.language.array.Cursor;
+import dev.heddle.language.array.JavaArrays;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.Op;
@@ -20,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** {@code sort} and {@code argsort}, along the last axis. */
 public final class Sorting {
   static final String FILE = "sort.hed";
-
-  private static final int LONGEST_IN_JAVA = Integer.MAX_VALUE - 8;
 
   /** What sorting costs for each element in Java, in the library's steps. */
   private static final int STEPS = 10;
@@ -98,9 +97,9 @@ public final class Sorting {
 
   private static void inJava(
       Fusion fusion, NdArray result, NdArray source, long length, boolean givesPlaces) {
-    if (source.size() > 0 && length > LONGEST_IN_JAVA) {
+    if (source.size() > 0 && length > JavaArrays.LONGEST) {
       throw HeddleError.value(
-          "the interpreter sorts at most " + LONGEST_IN_JAVA + " elements along the last axis");
+          "the interpreter sorts at most " + JavaArrays.LONGEST + " elements along the last axis");
     }
     ScalarType type = source.type();
     // To `argsort` the two zeros are equal, and adding 0.0 makes them so.
