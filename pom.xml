@@ -21,6 +21,8 @@
     <module>language</module>
     <module>gpu-backend</module>
     <module>nodes</module>
+    <module>slim/llvm</module>
+    <module>slim</module>
     <module>launcher</module>
     <module>tck-tests</module>
   </modules>
@@ -115,6 +117,18 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -279,7 +293,8 @@
       </build>
     </profile>
 
-    <!-- LLVM's native library is large, so only this platform's is fetched. -->
+    <!-- LLVM's native library is large, so only one platform's is fetched: this machine's, or
+         the one that -Dnative.platform names. -->
     <profile>
       <id>linux-x86_64</id>
       <activation>
@@ -287,6 +302,9 @@
           <name>Linux</name>
           <arch>amd64</arch>
         </os>
+        <property>
+          <name>!native.platform</name>
+        </property>
       </activation>
       <properties>
         <native.platform>linux-x86_64</native.platform>
@@ -299,6 +317,9 @@
           <name>Linux</name>
           <arch>aarch64</arch>
         </os>
+        <property>
+          <name>!native.platform</name>
+        </property>
       </activation>
       <properties>
         <native.platform>linux-arm64</native.platform>
@@ -311,6 +332,9 @@
           <family>mac</family>
           <arch>aarch64</arch>
         </os>
+        <property>
+          <name>!native.platform</name>
+        </property>
       </activation>
       <properties>
         <native.platform>macosx-arm64</native.platform>
@@ -323,6 +347,9 @@
           <family>mac</family>
           <arch>x86_64</arch>
         </os>
+        <property>
+          <name>!native.platform</name>
+        </property>
       </activation>
       <properties>
         <native.platform>macosx-x86_64</native.platform>
@@ -335,6 +362,9 @@
           <family>windows</family>
           <arch>amd64</arch>
         </os>
+        <property>
+          <name>!native.platform</name>
+        </property>
       </activation>
       <properties>
         <native.platform>windows-x86_64</native.platform>

@@ -37,5 +37,11 @@
     </dependency>
   </dependencies>
 
-  
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

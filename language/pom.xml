@@ -10,4 +10,12 @@
 
   <artifactId>heddle-language</artifactId>
   <description>Syntax, scalar operations, array memory and the kernel IR, without Truffle or LLVM.</description>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -80,6 +80,48 @@
             </path>
           </annotationProcessorPaths>
         </configuration>
+        <executions>
+          <!-- Adds the first classes that an application loads, so that an old JDK is told what is wrong. -->
+          <execution>
+            <id>older-descriptor</id>
+            <configuration>
+              <release>17</release>
+              <compileSourceRoots>
+                <root>${project.build.sourceDirectory}</root>
+                <root>${project.build.directory}/generated-sources/annotations</root>
+              </compileSourceRoots>
+              <generatedSourcesDirectory>${project.build.directory}/generated-sources/none</generatedSourcesDirectory>
+              <includes>
+                <include>module-info.java</include>
+                <include>dev/heddle/Heddle.java</include>
+                <include>dev/heddle/nodes/HeddleLanguage*.java</include>
+                <include>dev/heddle/nodes/Prerequisites.java</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <excludePackageNames>dev.heddle.nodes:dev.heddle.nodes.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+              <additionalOptions>--no-fonts</additionalOptions>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

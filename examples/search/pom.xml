@@ -17,8 +17,9 @@
   <dependencies>
     <dependency>
       <groupId>dev.heddle</groupId>
-      <artifactId>heddle</artifactId>
+      <artifactId>heddle-slim</artifactId>
       <version>${heddle.version}</version>
+      <type>pom</type>
     </dependency>
   </dependencies>
 
@@ -46,6 +47,14 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.4.2</version>
+        <configuration>
+          <archive>
+            <!-- With java -jar, the JDK then does not warn of native code. -->
+            <manifestEntries>
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+            </manifestEntries>
+          </archive>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
@@ -82,29 +91,12 @@
                 </goals>
                 <configuration>
                   <outputFile>${project.build.directory}/search-shaded.jar</outputFile>
-                  <artifactSet>
-                    <!-- The debuggers and the profiler. -->
-                    <excludes>
-                      <exclude>org.graalvm.tools:*</exclude>
-                    </excludes>
-                  </artifactSet>
                   <filters>
                     <filter>
                       <artifact>*:*</artifact>
                       <excludes>
                         <exclude>**/module-info.class</exclude>
                       </excludes>
-                    </filter>
-                    <!-- The rest of these jars is Clang and LLVM's tools. -->
-                    <filter>
-                      <artifact>org.bytedeco:llvm</artifact>
-                      <includes>
-                        <include>**/*.class</include>
-                        <include>META-INF/maven/**</include>
-                        <include>**/*LLVM*</include>
-                        <include>**/*LTO*</include>
-                        <include>**/*Remarks*</include>
-                      </includes>
                     </filter>
                   </filters>
                   <transformers>
@@ -114,7 +106,6 @@
                       <manifestEntries>
                         <!-- Truffle does not start without it. -->
                         <Multi-Release>true</Multi-Release>
-                        <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                       </manifestEntries>
                     </transformer>
                   </transformers>
@@ -125,7 +116,30 @@
         </plugins>
       </build>
     </profile>
-    <!-- Leaves out LLVM, which is 149 MB. Everything is then interpreted. -->
+    <!-- One jar with the others inside it: java -jar target/search-boot.jar -->
+    <profile>
+      <id>spring-boot</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.springframework.boot</groupId>
+            <artifactId>spring-boot-maven-plugin</artifactId>
+            <version>4.2.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>repackage</goal>
+                </goals>
+                <configuration>
+                  <classifier>boot</classifier>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Leaves out LLVM. Everything is then interpreted. -->
     <profile>
       <id>interpreted</id>
       <properties>
@@ -134,9 +148,18 @@
       <dependencies>
         <dependency>
           <groupId>dev.heddle</groupId>
-          <artifactId>heddle</artifactId>
+          <artifactId>heddle-slim</artifactId>
           <version>${heddle.version}</version>
+          <type>pom</type>
           <exclusions>
+            <exclusion>
+              <groupId>org.bytedeco</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+            <exclusion>
+              <groupId>dev.heddle</groupId>
+              <artifactId>heddle-llvm</artifactId>
+            </exclusion>
             <exclusion>
               <groupId>dev.heddle</groupId>
               <artifactId>heddle-gpu-backend</artifactId>

@@ -3,6 +3,7 @@ package dev.heddle;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.nodes.boundary.results.JavaRequest;
 import dev.heddle.nodes.boundary.results.JavaResult;
+import dev.heddle.nodes.runtime.Sources;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
@@ -45,7 +46,7 @@ final class BoundMethods implements InvocationHandler {
   }
 
   private Value function(Method method) {
-    Value globals = context.getBindings(Heddle.LANGUAGE);
+    Value globals = context.getBindings(Sources.LANGUAGE_ID);
     String name = method.getName();
     if (!globals.hasMember(name)) {
       String hint = Wording.didYouMean(name, List.copyOf(globals.getMemberKeys()));

@@ -1,5 +1,7 @@
 package dev.heddle;
 
+import dev.heddle.nodes.Prerequisites;
+import dev.heddle.nodes.runtime.Sources;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import org.graalvm.polyglot.Context;
@@ -18,7 +20,6 @@ import org.graalvm.polyglot.Value;
  * }
  */
 public final class Heddle {
-  static final String LANGUAGE = "heddle";
 
   private static final String WARNS_OF_NO_JIT = "polyglot.engine.WarnInterpreterOnly";
 
@@ -37,11 +38,13 @@ public final class Heddle {
    * @return a builder that takes further options
    */
   public static Context.Builder contextBuilder(Class<?>... records) {
+    Prerequisites.requireJdk();
+    Prerequisites.requireMatchingJars();
     Class<?> caller =
         StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).getCallerClass();
     // As an option of the builder, it would rule out a shared engine.
     System.getProperties().putIfAbsent(WARNS_OF_NO_JIT, "false");
-    return Context.newBuilder(LANGUAGE)
+    return Context.newBuilder(Sources.LANGUAGE_ID)
         .allowNativeAccess(true)
         .allowHostAccess(ResultMappings.access(caller.getNestHost(), List.of(records)));
   }

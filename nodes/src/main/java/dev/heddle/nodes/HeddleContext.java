@@ -41,6 +41,7 @@ final class HeddleContext implements NodeContext {
   private final TruffleLanguage.Env env;
   private final Sources sources = new Sources();
   private final ContextState state;
+  private final Console console;
   private final Globals globals;
   private final Coverage coverage;
   private final HostBoundary boundary;
@@ -61,7 +62,7 @@ final class HeddleContext implements NodeContext {
     this.language = language;
     this.env = env;
     state = new ContextState(env, () -> foreign().handOver());
-    Console console = new Console(env, state, () -> launches().finish());
+    console = new Console(env, state, () -> launches().finish());
 
     Map<String, Object> predefined = Builtins.all(env.getApplicationArguments());
     globals = new Globals(predefined, state.references());
@@ -93,6 +94,7 @@ final class HeddleContext implements NodeContext {
   }
 
   void initialize() {
+    Prerequisites.checkTruffle(console);
     choice.check();
     Monitoring.start(env);
     coverage.open();

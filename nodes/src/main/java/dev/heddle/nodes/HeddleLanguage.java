@@ -6,7 +6,6 @@ import com.oracle.truffle.api.instrumentation.ProvidedTags;
 import com.oracle.truffle.api.instrumentation.StandardTags;
 import com.oracle.truffle.api.nodes.ExecutableNode;
 import com.oracle.truffle.api.source.Source;
-import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.nodes.boundary.host.Bindings;
 import dev.heddle.nodes.boundary.tools.BreakpointCondition;
 import dev.heddle.nodes.boundary.tools.DebuggerExpression;
@@ -23,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * of it. Ordinary code runs on those; {@link Launcher} takes over when a kernel is called.
  *
  * <p>Nodes hold their context's globals directly, so each context has its own language instance.
+ *
+ * <p>An old JDK must be able to verify this class, so its code never needs another of Heddle's
+ * loaded for a type check.
  */
 @TruffleLanguage.Registration(
     id = Sources.LANGUAGE_ID,
@@ -44,6 +46,7 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
       ContextReference.create(HeddleLanguage.class);
 
   static {
+    Prerequisites.requireJdk();
     CurrentHost.register(HeddleLanguage.class, () -> CURRENT.get(null), HeddleContext::boundary);
   }
 
@@ -75,7 +78,7 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
     Source source = request.getSource();
     return BreakpointCondition.isOne(source)
         ? null
-        : new DebuggerExpression(CURRENT.get(null).toolView(), source, request.getLocation());
+        : DebuggerExpression.of(CURRENT.get(null).toolView(), source, request.getLocation());
   }
 
   @Override
@@ -96,20 +99,12 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
 
   @Override
   protected void initializeContext(HeddleContext context) {
-    raising(context::initialize);
+    HeddleException.raising(context::initialize);
   }
 
   @Override
   protected void finalizeContext(HeddleContext context) {
-    raising(context::report);
-  }
-
-  private static void raising(Runnable action) {
-    try {
-      action.run();
-    } catch (HeddleError error) {
-      throw new HeddleException(error, null);
-    }
+    HeddleException.raising(context::report);
   }
 
   @Override

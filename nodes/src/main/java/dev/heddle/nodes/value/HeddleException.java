@@ -31,6 +31,15 @@ public final class HeddleException extends AbstractTruffleException {
     this.host = CurrentHost.get();
   }
 
+  /** Runs an action that has no node of its own. */
+  public static void raising(Runnable action) {
+    try {
+      action.run();
+    } catch (HeddleError error) {
+      throw new HeddleException(error, null);
+    }
+  }
+
   public HeddleError error() {
     return error;
   }

@@ -14,7 +14,11 @@ public final class DebuggerExpression extends ExecutableNode {
   private final Node location;
   private final HeddleRootNode snippet;
 
-  public DebuggerExpression(Inspection inspection, Source source, Node paused) {
+  public static ExecutableNode of(Inspection inspection, Source source, Node paused) {
+    return new DebuggerExpression(inspection, source, paused);
+  }
+
+  private DebuggerExpression(Inspection inspection, Source source, Node paused) {
     super(inspection.context().language());
     this.inspection = inspection;
     location = paused;
