@@ -23,7 +23,7 @@ for word in "$@"; do
       continue
       ;;
     --no-jit) uses_graal= && break ;;
-    --jit | --backend=interp | --compile=never | --check-races | -g | debug | --inspect* | --dap*) uses_graal=true ;;
+    --jit | --backend=interp | --compile=never | --check-races | --check-nans | -g | debug | --inspect* | --dap*) uses_graal=true ;;
     run | -*) ;;
     *) break ;;
   esac

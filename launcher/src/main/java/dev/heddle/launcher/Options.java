@@ -40,6 +40,7 @@ record Options(
           Map.entry("--debug-variants", "heddle.DebugVariants"),
           Map.entry("--coverage", "heddle.Coverage"),
           Map.entry("--check-races", "heddle.CheckRaces"),
+          Map.entry("--check-nans", "heddle.CheckNans"),
           Map.entry("--cpusampler", "cpusampler"));
 
   /** Built without annotations, whose reflection would slow every start. */
@@ -83,6 +84,10 @@ record Options(
             "WHEN",
             "Polymorphic variables as DWARF variant parts: auto, on or off."));
     spec.addOption(valued("--coverage", "FILE", "Write line, branch and function counts as LCOV."));
+    spec.addOption(
+        OptionSpec.builder("--check-nans")
+            .description("Make the first operation that gives NaN from numbers an error.")
+            .build());
     spec.addOption(
         OptionSpec.builder("--check-races").description("Make a data race an error.").build());
     spec.addOption(listener("--inspect", "9229", "Wait for Chrome DevTools"));

@@ -37,7 +37,8 @@ import org.jspecify.annotations.Nullable;
   StandardTags.RootBodyTag.class,
   StandardTags.StatementTag.class,
   StandardTags.ExpressionTag.class,
-  StandardTags.CallTag.class
+  StandardTags.CallTag.class,
+  StandardTags.TryBlockTag.class
 })
 public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
   static final String MIME_TYPE = "application/x-heddle";

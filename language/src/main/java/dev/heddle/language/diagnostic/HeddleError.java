@@ -62,8 +62,9 @@ public final class HeddleError extends RuntimeException {
     return this;
   }
 
+  /** Null leaves the hint that it has. */
   public HeddleError withHint(@Nullable String advice) {
-    hint = advice;
+    hint = advice == null ? hint : advice;
     return this;
   }
 

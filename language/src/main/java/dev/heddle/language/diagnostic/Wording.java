@@ -72,4 +72,13 @@ public final class Wording {
     }
     return last[b.length()];
   }
+
+  /** The hint for an assignment to a record's field. */
+  public static String changeField(String name) {
+    return "make a new record with `{...r, "
+        + name
+        + ": v}`, or fill its array with `r."
+        + name
+        + "[:] = v`";
+  }
 }

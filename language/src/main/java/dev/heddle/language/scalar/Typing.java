@@ -5,6 +5,7 @@ import static dev.heddle.language.scalar.ScalarType.F64;
 import static dev.heddle.language.scalar.ScalarType.I64;
 import static dev.heddle.language.scalar.ScalarType.U64;
 
+import dev.heddle.language.diagnostic.ForeignSpellings;
 import dev.heddle.language.diagnostic.HeddleError;
 import java.util.Comparator;
 import java.util.List;
@@ -158,7 +159,7 @@ public final class Typing {
   private static List<? extends OperandType> withoutFloats(
       Op op, List<? extends OperandType> operands) {
     if (operands.stream().anyMatch(OperandType::isFloat)) {
-      throw misfit(op, operands);
+      throw misfit(op, operands).withHint(op == Op.XOR ? ForeignSpellings.ofName("power") : null);
     }
     return operands;
   }

@@ -4,6 +4,8 @@ import dev.heddle.language.array.Access;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.List;
+import java.util.SequencedMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A function, a lambda, or, with a {@code kernel} header, a kernel. */
@@ -14,14 +16,25 @@ public record Definition(
     @Nullable KernelHeader kernel,
     Span span) {
 
-  /** {@code access name: type[dims] = default}, of which only the name is required. */
+  /** {@code access name: annotation = default}, of which only the name is required. */
   public record Parameter(
       Expr.Name name,
       boolean isConst,
       @Nullable Access access,
-      @Nullable ScalarType type,
-      @Nullable List<Dimension> dimensions,
+      @Nullable Type annotation,
       @Nullable Expr defaultValue) {}
+
+  /** A scalar type, dimensions, both, or else the fields of a record or table. */
+  public record Type(
+      @Nullable ScalarType element, List<Dimension> dimensions, SequencedMap<String, Type> fields) {
+    /** Its own, and those of its fields. */
+    public List<Dimension> allDimensions() {
+      return Stream.concat(
+              dimensions.stream(),
+              fields.values().stream().flatMap(field -> field.allDimensions().stream()))
+          .toList();
+    }
+  }
 
   /** A number, a name, or null for {@code _}. */
   public record Dimension(@Nullable Expr length, boolean isConst) {}

@@ -28,6 +28,9 @@ public sealed interface Expr {
 
   record RecordOf(List<String> names, List<Expr> values, Span span) implements Expr {}
 
+  /** A record literal with {@code ...r} in it: the fields of records, of which later ones win. */
+  record Merge(List<Expr> records, Span span) implements Expr {}
+
   record Lambda(Definition definition, Span span) implements Expr {}
 
   record Unary(Op op, Expr operand, Span span) implements Expr {}

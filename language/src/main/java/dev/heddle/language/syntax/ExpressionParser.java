@@ -265,9 +265,7 @@ final class ExpressionParser {
           ? elements.getFirst()
           : new Expr.TupleOf(elements, tokens.since(start));
     } else if (tokens.accept("{")) {
-      NameList names = new NameList();
-      List<Expr> values = tokens.listUntil("}", () -> field(names));
-      return new Expr.RecordOf(names, values, tokens.since(start));
+      return record(start);
     }
     throw tokens
         .expected("an expression")
@@ -275,6 +273,26 @@ final class ExpressionParser {
             token.is("&") || token.is("|")
                 ? "join conditions with `and` and `or`"
                 : token.is("//") ? "a comment starts with `#`" : null);
+  }
+
+  private Expr record(Span start) {
+    NameList names = new NameList();
+    List<Expr> parts = new ArrayList<>();
+    List<Expr> values =
+        tokens.listUntil(
+            "}",
+            () -> {
+              boolean spreads = tokens.accept("...");
+              Expr value = spreads ? expression() : field(names);
+              parts.add(
+                  spreads
+                      ? value
+                      : new Expr.RecordOf(List.of(names.getLast()), List.of(value), value.span()));
+              return value;
+            });
+    return values.size() == names.size()
+        ? new Expr.RecordOf(names, values, tokens.since(start))
+        : new Expr.Merge(parts, tokens.since(start));
   }
 
   private Expr field(NameList names) {
@@ -335,7 +353,7 @@ final class ExpressionParser {
     Expr body = continued();
     List<Definition.Parameter> parameters =
         names.stream()
-            .map(name -> new Definition.Parameter(name, false, null, null, null, null))
+            .map(name -> new Definition.Parameter(name, false, null, null, null))
             .toList();
     Span span = tokens.since(start);
     return new Expr.Lambda(

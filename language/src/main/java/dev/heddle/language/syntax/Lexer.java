@@ -3,6 +3,7 @@ package dev.heddle.language.syntax;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.scalar.FormatSpec;
 import dev.heddle.language.syntax.Token.Kind;
 import java.text.Normalizer;
 import java.util.ArrayList;
@@ -31,18 +32,19 @@ final class Lexer {
           "return",
           "import",
           "as",
+          "try",
+          "catch",
           "and",
           "or",
           "not",
           "true",
           "false",
           "none");
-  private static final Set<String> RESERVED =
-      Set.of("struct", "let", "match", "global", "try", "catch");
+  private static final Set<String> RESERVED = Set.of("struct", "let", "match", "global");
 
   /** Longest first. */
   private static final String[] SYMBOLS =
-      "**= //= <<= >>= ** // << >> == != <= >= => += -= *= /= %= &= |= ^= @= + - * / % @ & | ^ ~ < > = ? : ; , . ( ) [ ] { }"
+      "... **= //= <<= >>= ** // << >> == != <= >= => += -= *= /= %= &= |= ^= @= + - * / % @ & | ^ ~ < > = ? : ; , . ( ) [ ] { }"
           .split(" ", -1);
 
   private static final String DIGITS = "[0-9]++(?:_[0-9]++)*+";
@@ -51,7 +53,7 @@ final class Lexer {
           "0[xX]\\p{XDigit}++(?:_\\p{XDigit}++)*+|"
               + "(?:D(?:\\.(?:D)?)?|\\.D)(?:[eE][+-]?D)?".replace("D", DIGITS));
   private static final Pattern CODE_POINT = Pattern.compile("\\{([0-9a-fA-F]{1,6})}");
-  private static final Pattern HOLE_END = Pattern.compile("(?::(\\.[0-9]{1,3}[fe]))?}");
+  private static final Pattern HOLE_END = Pattern.compile("(?::([^{}\"\r\n]*))?}");
   private static final int MAX_FORMAT_NESTING = 16;
 
   private final SourceText source;
@@ -234,10 +236,13 @@ final class Lexer {
     }
     int start = at;
     Matcher end = match(HOLE_END);
-    if (end == null) {
-      throw error(start, "a format is `.Nf` or `.Ne`, with N below 1000");
+    String format = end == null ? null : Objects.requireNonNullElse(end.group(1), "");
+    if (format == null || FormatSpec.parse(format) == null) {
+      throw error(start, "this is not a format")
+          .withHint(
+              "formats are as in Python, with numbers below 1000: `.3f`, `>8`, `+d`, `08x`, `g`, `.1%`");
     }
-    add(Kind.HOLE_END, Objects.requireNonNullElse(end.group(1), ""), start);
+    add(Kind.HOLE_END, format, start);
     formatNesting--;
   }
 

@@ -1,8 +1,10 @@
 package dev.heddle.language.syntax;
 
+import dev.heddle.language.diagnostic.ForeignSpellings;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.stack.DeepStack;
 import dev.heddle.language.syntax.Token.Kind;
@@ -49,10 +51,7 @@ public final class Parser {
       if (!ExpressionParser.endsStatement(tokens.peek())) {
         throw tokens
             .expected("the end of the statement")
-            .withHint(
-                statements.getLast().span().text().matches("elif|def|func|function|var")
-                    ? "the keywords are `else if`, `fn` and `const`"
-                    : null);
+            .withHint(ForeignSpellings.ofKeyword(statements.getLast().span().text()));
       }
     }
     return statements;
@@ -83,6 +82,7 @@ public final class Parser {
       case "fn", "kernel", "@" -> definition();
       case "const" -> constant(tokens.take().span());
       case "if" -> conditional();
+      case "try" -> attempt(tokens.take().span());
       case "while" -> {
         tokens.take();
         yield new Stmt.While(expressions.expression(), loopBody(), tokens.since(first.span()));
@@ -139,6 +139,16 @@ public final class Parser {
     }
     tokens.ascendTo(level);
     return new Stmt.If(condition, then, otherwise, tokens.since(start));
+  }
+
+  private Stmt attempt(Span start) {
+    List<Stmt> body = block();
+    tokens.skipLines();
+    if (!tokens.accept("catch")) {
+      throw tokens.expected("`catch`");
+    }
+    Expr.Name error = tokens.name("a name for the error");
+    return new Stmt.Try(body, error, block(), tokens.since(start));
   }
 
   private List<Stmt> loopBody() {
@@ -198,9 +208,13 @@ public final class Parser {
   private static void checkTarget(Expr target, boolean mayUnpack) {
     if (target instanceof Expr.TupleOf tuple && mayUnpack) {
       tuple.elements().forEach(element -> checkTarget(element, true));
-    } else if (target instanceof Expr.Member) {
-      throw HeddleError.syntax(target.span(), "a member cannot be assigned: records are immutable")
-          .withHint("build a new record");
+    } else if (target instanceof Expr.Member member) {
+      // An update may be of an array in place, and an element may be a table's row.
+      if (mayUnpack && !(member.target() instanceof Expr.Index)) {
+        throw HeddleError.syntax(
+                target.span(), "a member cannot be assigned: records are immutable")
+            .withHint(Wording.changeField(member.name()));
+      }
     } else if (!(target instanceof Expr.Name || target instanceof Expr.Index)) {
       throw HeddleError.syntax(target.span(), "only a name or an element can be assigned");
     }

@@ -2,11 +2,14 @@ package dev.heddle.language.syntax;
 
 import dev.heddle.language.array.Access;
 import dev.heddle.language.array.Shapes;
+import dev.heddle.language.diagnostic.ForeignSpellings;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.syntax.Token.Kind;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.SequencedMap;
 
 /** Parses what stands before the body of a function or kernel. */
 final class SignatureParser {
@@ -87,20 +90,38 @@ final class SignatureParser {
       access = named == null ? access : named;
     }
     Expr.Name name = declare("a parameter");
-    ScalarType type = null;
-    List<Definition.Dimension> dimensions = null;
-    if (tokens.accept(":")) {
-      type = tokens.peek().is("[") ? null : scalarType();
-      if (tokens.accept("[")) {
-        dimensions = tokens.listUntil("]", () -> dimension(ofKernel));
-        if (dimensions.isEmpty() || dimensions.size() > Shapes.MAX_RANK) {
-          throw HeddleError.syntax(
-              tokens.since(name.span()), "an array has 1 to " + Shapes.MAX_RANK + " dimensions");
-        }
-      }
-    }
+    Definition.Type type = tokens.accept(":") ? type(name.span(), ofKernel) : null;
     Expr defaultValue = tokens.accept("=") ? expressions.expression() : null;
-    return new Definition.Parameter(name, isConst, access, type, dimensions, defaultValue);
+    return new Definition.Parameter(name, isConst, access, type, defaultValue);
+  }
+
+  private Definition.Type type(Span start, boolean ofKernel) {
+    SequencedMap<String, Definition.Type> fields = new LinkedHashMap<>();
+    if (tokens.accept("{")) {
+      int level = tokens.descend();
+      NameList seen = new NameList();
+      tokens.listUntil(
+          "}",
+          () -> {
+            Expr.Name field = tokens.name("a field's name");
+            ExpressionParser.addOnce(seen, field, "field");
+            tokens.expect(":");
+            fields.put(field.name(), type(field.span(), ofKernel));
+            return field;
+          });
+      tokens.ascendTo(level);
+      return new Definition.Type(null, List.of(), fields);
+    }
+    ScalarType element = tokens.peek().is("[") ? null : scalarType();
+    if (!tokens.accept("[")) {
+      return new Definition.Type(element, List.of(), fields);
+    }
+    List<Definition.Dimension> dimensions = tokens.listUntil("]", () -> dimension(ofKernel));
+    if (dimensions.isEmpty() || dimensions.size() > Shapes.MAX_RANK) {
+      throw HeddleError.syntax(
+          tokens.since(start), "an array has 1 to " + Shapes.MAX_RANK + " dimensions");
+    }
+    return new Definition.Type(element, dimensions, fields);
   }
 
   private Expr.Name declare(String what) {
@@ -117,7 +138,8 @@ final class SignatureParser {
       }
     }
     throw HeddleError.syntax(name.span(), "`" + name.name() + "` is not a scalar type")
-        .withHint("the types are bool, i8 to i64, u8 to u64, f32 and f64");
+        .withHint("the types are bool, i8 to i64, u8 to u64, f32 and f64")
+        .withHint(ForeignSpellings.ofName(name.name()));
   }
 
   private Definition.Dimension dimension(boolean ofKernel) {

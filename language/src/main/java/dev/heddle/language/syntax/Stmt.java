@@ -11,7 +11,7 @@ public sealed interface Stmt {
 
   record Evaluate(Expr value, Span span) implements Stmt {}
 
-  /** The target is a name, an index expression, or a tuple of targets. */
+  /** The target is a name, an index expression, a member of one, or a tuple of targets. */
   record Assign(Expr target, Expr value, Span span) implements Stmt {}
 
   /** {@code target op= value}. */
@@ -24,6 +24,8 @@ public sealed interface Stmt {
   record While(Expr condition, List<Stmt> body, Span span) implements Stmt {}
 
   record For(Expr.Name variable, Expr sequence, List<Stmt> body, Span span) implements Stmt {}
+
+  record Try(List<Stmt> body, Expr.Name error, List<Stmt> handler, Span span) implements Stmt {}
 
   record Break(Span span) implements Stmt {}
 

@@ -1,5 +1,6 @@
 package dev.heddle.language.syntax;
 
+import dev.heddle.language.diagnostic.ForeignSpellings;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
@@ -160,6 +161,7 @@ final class TokenStream {
 
   HeddleError expected(String what) {
     return HeddleError.syntax(
-        peek().span(), "expected " + what + ", but found " + peek().describe());
+            peek().span(), "expected " + what + ", but found " + peek().describe())
+        .withHint(peek().kind() == Kind.NAME ? ForeignSpellings.ofKeyword(peek().text()) : null);
   }
 }

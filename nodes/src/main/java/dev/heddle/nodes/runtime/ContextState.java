@@ -33,6 +33,10 @@ public final class ContextState {
     references = new References(quota, lock);
   }
 
+  public boolean checksNans() {
+    return env.getOptions().get(HeddleOptions.CHECK_NANS);
+  }
+
   public InterpreterLock lock() {
     return lock;
   }

@@ -4,6 +4,7 @@ import com.oracle.truffle.api.Assumption;
 import com.oracle.truffle.api.CompilerDirectives;
 import com.oracle.truffle.api.CompilerDirectives.CompilationFinal;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import dev.heddle.language.diagnostic.ForeignSpellings;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.diagnostic.Wording;
@@ -140,6 +141,7 @@ public final class Global {
     List<String> names = new ArrayList<>(locals);
     names.addAll(owner.visibleNames());
     return HeddleError.rule("`" + name + "` is not defined")
-        .withHint(Wording.didYouMean(name, names));
+        .withHint(Wording.didYouMean(name, names))
+        .withHint(ForeignSpellings.ofName(name));
   }
 }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The globals of the main program, or of one imported file. */
 public final class Globals {
@@ -23,6 +24,15 @@ public final class Globals {
 
   public Global cell(String name) {
     return cells.computeIfAbsent(name, _ -> new Global(name, this, references, builtins.get(name)));
+  }
+
+  /** Whatever the program has assigned to that name. */
+  public @Nullable Object builtin(String name) {
+    return builtins.get(name);
+  }
+
+  public boolean defines(String name) {
+    return cells.get(name) instanceof Global global && global.isDefined();
   }
 
   public List<Global> defined() {

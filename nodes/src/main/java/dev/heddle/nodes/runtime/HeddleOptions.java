@@ -87,6 +87,13 @@ public final class HeddleOptions {
   public static final OptionKey<Boolean> CHECK_RACES = new OptionKey<>(false);
 
   @Option(
+      name = "CheckNans",
+      help = "Make the first operation that gives NaN from numbers an error.",
+      category = OptionCategory.USER,
+      stability = OptionStability.STABLE)
+  public static final OptionKey<Boolean> CHECK_NANS = new OptionKey<>(false);
+
+  @Option(
       name = "Progress",
       help = "Show long launches on the error stream, which must be a terminal.",
       category = OptionCategory.USER,

@@ -91,7 +91,9 @@ public final class ArgumentPlan {
       return kind.equals(function.code()) ? function.captured() : null;
     }
     if (value instanceof RecordValue record) {
-      return kind instanceof PartialValue.Fields fields && fields.names().equals(record.names())
+      return kind instanceof PartialValue.Fields fields
+              && fields.isTable() == record.isTable()
+              && fields.names().equals(record.names())
           ? record.values()
           : null;
     }
@@ -176,7 +178,7 @@ public final class ArgumentPlan {
 
   private static boolean isLength(KernelCode code, int position) {
     for (KernelCode.Argument argument : code.arguments()) {
-      if (argument.lengths().contains(position)) {
+      if (argument.usesLength(position)) {
         return true;
       }
     }

@@ -51,6 +51,13 @@ class ArrayOperations {
     return value;
   }
 
+  /** The same for a variable or a parameter, which may hold one that is too large for that. */
+  PartialValue named(PartialValue value) {
+    return value instanceof Lazy array && !MemoryOperations.fitsPrivate(array.staticShape())
+        ? value
+        : stored(value);
+  }
+
   /** The array as a way to read its elements here and now. */
   Lazy lazy(ArrayLike array) {
     MemoryOperations memory = pe.memory();
@@ -60,6 +67,10 @@ class ArrayOperations {
           view.type(), view.shape(), position -> memory.load(view, position), List.of(view));
     }
     Lazy lazy = (Lazy) array;
+    if (!MemoryOperations.fitsPrivate(lazy.staticShape())) {
+      pe.namedArrays().use(lazy);
+      return lazy;
+    }
     if (lazy.origin().writes() == memory.writes()) {
       return lazy;
     }
@@ -86,7 +97,8 @@ class ArrayOperations {
         shape,
         position -> pe.at(site, () -> element.apply(position)),
         sources,
-        new PartialValue.Origin(pe.flow().placeholder(), pe.memory().writes()));
+        new PartialValue.Origin(
+            pe.flow().placeholder(), pe.memory().writes(), pe.namedArrays().loops()));
   }
 
   ArrayLike map(ArrayLike array, Operation operation) {
@@ -271,13 +283,7 @@ class ArrayOperations {
     }
     // Under -g, recalled indices hide that two views are one; the plain evaluation has checked.
     for (View read : source.sources()) {
-      if (!read.equals(target)
-          && !read.buffers().stream()
-              .allMatch(a ->
-                  target.buffers().stream()
-                      .allMatch(
-                          b -> pe.kernel().inputs().areApart(memory.behind(a), memory.behind(b))))
-          && !pe.debug().isOn()) {
+      if (!read.equals(target) && !memory.areApart(read, target) && !pe.debug().isOn()) {
         throw HeddleError.rule(
                 "the two sides of this assignment may overlap, so it needs a temporary array, and in a kernel that needs a static shape")
             .withHint("write a loop, use an update such as `+=`, or annotate the length");

@@ -9,15 +9,16 @@ import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.specialization.PartialValue.Compound;
 import dev.heddle.nodes.specialization.PartialValue.Static;
 import dev.heddle.nodes.specialization.PartialValue.View;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.base.HeddleNode;
 import dev.heddle.nodes.tree.call.Annotation;
+import dev.heddle.nodes.tree.call.AnnotationNode;
 import dev.heddle.nodes.tree.call.BodyNode;
 import dev.heddle.nodes.tree.call.CallNode;
+import dev.heddle.nodes.tree.call.MethodCallNode;
 import dev.heddle.nodes.tree.call.ParameterNode;
 import dev.heddle.nodes.tree.index.IndexNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNode;
@@ -30,8 +31,10 @@ import dev.heddle.nodes.value.ValueKinds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Evaluates calls. Every function is inlined. */
 class CallEvaluator {
@@ -51,9 +54,31 @@ class CallEvaluator {
         () -> IntStream.range(0, node.count()).mapToObj(i -> argument(node, i, callee)).toList();
     boolean isMessage =
         callee instanceof Static(Object known)
-            && (known == Builtin.PRINT || known == Builtin.ASSERT || known == Intrinsic.FAIL);
+            && (known == Builtin.PRINT || known == Builtin.ASSERT || known == Builtin.FAIL);
     return invoke(
         callee, isMessage ? pe.messages().composing(arguments) : arguments.get(), node.names());
+  }
+
+  PartialValue evaluate(MethodCallNode node) {
+    List<PartialValue> operands = pe.expressions().operands(node.operands());
+    return pe.flow()
+        .dispatch(
+            operands.getFirst(),
+            receiver -> method(node, receiver, operands.subList(1, operands.size())));
+  }
+
+  PartialValue method(MethodCallNode node, PartialValue receiver, List<PartialValue> arguments) {
+    return receiver instanceof PartialValue.ArrayLike
+        ? call(
+            node.ofBuiltin(),
+            new Static(node.builtin()),
+            Stream.concat(Stream.of(receiver), arguments.stream()).toList())
+        : call(node.ofMember(), pe.expressions().member(receiver, node.name()), arguments);
+  }
+
+  /** The node's own operands are not looked at. */
+  PartialValue call(CallNode node, PartialValue callee, List<PartialValue> arguments) {
+    return invoke(callee, arguments, node.names());
   }
 
   private PartialValue argument(CallNode node, int index, PartialValue callee) {
@@ -65,7 +90,7 @@ class CallEvaluator {
           element, () -> pe.views().place(element, pe.expressions().value(element.target())));
     }
     return callee instanceof Compound
-        ? pe.expressions().value(argument)
+        ? pe.expressions().named(argument)
         : pe.expressions().operand(argument);
   }
 
@@ -145,31 +170,59 @@ class CallEvaluator {
     List<ParameterNode> parameters = BodyNode.of(code).parameters();
     for (ParameterNode parameter : parameters) {
       int slot = parameter.slot();
+      AnnotationNode annotation = parameter.annotation();
       PartialValue value =
           arguments.has(slot)
-              ? pe.arrays().stored(arguments.get(slot))
+              ? arguments.get(slot)
               : pe.expressions().value(parameter.defaultValue());
-      Annotation annotation = parameter.annotation();
       frame.set(
           slot,
           annotation == null
-              ? value
-              : pe.flow().dispatch(value, each -> conform(parameter, annotation, each)));
+              ? pe.arrays().named(value)
+              : conformed(annotation, pe.arrays().stored(value)));
     }
     for (ParameterNode parameter : parameters) {
-      Annotation annotation = parameter.annotation();
-      if (annotation != null && annotation.rank() > 0) {
-        frame.set(
-            parameter.slot(),
-            pe.flow()
-                .dispatch(
-                    frame.peek(parameter.slot()),
-                    array -> checkLengths(parameter, annotation, array)));
+      AnnotationNode annotation = parameter.annotation();
+      if (annotation != null && annotation.annotation().hasLengths()) {
+        frame.set(parameter.slot(), withLengths(annotation, frame.peek(parameter.slot())));
       }
     }
   }
 
-  PartialValue conform(ParameterNode parameter, Annotation annotation, PartialValue value) {
+  private PartialValue conformed(AnnotationNode node, PartialValue value) {
+    return pe.flow().dispatch(value, each -> conform(node, each));
+  }
+
+  PartialValue withLengths(AnnotationNode node, PartialValue value) {
+    return node.annotation().hasLengths()
+        ? pe.flow().dispatch(value, each -> checkLengths(node, each))
+        : value;
+  }
+
+  /** The record with each field that the annotation names put through {@code change}. */
+  private static PartialValue eachField(
+      AnnotationNode node,
+      PartialValue value,
+      BiFunction<AnnotationNode, PartialValue, PartialValue> change) {
+    if (!(value instanceof Compound(PartialValue.Fields kind, List<PartialValue> parts))) {
+      throw node.annotation().notRecord(value.describe());
+    }
+    List<PartialValue> changed = new ArrayList<>(parts);
+    for (String name : node.fieldNames()) {
+      int position = kind.names().indexOf(name);
+      if (position < 0) {
+        throw node.annotation().lacks(name, kind.names());
+      }
+      changed.set(position, change.apply(node.field(name), parts.get(position)));
+    }
+    return new Compound(kind, changed);
+  }
+
+  PartialValue conform(AnnotationNode node, PartialValue value) {
+    Annotation annotation = node.annotation();
+    if (annotation.isRecord()) {
+      return eachField(node, value, this::conformed);
+    }
     ScalarType type = annotation.type();
     Operand scalar = value.scalar();
     if (annotation.rank() == 0 && type != null) {
@@ -188,13 +241,20 @@ class CallEvaluator {
   }
 
   /** Gives the view with the static lengths that the annotation adds. */
-  PartialValue checkLengths(ParameterNode parameter, Annotation annotation, PartialValue array) {
-    View view = (View) array;
+  PartialValue checkLengths(AnnotationNode node, PartialValue array) {
+    Annotation annotation = node.annotation();
+    if (annotation.isRecord()) {
+      return eachField(node, array, this::withLengths);
+    }
+    // A unit also has cases that the value cannot have once it conforms.
+    if (!(array instanceof View view && view.rank() == annotation.rank())) {
+      throw annotation.notArray(array.describe());
+    }
     List<Operand> shape = new ArrayList<>(view.shape());
     for (int i = 0; i < shape.size(); i++) {
       int axis = i;
-      WriteLocalNode defined = parameter.defined(axis);
-      ExpressionNode required = parameter.required(axis);
+      WriteLocalNode defined = node.defined(axis);
+      ExpressionNode required = node.required(axis);
       if (defined != null) {
         pe.frame().set(defined.slot(), PartialValue.of(shape.get(axis)));
       } else if (required != null) {

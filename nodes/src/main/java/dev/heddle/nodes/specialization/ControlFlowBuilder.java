@@ -333,7 +333,7 @@ final class ControlFlowBuilder {
     for (boolean grew = false; ; grew = true) {
       Arm body =
           arm(() -> {
-            iteration.run();
+            pe.namedArrays().repeating(iteration);
             carriers.carry(frame);
             return PartialValue.Static.NONE;
           });

@@ -104,6 +104,13 @@ final class DebugLocals {
               Stream.of(List.of(view.which(), view.offset()), view.shape(), view.strides())
                   .flatMap(List::stream)
                   .toList());
+      case PartialValue.Lazy _ ->
+          emit(place, new PlaceContent.Text("message", "<computed where it is used>"), List.of());
+      case Static(RecordOperations.Unreadable _) ->
+          emit(
+              place,
+              new PlaceContent.Text("message", "<strings, which kernels cannot read>"),
+              List.of());
       case Static(Object known) ->
           emit(place, new PlaceContent.Text(kind(known), Display.text(known)), List.of());
       case Compound _ ->

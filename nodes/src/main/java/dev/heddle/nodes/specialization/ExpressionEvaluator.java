@@ -13,6 +13,7 @@ import dev.heddle.nodes.tree.base.HeddleNode;
 import dev.heddle.nodes.tree.call.CallNode;
 import dev.heddle.nodes.tree.call.ClosureNode;
 import dev.heddle.nodes.tree.call.KernelNode;
+import dev.heddle.nodes.tree.call.MethodCallNode;
 import dev.heddle.nodes.tree.coverage.BranchNode;
 import dev.heddle.nodes.tree.expression.ArrayLiteralNode;
 import dev.heddle.nodes.tree.expression.ConditionalNode;
@@ -22,6 +23,7 @@ import dev.heddle.nodes.tree.expression.FormatNode;
 import dev.heddle.nodes.tree.expression.LogicalNode;
 import dev.heddle.nodes.tree.expression.MatrixProductNode;
 import dev.heddle.nodes.tree.expression.MemberNode;
+import dev.heddle.nodes.tree.expression.MergeNode;
 import dev.heddle.nodes.tree.expression.NotNode;
 import dev.heddle.nodes.tree.expression.RecordNode;
 import dev.heddle.nodes.tree.expression.TupleNode;
@@ -52,6 +54,11 @@ class ExpressionEvaluator {
     return pe.at(node, () -> pe.arrays().stored(evaluate(node)));
   }
 
+  /** A value for a variable, or to index: see {@link ArrayOperations#named}. */
+  PartialValue named(ExpressionNode node) {
+    return pe.at(node, () -> pe.arrays().named(evaluate(node)));
+  }
+
   /** A value to use at once, which may be a lazy array. */
   PartialValue operand(ExpressionNode node) {
     return pe.at(node, () -> evaluate(node));
@@ -80,7 +87,7 @@ class ExpressionEvaluator {
     return switch (HeddleNode.unwrap(wrapped)) {
       case ConstantNode node -> new Static(node.value());
       case DefaultTypeNode node -> evaluate(node.operand()).withDefaultType();
-      case ReadLocalNode node -> local(node.slot());
+      case ReadLocalNode node -> local(node);
       case ReadGlobalNode node -> pe.kernel().inputs().global(node);
       case OperatorNode node -> pe.scalars().operate(node.op(), operands(node.operands()));
       case ChainNode node -> chain(node, 0, operand(node.operands().getFirst()));
@@ -95,7 +102,9 @@ class ExpressionEvaluator {
           choose(node.condition(), () -> value(node.then()), () -> value(node.otherwise()));
       case TupleNode node -> PartialValue.tuple(values(node.parts()));
       case RecordNode node ->
-          new Compound(new PartialValue.Fields(node.names()), values(node.parts()));
+          new Compound(new PartialValue.Fields(node.names(), false), values(node.parts()));
+      case MergeNode node -> pe.flow().dispatch(values(node.parts()), RecordOperations::merge);
+      case MethodCallNode node -> pe.calls().evaluate(node);
       case ArrayLiteralNode node ->
           new PrivateArrays(pe, ir).literal(node.shape(), values(node.parts()));
       case FormatNode node -> pe.messages().text(values(node.parts()), node.formats());
@@ -103,10 +112,16 @@ class ExpressionEvaluator {
           pe.flow()
               .dispatch(
                   operands(node.parts()),
-                  both -> new ArrayReductions(pe, ir).dot("@", both.getFirst(), both.getLast()));
+                  both ->
+                      new NanChecks(pe, ir)
+                          .ofWhole(
+                              "@",
+                              both,
+                              new ArrayReductions(pe, ir)
+                                  .dot("@", both.getFirst(), both.getLast())));
       case MemberNode node ->
-          pe.flow().dispatch(value(node.getTarget()), target -> member(target, node.name()));
-      case IndexNode node -> pe.views().read(node, value(node.target()));
+          pe.flow().dispatch(named(node.getTarget()), target -> member(target, node.name()));
+      case IndexNode node -> pe.views().read(node, named(node.target()));
       case ClosureNode node ->
           new Compound(
               node.code(),
@@ -127,11 +142,11 @@ class ExpressionEvaluator {
     return nodes.stream().map(this::operand).toList();
   }
 
-  private PartialValue local(int slot) {
+  private PartialValue local(ReadLocalNode node) {
+    int slot = node.slot();
     String name = pe.frame().code().locals().get(slot);
     return assigned(
-        ControlFlowBuilder.usable(pe.frame().get(slot), "`" + name + "`"),
-        () -> ValueKinds.unassigned(name));
+        ControlFlowBuilder.usable(pe.frame().get(slot), "`" + name + "`"), node::unassigned);
   }
 
   /** The value of a variable, which fails here if it has none. */
@@ -188,14 +203,10 @@ class ExpressionEvaluator {
   }
 
   PartialValue member(PartialValue target, String name) {
-    if (target
-        instanceof Compound(PartialValue.Fields(List<String> names), List<PartialValue> values)) {
-      if (!names.contains(name)) {
-        throw ValueKinds.noMember("a record", name, names);
-      }
-      return values.get(names.indexOf(name));
+    if (target instanceof Compound record && record.kind() instanceof PartialValue.Fields) {
+      return RecordOperations.field(record, name);
     }
-    if (!(target instanceof PartialValue.View view)) {
+    if (!(target instanceof PartialValue.ArrayLike view)) {
       throw ValueKinds.noMember(target.describe(), name, List.of());
     }
     return switch (name) {
@@ -203,7 +214,10 @@ class ExpressionEvaluator {
       case "rank" -> new Static((long) view.rank());
       case "size" -> PartialValue.of(pe.arrays().size(view));
       case "dtype" -> new Static(new TypeValue(view.type()));
-      case "T" -> view.with(view.offset(), view.shape().reversed(), view.strides().reversed());
+      case "T" ->
+          view instanceof PartialValue.Lazy lazy
+              ? pe.namedArrays().subscript(lazy, PartialValue.View::transposed)
+              : ((PartialValue.View) view).transposed();
       default -> throw ValueKinds.noMember(view.describe(), name, MemberNode.ARRAY_MEMBERS);
     };
   }

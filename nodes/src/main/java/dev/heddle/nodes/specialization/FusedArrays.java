@@ -97,7 +97,7 @@ final class FusedArrays extends ArrayOperations {
         List.copyOf(shape),
         element,
         leaves,
-        new PartialValue.Origin(pe.flow().placeholder(), pe.memory().writes()));
+        new PartialValue.Origin(pe.flow().placeholder(), pe.memory().writes(), 0));
   }
 
   Fused constant(List<Operand> shape, Operand value) {

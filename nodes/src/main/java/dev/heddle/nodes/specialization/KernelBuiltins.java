@@ -9,6 +9,7 @@ import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
 import dev.heddle.nodes.library.array.ArrayArguments;
+import dev.heddle.nodes.library.array.NanCheck;
 import dev.heddle.nodes.library.builtin.Builtins;
 import dev.heddle.nodes.library.builtin.Signatures;
 import dev.heddle.nodes.library.fusion.Formula;
@@ -27,6 +28,7 @@ import dev.heddle.nodes.value.ScalarFunction;
 import dev.heddle.nodes.value.TypeValue;
 import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Calls of builtins in kernel code. Only primitives have a definition of their own here. */
@@ -70,7 +72,10 @@ final class KernelBuiltins {
       return pe.scalars().convert(parameters.bind(defaulted, names).get(0), to.type());
     }
     // Messages record a polymorphic value as it is.
-    if (callee == Builtin.PRINT || callee == Builtin.ASSERT || callee == Builtin.STR) {
+    if (callee == Builtin.PRINT
+        || callee == Builtin.ASSERT
+        || callee == Builtin.FAIL
+        || callee == Builtin.STR) {
       return call((Builtin) callee, parameters.bind(defaulted, names));
     }
     return pe.flow()
@@ -78,15 +83,22 @@ final class KernelBuiltins {
             defaulted,
             typed -> {
               Arguments<PartialValue> arguments = parameters.bind(typed, names);
-              return switch (callee) {
-                case ReductionFunction function ->
-                    new ArrayReductions(pe, ir)
-                        .reduce(
-                            function.reduction(), array(arguments, 0), arguments.values().get(1));
-                case AtomicFunction function ->
-                    pe.kernel().groups().atomic(function.op(), arguments);
-                default -> call((Builtin) callee, arguments);
-              };
+              PartialValue result =
+                  switch (callee) {
+                    case ReductionFunction function ->
+                        new ArrayReductions(pe, ir)
+                            .reduce(
+                                function.reduction(),
+                                array(arguments, 0),
+                                arguments.values().get(1));
+                    case AtomicFunction function ->
+                        pe.kernel().groups().atomic(function.op(), arguments);
+                    default -> call((Builtin) callee, arguments);
+                  };
+              return NanCheck.combines(
+                      callee, typed.stream().anyMatch(PartialValue.Compound.class::isInstance))
+                  ? new NanChecks(pe, ir).ofWhole(parameters.function(), typed, result)
+                  : result;
             });
   }
 
@@ -109,6 +121,15 @@ final class KernelBuiltins {
       case ASSERT ->
           pe.messages()
               .assertion(pe.expressions().truth(arguments.get(0)), arguments.values().get(1));
+      case FAIL -> {
+        pe.messages()
+            .failure(
+                Constant.FALSE,
+                arguments.get(0),
+                text -> HeddleError.value(Objects.requireNonNull(text)));
+        throw new ControlFlowBuilder.Ended();
+      }
+      case FIELDS -> RecordOperations.names(arguments);
       case TYPE -> type(arguments.get(0));
       case LEN -> length(arguments.get(0));
       case RANGE -> range(arguments);
@@ -160,6 +181,8 @@ final class KernelBuiltins {
       case PartialValue.Compound(Object kind, List<PartialValue> parts)
           when kind == PartialValue.Plain.TUPLE ->
           new Static((long) parts.size());
+      case PartialValue.Compound table when RecordOperations.isTable(table) ->
+          PartialValue.of(RecordOperations.length(table));
       case Static(Object known) -> new Static(pe.builtins().length(known));
       default -> throw Builtins.noLength(value.describe());
     };

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,11 +101,10 @@ final class KernelInputs {
     }
     for (int i = 0; i < bound.size(); i++) {
       PartialValue value = bound.get(i);
-      if (value instanceof PartialValue.View view) {
-        value = withNamedLengths(view, code.arguments().get(i).lengths(), bound);
+      if (value instanceof PartialValue.View) {
         arrayParameters.add(code.rank() + i);
       }
-      frame.set(code.rank() + i, value);
+      frame.set(code.rank() + i, withNamedLengths(value, code.arguments().get(i), bound));
     }
     List<ValueSignature> captured = ((ValueSignature.Parts) signature.closure).parts();
     for (int i = 0; i < captured.size(); i++) {
@@ -172,7 +172,21 @@ final class KernelInputs {
 
   /** Arrays that name one length use one operand for it, so that their bounds checks merge. */
   private PartialValue withNamedLengths(
-      PartialValue.View view, List<Integer> sources, List<PartialValue> bound) {
+      PartialValue value, KernelCode.@Nullable Argument argument, List<PartialValue> bound) {
+    if (argument != null
+        && value
+            instanceof PartialValue.Compound(PartialValue.Fields kind, List<PartialValue> parts)) {
+      List<PartialValue> named =
+          IntStream.range(0, parts.size())
+              .mapToObj(i ->
+                  withNamedLengths(parts.get(i), argument.fields().get(kind.names().get(i)), bound))
+              .toList();
+      return new PartialValue.Compound(kind, kind.isTable() ? withOneLength(named) : named);
+    }
+    if (argument == null || !(value instanceof PartialValue.View view)) {
+      return value;
+    }
+    List<Integer> sources = argument.lengths();
     List<Operand> shape = new ArrayList<>(view.shape());
     for (int axis = 0; axis < sources.size(); axis++) {
       if (sources.get(axis) >= 0 && !(shape.get(axis) instanceof Constant)) {
@@ -183,6 +197,24 @@ final class KernelInputs {
       }
     }
     return view.with(view.offset(), shape, view.strides());
+  }
+
+  /** The same for the columns of a table. */
+  private static List<PartialValue> withOneLength(List<PartialValue> columns) {
+    List<PartialValue> same = new ArrayList<>();
+    Operand rows = null;
+    for (PartialValue column : columns) {
+      if (column instanceof PartialValue.View view
+          && !(view.shape().getFirst() instanceof Constant)) {
+        List<Operand> shape = new ArrayList<>(view.shape());
+        rows = Objects.requireNonNullElse(rows, shape.getFirst());
+        shape.set(0, rows);
+        same.add(view.with(view.offset(), shape, view.strides()));
+      } else {
+        same.add(column);
+      }
+    }
+    return same;
   }
 
   PartialValue global(ReadGlobalNode node) {

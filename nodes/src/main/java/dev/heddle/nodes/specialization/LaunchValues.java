@@ -15,6 +15,7 @@ import dev.heddle.nodes.value.ElementArgument;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.KernelCode;
 import dev.heddle.nodes.value.KernelValue;
+import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.RangeValue;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +40,9 @@ public final class LaunchValues {
 
   /** Keeps the place of a table that the launch's schedule supplies. */
   private static final NdArray NO_TABLE = NdArray.zeros(ScalarType.U8, 0);
+
+  private static final ValueSignature TEXT_COLUMN =
+      new ValueSignature.Fixed(RecordOperations.Unreadable.TEXT);
 
   private long[] words = new long[16];
   private int wordCount;
@@ -92,10 +97,7 @@ public final class LaunchValues {
   private ValueSignature argument(KernelCode code, int position, Object value, boolean isStatic) {
     KernelCode.Argument argument = code.arguments().get(position);
     int before = arrays.size();
-    ValueSignature form =
-        value instanceof ArrayValue array
-            ? array(array.data(), argument.lengths())
-            : describe(value, isStatic || argument.isConst());
+    ValueSignature form = annotated(value, argument, isStatic || argument.isConst());
     // Every element would write the same arrays in a tuple or a record.
     if ((arrays.size() == before || code.isElementKernel())
         && argument.access() != null
@@ -112,6 +114,27 @@ public final class LaunchValues {
           ValueKinds.of(value));
     }
     return form;
+  }
+
+  private ValueSignature annotated(Object value, KernelCode.Argument argument, boolean isConst) {
+    return switch (value) {
+      case ArrayValue array -> array(array.data(), argument.lengths());
+      case RecordValue record -> record(record, argument.fields(), isConst);
+      default -> describe(value, isConst);
+    };
+  }
+
+  private ValueSignature record(
+      RecordValue record, Map<String, KernelCode.Argument> annotated, boolean isConst) {
+    List<ValueSignature> forms = new ArrayList<>();
+    for (Object value : record.values()) {
+      KernelCode.Argument field = annotated.get(record.names().get(forms.size()));
+      forms.add(
+          record.isTable() && value instanceof TupleValue
+              ? TEXT_COLUMN
+              : field == null ? describe(value, isConst) : annotated(value, field, isConst));
+    }
+    return new ValueSignature.Parts(PartialValue.Fields.of(record), forms);
   }
 
   private ValueSignature element(ElementBinding binding, List<Integer> annotated) {
@@ -183,7 +206,22 @@ public final class LaunchValues {
       return form instanceof ValueSignature.Parts function
           && function.kind().equals(closure.code());
     }
+    if (value instanceof RecordValue record) {
+      return form instanceof ValueSignature.Parts fields && fits(fields, record, isConst);
+    }
     return describe(value, isConst).equals(form);
+  }
+
+  private boolean fits(ValueSignature.Parts form, RecordValue record, boolean isConst) {
+    boolean fits = form.kind().equals(PartialValue.Fields.of(record));
+    for (int i = 0; fits && i < record.values().length; i++) {
+      Object value = record.values()[i];
+      fits =
+          record.isTable() && value instanceof TupleValue
+              ? form.parts().get(i).equals(TEXT_COLUMN)
+              : fits(form.parts().get(i), value, isConst);
+    }
+    return fits;
   }
 
   private boolean fits(ValueSignature.Array form, NdArray array) {
@@ -234,8 +272,10 @@ public final class LaunchValues {
                       + " can only be an argument of an element kernel, and on its own")
               .withHint("an element kernel has no indices: `kernel k(...)`");
       case TupleValue tuple -> parts(PartialValue.Plain.TUPLE, tuple.elements(), isConst);
-      case RecordValue record ->
-          parts(new PartialValue.Fields(record.names()), record.values(), isConst);
+      case RecordValue record -> record(record, Map.of(), isConst);
+      case ListValue _ ->
+          throw HeddleError.rule("a kernel cannot use a list")
+              .withHint("give it `asarray(l)` or `tuple(l)`");
       case RangeValue(long start, long count, long step) ->
           parts(PartialValue.Plain.RANGE, new Object[] {start, count, step}, isConst);
       case Closure closure -> {

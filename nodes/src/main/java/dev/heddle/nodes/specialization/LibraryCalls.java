@@ -109,10 +109,6 @@ final class LibraryCalls implements PreludeBuiltins.Values<PartialValue> {
                   List.of(
                       pe.scalars().staticInteger(first, "an axis"),
                       ((Static) arguments.getLast()).value())));
-      case FAIL ->
-          pe.messages()
-              .failure(
-                  Constant.FALSE, first, text -> HeddleError.value(Objects.requireNonNull(text)));
     };
   }
 

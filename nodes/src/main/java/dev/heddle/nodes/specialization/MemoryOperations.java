@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -37,7 +38,9 @@ class MemoryOperations {
   private final Set<Buffer> written = new HashSet<>();
   private final Map<Buffer, VirtualBuffer> windows = new HashMap<>();
   private int nextId = FIRST_OWN_ID;
-  private int writes;
+
+  /** Empty where any array may have changed. */
+  private final List<Optional<View>> writes = new ArrayList<>();
 
   MemoryOperations(PartialEvaluator pe, IrBuilder ir) {
     this.ir = ir;
@@ -149,7 +152,7 @@ class MemoryOperations {
       }
       written.add(buffer);
     }
-    noteWrite();
+    writes.add(Optional.of(view));
   }
 
   private HeddleError denied(Buffer buffer, String verb) {
@@ -267,11 +270,23 @@ class MemoryOperations {
 
   /** Something happened after which a lazy array would read other values. */
   void noteWrite() {
-    writes++;
+    writes.add(Optional.empty());
   }
 
   int writes() {
-    return writes;
+    return writes.size();
+  }
+
+  List<Optional<View>> writtenSince(int count) {
+    return writes.subList(count, writes.size());
+  }
+
+  /** Whether two views share no memory. The version then serves only launches that agree. */
+  boolean areApart(View first, View second) {
+    return first.buffers().stream()
+        .allMatch(a ->
+            second.buffers().stream()
+                .allMatch(b -> pe.kernel().inputs().areApart(behind(a), behind(b))));
   }
 
   boolean wasRead(Buffer buffer) {

@@ -121,14 +121,15 @@ class MessageEmitter {
     for (int i = 0; i < parts.size(); i++) {
       String format = formats.get(i);
       if (!format.isEmpty()) {
-        pe.flow().dispatch(parts.get(i), part -> requireNumber(part, format));
+        pe.flow().dispatch(parts.get(i), part -> requireSuited(part, format));
       }
     }
     return new PartialValue.Compound(new PartialValue.Text(formats), parts);
   }
 
-  private static PartialValue requireNumber(PartialValue value, String format) {
-    if (value.operandType() == null || value.operandType() == ScalarType.BOOL) {
+  private static PartialValue requireSuited(PartialValue value, String format) {
+    Operand scalar = value.scalar();
+    if (!Display.suits(format, scalar == null ? null : scalar.type())) {
       throw Display.unformattable(format, value.describe());
     }
     return PartialValue.Static.NONE;
@@ -176,6 +177,8 @@ class MessageEmitter {
    */
   private Function<RecordedValues, Object> record(PartialValue value, List<Operand> values) {
     return switch (value) {
+      case PartialValue.Static(RecordOperations.Unreadable _) ->
+          throw RecordOperations.unreadable();
       case PartialValue.Static(Object known) -> _ -> known;
       case PartialValue.Dynamic(Operand operand) -> {
         values.add(operand);
@@ -213,15 +216,11 @@ class MessageEmitter {
 
   static Object rebuild(Object kind, Object[] parts) {
     return switch (kind) {
-      case PartialValue.Fields(List<String> names) -> new RecordValue(names, parts);
+      case PartialValue.Fields(List<String> names, boolean isTable) ->
+          new RecordValue(names, parts, isTable);
       case PartialValue.Text(List<String> formats) ->
           IntStream.range(0, parts.length)
-              .mapToObj(i ->
-                  Display.text(
-                      parts[i],
-                      Scalars.typeOf(parts[i]) == null || parts[i] instanceof Boolean
-                          ? ""
-                          : formats.get(i)))
+              .mapToObj(i -> Display.text(parts[i], formats.get(i)))
               .collect(Collectors.joining());
       default ->
           kind == PartialValue.Plain.TUPLE

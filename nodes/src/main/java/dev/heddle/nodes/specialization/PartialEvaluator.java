@@ -30,6 +30,7 @@ abstract sealed class PartialEvaluator permits KernelEvaluator, UnitEvaluator {
   private final DebugLocals debug;
   private final ControlFlowBuilder flow;
   private final ViewOperations views;
+  private final NamedArrays namedArrays;
   private final Set<FunctionCode> functions = new LinkedHashSet<>();
   private @Nullable Activation frame;
   private int steps;
@@ -45,6 +46,7 @@ abstract sealed class PartialEvaluator permits KernelEvaluator, UnitEvaluator {
     debug = new DebugLocals(this, ir, showsLocals);
     flow = new ControlFlowBuilder(this, ir);
     views = new ViewOperations(this, ir);
+    namedArrays = new NamedArrays(this, ir);
   }
 
   /** For what only a kernel's code asks. */
@@ -155,5 +157,9 @@ abstract sealed class PartialEvaluator permits KernelEvaluator, UnitEvaluator {
 
   final ViewOperations views() {
     return views;
+  }
+
+  final NamedArrays namedArrays() {
+    return namedArrays;
   }
 }

@@ -9,6 +9,7 @@ import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.OperandType;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.None;
+import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.ValueKinds;
 import java.util.ArrayList;
@@ -41,8 +42,12 @@ sealed interface PartialValue {
     RANGE
   }
 
-  /** The kind of a record. */
-  record Fields(List<String> names) {}
+  /** The kind of a record or a table. */
+  record Fields(List<String> names, boolean isTable) {
+    static Fields of(RecordValue record) {
+      return new Fields(record.names(), record.isTable());
+    }
+  }
 
   /** The kind of a string that is built for a message: a format for each part. */
   record Text(List<String> formats) {}
@@ -103,14 +108,18 @@ sealed interface PartialValue {
       return buffers.getFirst().type();
     }
 
+    View transposed() {
+      return with(offset, shape.reversed(), strides.reversed());
+    }
+
     View with(Operand newOffset, List<Operand> newShape, List<Operand> newStrides) {
       return new View(buffers, which, newOffset, List.copyOf(newShape), List.copyOf(newStrides));
     }
   }
 
   /**
-   * An elementwise result that is computed where it is used, so that a reduction needs no memory.
-   * It is used once, and never stored in a variable.
+   * An elementwise result that is computed where it is used, so that a reduction needs no memory. A
+   * variable holds one only if it is too large for private memory.
    *
    * @param element emits the code for one position
    * @param sources the memory that it reads
@@ -140,8 +149,8 @@ sealed interface PartialValue {
   /** A Java object that ordinary code holds by a handle, and can only pass back. */
   record Opaque(Representation.Content content, Operand handle) implements PartialValue {}
 
-  /** Where a lazy array was made, and how many writes to memory had been emitted by then. */
-  record Origin(List<Statement> place, int writes) {}
+  /** Where a lazy array was made, and how many writes and loops had been begun by then. */
+  record Origin(List<Statement> place, int writes, int loops) {}
 
   /**
    * One of several values, told apart at run time by the discriminant; see {@link
@@ -201,7 +210,7 @@ sealed interface PartialValue {
       case Static(Object value) -> ValueKinds.of(value);
       case Dynamic(Operand operand) -> operand.type().toString();
       case Compound(Plain plain, var _) -> plain == Plain.TUPLE ? "a tuple" : "a range";
-      case Compound(Fields _, var _) -> "a record";
+      case Compound(Fields fields, var _) -> fields.isTable() ? "a table" : "a record";
       case Compound(Text _, var _) -> "a string";
       case Compound _ -> "a function";
       case ArrayLike array -> ValueKinds.array(array.type());

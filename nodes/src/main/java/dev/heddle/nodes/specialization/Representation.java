@@ -74,6 +74,7 @@ public sealed interface Representation {
   enum Content {
     STRING,
     KERNEL,
+    LIST,
     /** Nothing that can be called, and nothing of another language. */
     DATA,
     ANYTHING
@@ -179,6 +180,7 @@ public sealed interface Representation {
           switch (boxed.content) {
             case STRING -> "a string";
             case KERNEL -> "a kernel";
+            case LIST -> "a list";
             case DATA, ANYTHING -> "a value of unknown type";
           };
       case Either either ->

@@ -58,16 +58,48 @@ class ScalarOperations {
   }
 
   PartialValue operate(Op op, List<PartialValue> operands) {
-    return pe.flow().dispatch(operands, typed -> operateOnKnownTypes(op, typed));
+    return pe.flow()
+        .dispatch(
+            op == Op.POWER ? operands : adapted(operands), typed -> operateOnKnownTypes(op, typed));
+  }
+
+  /**
+   * Beside an array of floats, an {@code i64} and an {@code f64} both take its type. A variable
+   * that may be either then needs no branch, whose arms would each need memory for their result.
+   */
+  private List<PartialValue> adapted(List<PartialValue> operands) {
+    List<ScalarType> types =
+        operands.stream()
+            .filter(ArrayLike.class::isInstance)
+            .map(array -> ((ArrayLike) array).type())
+            .filter(type -> type != ScalarType.BOOL)
+            .distinct()
+            .toList();
+    if (types.size() != 1 || !types.getFirst().isFloat()) {
+      return operands;
+    }
+    List<ScalarType> adapting = List.of(ScalarType.I64, ScalarType.F64, types.getFirst());
+    return operands.stream()
+        .map(operand ->
+            operand instanceof PartialValue.Choice choice
+                    && operands.stream()
+                        .allMatch(other -> other instanceof ArrayLike || other.equals(choice))
+                    && choice.cases().values().stream()
+                        .allMatch(each ->
+                            each.scalar() instanceof Operand scalar
+                                && adapting.contains(scalar.type()))
+                ? convert(choice, types.getFirst())
+                : operand)
+        .toList();
   }
 
   PartialValue operateOnKnownTypes(Op op, List<PartialValue> operands) {
     if (operands.stream().allMatch(operand -> operand.operandType() != null)) {
-      return onScalars(op, operands);
+      return new NanChecks(pe, ir).ofElements(op, operands, onScalars(op, operands));
     }
     if (operands.stream()
         .allMatch(operand -> operand.operandType() != null || operand instanceof ArrayLike)) {
-      return pe.arrays().elementwise(op, operands);
+      return new NanChecks(pe, ir).ofElements(op, operands, pe.arrays().elementwise(op, operands));
     }
     if (op == Op.EQ || op == Op.NE) {
       Operand equal = equal(operands.getFirst(), operands.getLast());
@@ -75,6 +107,13 @@ class ScalarOperations {
     }
     if (op == Op.ADD && operands.stream().allMatch(PartialValue::isText)) {
       return pe.messages().text(operands, List.of("", ""));
+    }
+    if (op == Op.ADD
+        && operands.stream()
+            .allMatch(each ->
+                each instanceof Compound(Object kind, var _) && kind == PartialValue.Plain.TUPLE)) {
+      return PartialValue.tuple(
+          operands.stream().flatMap(tuple -> ((Compound) tuple).parts().stream()).toList());
     }
     throw Operators.misfit(op, operands.stream().map(PartialValue::describe).toList());
   }
@@ -218,13 +257,17 @@ class ScalarOperations {
     if (a instanceof ArrayLike && b instanceof ArrayLike) {
       throw Operators.nestedArrays();
     }
+    RecordOperations.readable(a);
+    RecordOperations.readable(b);
     if (a instanceof Static && b instanceof Static) {
       return a.equals(b) ? Constant.TRUE : Constant.FALSE;
     }
-    if (a instanceof Compound(PartialValue.Fields(List<String> names), List<PartialValue> left)
+    if (a
+            instanceof
+            Compound(PartialValue.Fields(List<String> names, var _), List<PartialValue> left)
         && b
             instanceof
-            Compound(PartialValue.Fields(List<String> others), List<PartialValue> right)) {
+            Compound(PartialValue.Fields(List<String> others, var _), List<PartialValue> right)) {
       return Set.copyOf(names).equals(Set.copyOf(others))
           ? allEqual(left, names.stream().map(name -> right.get(others.indexOf(name))).toList(), 0)
           : Constant.FALSE;

@@ -28,17 +28,19 @@ import dev.heddle.nodes.tree.statement.ForNode;
 import dev.heddle.nodes.tree.statement.IfNode;
 import dev.heddle.nodes.tree.statement.JumpNode;
 import dev.heddle.nodes.tree.statement.ReturnNode;
+import dev.heddle.nodes.tree.statement.TryNode;
 import dev.heddle.nodes.tree.statement.UpdateNode;
 import dev.heddle.nodes.tree.statement.WhileNode;
 import dev.heddle.nodes.tree.variable.UnpackNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNode;
+import dev.heddle.nodes.tree.variable.WriteMemberNode;
 import dev.heddle.nodes.value.ScalarFunction;
 import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Evaluates statement nodes. */
 class StatementEvaluator {
@@ -79,15 +81,20 @@ class StatementEvaluator {
       case AssignNode node ->
           assign(
               node.target(),
-              node.target() instanceof WriteIndexNode
-                  ? expressions.operand(node.value())
-                  : expressions.value(node.value()));
+              switch (node.target()) {
+                case WriteIndexNode _ -> expressions.operand(node.value());
+                case WriteLocalNode _ -> expressions.named(node.value());
+                default -> expressions.value(node.value());
+              });
       case UpdateNode node -> update(node, expressions.operand(node.value()));
       case ExtremumNode node -> extremum(node);
       case IfNode node ->
           expressions.choose(node.condition(), () -> run(node.then()), () -> run(node.otherwise()));
       case WhileNode node -> repeat(node, () -> {});
-      case ForNode node -> forEach(node, expressions.value(node.sequence()));
+      case ForNode node -> forEach(node, expressions.named(node.sequence()));
+      case TryNode _ ->
+          throw HeddleError.rule("`try` cannot be used in a kernel")
+              .withHint("put it around the launch");
       case JumpNode node ->
           throw pe.flow()
               .exit(
@@ -109,8 +116,8 @@ class StatementEvaluator {
           switch (target) {
             case WriteLocalNode node -> assignLocal(node.slot(), value);
             case UnpackNode node -> unpack(node.targets(), value);
-            case WriteIndexNode node ->
-                change(node, false, view -> pe.arrays().assign(view, value));
+            case WriteIndexNode node -> change(node, null, value);
+            case WriteMemberNode node -> throw node.refusal();
             default -> throw new IllegalStateException("not a target in a function: " + target);
           }
           return PartialValue.Static.NONE;
@@ -141,18 +148,14 @@ class StatementEvaluator {
     }
   }
 
-  private void change(WriteIndexNode node, boolean readsOld, Consumer<View> change) {
-    pe.views()
-        .change(node.index(), pe.expressions().value(node.index().target()), readsOld, change);
+  private void change(WriteIndexNode node, @Nullable Op op, PartialValue value) {
+    pe.views().change(node.index(), pe.expressions().value(node.index().target()), op, value);
   }
 
   private void update(UpdateNode node, PartialValue operand) {
     ExpressionNode variable = node.variable();
     if (variable == null) {
-      change(
-          (WriteIndexNode) node.target(),
-          true,
-          view -> pe.arrays().update(view, node.op(), operand));
+      change((WriteIndexNode) node.target(), node.op(), operand);
       return;
     }
     PartialValue old = pe.expressions().value(variable);
@@ -228,12 +231,10 @@ class StatementEvaluator {
           k ->
               new PartialValue.Dynamic(
                   ir.apply(Op.ADD, range.get(0), ir.apply(Op.MUL, k, range.get(2)))));
-    } else if (sequence instanceof View view) {
-      count(
-          node,
-          sequence,
-          view.shape().getFirst(),
-          k -> pe.views().valueOf(pe.views().select(view, 0, k)));
+    } else if (sequence instanceof PartialValue.ArrayLike array) {
+      count(node, sequence, array.shape().getFirst(), k -> pe.views().item(array, k));
+    } else if (sequence instanceof Compound table && RecordOperations.isTable(table)) {
+      count(node, sequence, RecordOperations.length(table), k -> pe.views().item(table, k));
     } else {
       pe.at(
           node.sequence(),

@@ -71,14 +71,10 @@ final class UnitBuiltins {
           .operate(
               withCallee(given),
               fallback,
-              typed -> {
-                if (intrinsic == Intrinsic.FAIL) {
-                  throw pe.host().fail(fallback, typed);
-                }
-                return new LibraryCalls(pe, ir)
-                    .intrinsic(
-                        intrinsic, pe.calls().withDefaultTypes(typed.subList(1, typed.size())));
-              });
+              typed ->
+                  new LibraryCalls(pe, ir)
+                      .intrinsic(
+                          intrinsic, pe.calls().withDefaultTypes(typed.subList(1, typed.size()))));
     }
     Object function = Signatures.meaning(written, given.size(), names);
     Parameters parameters = Signatures.of(function);
@@ -109,6 +105,9 @@ final class UnitBuiltins {
               withCallee(arguments));
       return PartialValue.Static.NONE;
     }
+    if (function == Builtin.FAIL) {
+      throw pe.host().fail(fallback, withCallee(arguments));
+    }
     if (function == Builtin.PRINT || function == Builtin.STR) {
       return pe.host().call(fallback, withCallee(arguments));
     }
@@ -138,7 +137,8 @@ final class UnitBuiltins {
     UnitConstructors arrays = new UnitConstructors(pe, ir, fallback, operands);
     UnitSequences sequences = new UnitSequences(pe, ir, fallback, operands);
     return switch (builtin) {
-      case TYPE, LEN, RANGE, BITCAST -> new KernelBuiltins(pe, ir).primitive(builtin, arguments);
+      case TYPE, LEN, RANGE, BITCAST, FIELDS ->
+          new KernelBuiltins(pe, ir).primitive(builtin, arguments);
       case ZEROS_LIKE, ROUND_UP -> new LibraryCalls(pe, ir).call(builtin, arguments);
       case ZEROS ->
           arrays.zeros(arrays.lengths(arguments.get(0)), KernelBuiltins.dtype(arguments, 1));
@@ -192,7 +192,9 @@ final class UnitBuiltins {
     }
     return function instanceof Builtin builtin
         ? switch (builtin) {
-          case PRINT, SAVE, FREE -> Representation.NONE;
+          case PRINT, SAVE, FREE, PUSH -> Representation.NONE;
+          case LIST -> new Representation.Boxed(Representation.Content.LIST);
+          case TUPLE, TABLE -> pe.host().onForeign(List.of(first));
           case STR -> new Representation.Boxed(Representation.Content.STRING);
           case CLOCK -> new Representation.Scalar(ScalarType.F64);
           case LEN, ROUND_UP -> new Representation.Scalar(ScalarType.I64);

@@ -15,15 +15,19 @@ import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.runtime.Exhaustion;
 import dev.heddle.nodes.tree.base.StatementNode;
 import dev.heddle.nodes.tree.call.Annotation;
+import dev.heddle.nodes.tree.call.AnnotationNode;
 import dev.heddle.nodes.tree.call.BodyNode;
 import dev.heddle.nodes.tree.call.CallNode;
-import dev.heddle.nodes.tree.call.ParameterNode;
+import dev.heddle.nodes.tree.call.MethodCallNode;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.FunctionCode;
+import dev.heddle.nodes.value.RecordValue;
+import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,6 +39,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Calls in ordinary code. A function is inlined, unless it is recursive, or large and called from
@@ -139,6 +144,35 @@ final class UnitCalls extends CallEvaluator {
                     ? pe.expressions().value(argument)
                     : pe.expressions().operand(argument))
             .toList();
+    return call(node, callee, arguments);
+  }
+
+  @Override
+  PartialValue method(MethodCallNode node, PartialValue receiver, List<PartialValue> arguments) {
+    if (receiver instanceof PartialValue.Opaque box
+        && box.content() == Representation.Content.LIST) {
+      return call(
+          node.ofBuiltin(),
+          new PartialValue.Static(node.builtin()),
+          Stream.concat(Stream.of(receiver), arguments.stream()).toList());
+    }
+    if (!Callbacks.isUnknown(receiver)) {
+      return super.method(node, receiver, arguments);
+    }
+    Fusion fusion = pe.fusion();
+    return pe.host()
+        .call(
+            new Callbacks.Fallback(
+                "`." + node.name() + "`",
+                (values, stack) ->
+                    Scalars.withDefaultType(
+                        fusion.force(node.invoke(stack, List.of(values).toArray()))),
+                pe.host()::onForeign),
+            Stream.concat(Stream.of(receiver), arguments.stream()).toList());
+  }
+
+  @Override
+  PartialValue call(CallNode node, PartialValue callee, List<PartialValue> arguments) {
     return pe.flow()
         .dispatch(
             callee,
@@ -265,27 +299,42 @@ final class UnitCalls extends CallEvaluator {
   }
 
   @Override
-  PartialValue conform(ParameterNode parameter, Annotation annotation, PartialValue value) {
+  PartialValue conform(AnnotationNode node, PartialValue value) {
+    Annotation annotation = node.annotation();
     if (!Callbacks.isUnknown(value)) {
-      return super.conform(parameter, annotation, value);
+      return super.conform(node, value);
     }
     ScalarType type = annotation.type();
     return pe.host()
         .call(
             new Callbacks.Fallback(
                     "the argument `" + annotation.parameter() + "`",
-                    (values, _) -> parameter.conform(annotation, Objects.requireNonNull(values[0])))
+                    (values, _) -> node.conform(Objects.requireNonNull(values[0]), false))
                 .giving(
                     annotation.rank() == 0 && type != null
                         ? new Representation.Scalar(type)
-                        : new Representation.Boxed(Representation.Content.DATA)),
+                        : new Representation.Boxed(
+                            annotation.isRecord()
+                                ? Representation.Content.ANYTHING
+                                : Representation.Content.DATA)),
             List.of(value));
   }
 
   @Override
-  PartialValue checkLengths(ParameterNode parameter, Annotation annotation, PartialValue array) {
-    if (array instanceof PartialValue.View) {
-      return super.checkLengths(parameter, annotation, array);
+  PartialValue checkLengths(AnnotationNode node, PartialValue array) {
+    Annotation annotation = node.annotation();
+    if (!(array instanceof PartialValue.Opaque)) {
+      return super.checkLengths(node, array);
+    }
+    if (annotation.isRecord()) {
+      for (String name : node.fieldNames()) {
+        Callbacks.Fallback field =
+            new Callbacks.Fallback(
+                "`." + name + "`",
+                (values, _) -> ((RecordValue) Objects.requireNonNull(values[0])).field(name));
+        withLengths(node.field(name), pe.host().call(field, List.of(array)));
+      }
+      return array;
     }
     Representation lengths =
         new Representation.Parts(
@@ -307,9 +356,7 @@ final class UnitCalls extends CallEvaluator {
     List<Operand> shape =
         tuple.parts().stream().map(length -> Objects.requireNonNull(length.scalar())).toList();
     super.checkLengths(
-        parameter,
-        annotation,
-        new PartialValue.View(List.of(), Constant.i64(0), Constant.i64(0), shape, shape));
+        node, new PartialValue.View(List.of(), Constant.i64(0), Constant.i64(0), shape, shape));
     return array;
   }
 }

@@ -1,5 +1,8 @@
 package dev.heddle.nodes.specialization;
 
+import com.oracle.truffle.api.nodes.Node;
+import com.oracle.truffle.api.nodes.NodeUtil;
+import com.oracle.truffle.api.nodes.RepeatingNode;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
@@ -12,13 +15,17 @@ import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.tree.base.Ending;
 import dev.heddle.nodes.tree.base.HeddleRootNode;
 import dev.heddle.nodes.tree.statement.ForNode;
+import dev.heddle.nodes.tree.statement.TryNode;
 import dev.heddle.nodes.tree.statement.WhileNode;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.Parameters;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Emits a unit's first routine: it takes over from the interpreter, runs the region, and hands
@@ -54,6 +61,7 @@ final class UnitEntry {
   void emit() {
     HeddleRootNode root = region.root();
     UnitEvaluator.refuseIfWrapped(root.body());
+    refuseIfCaught(root);
     // The globals that a top-level loop assigns are variables of its frame, too.
     List<String> names =
         Stream.concat(root.locals().stream(), uses.assignedGlobals().stream().map(Global::name))
@@ -63,6 +71,30 @@ final class UnitEntry {
     pe.noteCall(code);
     Activation frame = new Activation(pe, code, null);
     pe.within(frame, () -> pe.at(region.node(), () -> run(frame)));
+  }
+
+  /** An error ends native code without its locals, so no code may miss them once it is caught. */
+  private void refuseIfCaught(HeddleRootNode root) {
+    for (TryNode attempt : NodeUtil.findAllParents(region.node(), TryNode.class)) {
+      if (isInside(region.node(), attempt.body())) {
+        Set<Integer> needed = new HashSet<>(VariableUses.readOutside(root, attempt.body()));
+        if (NodeUtil.findParent(attempt, RepeatingNode.class) != null) {
+          needed.addAll(new VariableUses(attempt.body()).read());
+        }
+        for (int slot : uses.assigned()) {
+          if (needed.contains(slot)) {
+            throw new Refusal(
+                "it assigns `"
+                    + root.locals().get(slot)
+                    + "` inside a `try`, and code outside that reads it");
+          }
+        }
+      }
+    }
+  }
+
+  private static boolean isInside(@Nullable Node node, Node outer) {
+    return node != null && (node.equals(outer) || isInside(node.getParent(), outer));
   }
 
   private PartialValue run(Activation frame) {

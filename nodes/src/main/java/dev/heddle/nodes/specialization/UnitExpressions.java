@@ -16,9 +16,11 @@ import dev.heddle.nodes.tree.expression.CompositeNode;
 import dev.heddle.nodes.tree.expression.FormatNode;
 import dev.heddle.nodes.tree.expression.MatrixProductNode;
 import dev.heddle.nodes.tree.expression.MemberNode;
+import dev.heddle.nodes.tree.expression.MergeNode;
 import dev.heddle.nodes.tree.index.IndexNode;
 import dev.heddle.nodes.tree.operator.ChainNode;
 import dev.heddle.nodes.tree.variable.ReadGlobalNode;
+import dev.heddle.nodes.value.Display;
 import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import java.util.Objects;
@@ -102,6 +104,8 @@ final class UnitExpressions extends ExpressionEvaluator {
                   values(node.parts()),
                   building("`@`", node),
                   both -> new FusedReductions(pe, ir).dot("@", both.getFirst(), both.getLast()));
+      case MergeNode node ->
+          pe.host().operate(values(node.parts()), building("`...`", node), RecordOperations::merge);
       case KernelNode _ -> throw new Refusal("it defines a kernel");
       default -> super.evaluate(expression);
     };
@@ -143,10 +147,8 @@ final class UnitExpressions extends ExpressionEvaluator {
         IntStream.range(0, parts.size())
             .allMatch(i -> {
               Operand scalar = parts.get(i).scalar();
-              boolean isPlain = node.formats().get(i).isEmpty();
-              return scalar == null
-                  ? isPlain && parts.get(i) instanceof PartialValue.Static(String _)
-                  : isPlain || scalar.type() != ScalarType.BOOL;
+              return (scalar != null || parts.get(i) instanceof PartialValue.Static(String _))
+                  && Display.suits(node.formats().get(i), scalar == null ? null : scalar.type());
             });
     return canWait
         ? new PartialValue.Compound(new PartialValue.Text(node.formats()), parts)

@@ -91,6 +91,10 @@ final class UnitIndexing {
                     case PartialValue.Compound tuple
                         when tuple.kind() == PartialValue.Plain.TUPLE ->
                         pe.views().ofTuple(tuple.parts(), subscripts, parts(typed));
+                    case PartialValue.Compound(PartialValue.Fields _, var _) ->
+                        ViewOperations.selector(node, parts(typed)) instanceof PartialValue.View
+                            ? null
+                            : pe.views().read(node, typed.getFirst(), parts(typed));
                     default -> throw pe.host().fail(reading(), typed);
                   };
             });
@@ -121,7 +125,6 @@ final class UnitIndexing {
               .update(
                   Objects.requireNonNull(values[0]),
                   Arrays.copyOfRange(values, 1, 1 + parts),
-                  update.op(),
                   update.operation(),
                   Objects.requireNonNull(values[parts + 2]));
           return None.VALUE;
@@ -143,28 +146,56 @@ final class UnitIndexing {
             Stream.concat(operands.stream(), Stream.of(value)).toList(),
             fallback,
             typed -> {
-              if (!(typed.getFirst() instanceof PartialValue.View array) || node.hasGroup()) {
+              if (node.hasGroup()) {
                 throw pe.host().fail(fallback, typed);
               }
-              // An error must reach the attempt, so that the interpreter gives it its position.
-              Site outer = ir.moveTo(pe.frame().siteOf(node));
-              try {
-                UnitSelection selection = selection(typed);
-                if (selection != null) {
-                  return selection.change(
-                      op, outer, typed.getLast(), () -> pe.host().call(fallback, typed));
-                }
-                PartialValue.View place = pe.views().subscript(array, subscripts, parts(typed));
-                if (op == null) {
-                  pe.arrays().assign(place, typed.getLast());
-                } else {
-                  ir.moveTo(outer);
-                  pe.arrays().update(place, op, typed.getLast());
-                }
-                return PartialValue.Static.NONE;
-              } finally {
-                ir.moveTo(outer);
+              if (!RecordOperations.changesPart(node, typed.getFirst())) {
+                return change(typed, fallback, op);
               }
+              if (Callbacks.hasUnknown(typed.getFirst())
+                  || Callbacks.hasUnknown(typed.getLast())
+                  || ViewOperations.selector(node, parts(typed)) instanceof PartialValue.View) {
+                return null;
+              }
+              RecordOperations.change(
+                  pe,
+                  node,
+                  typed.getFirst(),
+                  parts(typed),
+                  op,
+                  typed.getLast(),
+                  (column, cell) -> {
+                    List<PartialValue> ofColumn = new ArrayList<>(typed);
+                    ofColumn.set(0, column);
+                    ofColumn.set(typed.size() - 1, cell);
+                    change(ofColumn, fallback, op);
+                  });
+              return PartialValue.Static.NONE;
             });
+  }
+
+  private @Nullable PartialValue change(
+      List<PartialValue> typed, Callbacks.Fallback fallback, @Nullable Op op) {
+    if (!(typed.getFirst() instanceof PartialValue.View array)) {
+      throw pe.host().fail(fallback, typed);
+    }
+    // An error must reach the attempt, so that the interpreter gives it its position.
+    Site outer = ir.moveTo(pe.frame().siteOf(node));
+    try {
+      UnitSelection selection = selection(typed);
+      if (selection != null) {
+        return selection.change(op, outer, typed.getLast(), () -> pe.host().call(fallback, typed));
+      }
+      PartialValue.View place = pe.views().subscript(array, subscripts, parts(typed));
+      if (op == null) {
+        pe.arrays().assign(place, typed.getLast());
+      } else {
+        ir.moveTo(outer);
+        pe.arrays().update(place, op, typed.getLast());
+      }
+      return PartialValue.Static.NONE;
+    } finally {
+      ir.moveTo(outer);
+    }
   }
 }

@@ -17,11 +17,15 @@ import dev.heddle.nodes.tree.statement.ExtremumNode;
 import dev.heddle.nodes.tree.statement.ForNode;
 import dev.heddle.nodes.tree.statement.ImportNode;
 import dev.heddle.nodes.tree.statement.ReturnNode;
+import dev.heddle.nodes.tree.statement.TryNode;
 import dev.heddle.nodes.tree.statement.UpdateNode;
 import dev.heddle.nodes.tree.statement.WhileNode;
 import dev.heddle.nodes.tree.variable.UnpackNode;
 import dev.heddle.nodes.tree.variable.WriteGlobalNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNode;
+import dev.heddle.nodes.tree.variable.WriteMemberNode;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.Sequences;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -71,6 +75,7 @@ final class UnitStatements extends StatementEvaluator {
         pe.references().leaveFunction();
         throw pe.flow().exit(Label.Kind.RETURN, result);
       }
+      case TryNode _ -> throw new Refusal("it has a `try`");
       case ImportNode _ -> throw new Refusal("it imports a file");
       default -> super.evaluate(statement);
     }
@@ -96,6 +101,7 @@ final class UnitStatements extends StatementEvaluator {
               pe.frame().set(node.slot(), kept);
             }
             case WriteGlobalNode node -> pe.globals().assign(node, pe.host().bounded(value));
+            case WriteMemberNode node -> throw node.refusal();
             case UnpackNode node -> unpack(node, pe.references().hold(value));
             default ->
                 new UnitIndexing(pe, ir, ((WriteIndexNode) target).index())
@@ -161,6 +167,21 @@ final class UnitStatements extends StatementEvaluator {
               boolean mayBeArray =
                   old instanceof PartialValue.Opaque opaque
                       && opaque.content() != Representation.Content.STRING;
+              if (mayBeArray && node.target() instanceof WriteMemberNode member) {
+                return pe.host()
+                    .call(
+                        new Callbacks.Fallback(
+                                fallback.label(),
+                                (values, stack) -> {
+                                  Object result = fallback.action().apply(values, stack);
+                                  if (!(values[0] instanceof ArrayValue)) {
+                                    throw member.refusal().at(member.span());
+                                  }
+                                  return result;
+                                })
+                            .giving(WordLayout.of(old)),
+                        List.of(old, operand));
+              }
               assign(
                   node.target(),
                   mayBeArray
@@ -197,6 +218,7 @@ final class UnitStatements extends StatementEvaluator {
                         check,
                         each -> {
                           if (each.getFirst() instanceof PartialValue.View
+                              || RecordOperations.isTable(each.getFirst())
                               || each.getFirst()
                                   instanceof PartialValue.Compound(PartialValue.Plain _, var _)) {
                             return each.getFirst();
@@ -214,13 +236,13 @@ final class UnitStatements extends StatementEvaluator {
     Callbacks.Fallback length =
         new Callbacks.Fallback(
                 "the length of a `for` loop",
-                (values, _) -> ForNode.count(Objects.requireNonNull(values[0])))
+                (values, _) -> Sequences.count(Objects.requireNonNull(values[0])))
             .giving(new Representation.Scalar(ScalarType.I64));
     Callbacks.Fallback item =
         new Callbacks.Fallback(
             "the item of a `for` loop",
             (values, _) ->
-                ForNode.item(
+                Sequences.item(
                     Objects.requireNonNull(values[0]), (Long) Objects.requireNonNull(values[1])));
     Operand count =
         Objects.requireNonNull(
@@ -268,6 +290,9 @@ final class UnitStatements extends StatementEvaluator {
       return PartialValue.of(
           ir.select(ir.apply(Op.LT, count, ZERO), Constant.i64(Long.MAX_VALUE), count));
     }
+    if (sequence instanceof PartialValue.Compound table) {
+      return PartialValue.of(RecordOperations.length(table));
+    }
     return sequence instanceof PartialValue.View view
         ? PartialValue.of(view.shape().getFirst())
         : null;
@@ -287,9 +312,7 @@ final class UnitStatements extends StatementEvaluator {
               Objects.requireNonNull(parts.getFirst().scalar()),
               ir.apply(Op.MUL, number, Objects.requireNonNull(parts.getLast().scalar()))));
     }
-    return sequence instanceof PartialValue.View view
-        ? pe.views().valueOf(pe.views().select(view, 0, number))
-        : null;
+    return pe.views().item(sequence, number);
   }
 
   private void iterate(ForNode node, Supplier<PartialValue> item) {

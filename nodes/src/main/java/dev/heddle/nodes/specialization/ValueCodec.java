@@ -8,6 +8,7 @@ import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.ElementArgument;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.KernelValue;
+import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.RangeValue;
 import dev.heddle.nodes.value.RecordValue;
@@ -94,6 +95,7 @@ public final class ValueCodec {
             switch (value) {
               case String _ -> Representation.Content.STRING;
               case KernelValue _ -> Representation.Content.KERNEL;
+              case ListValue _ -> Representation.Content.LIST;
               case ArrayValue _, ElementArgument _ -> Representation.Content.DATA;
               default -> Representation.Content.ANYTHING;
             });
@@ -125,7 +127,7 @@ public final class ValueCodec {
     return switch (value) {
       case TupleValue _ -> PartialValue.Plain.TUPLE;
       case RangeValue _ -> PartialValue.Plain.RANGE;
-      case RecordValue record -> new PartialValue.Fields(record.names());
+      case RecordValue record -> PartialValue.Fields.of(record);
       case Closure closure -> closure.code();
       case null, default -> null;
     };
@@ -160,6 +162,7 @@ public final class ValueCodec {
           switch (content) {
             case STRING -> value instanceof String;
             case KERNEL -> value instanceof KernelValue;
+            case LIST -> value instanceof ListValue;
             case DATA -> value instanceof ArrayValue || value instanceof ElementArgument;
             case ANYTHING -> value != null;
           };

@@ -252,6 +252,7 @@ final class VariableSlots {
       }
       case PartialValue.Opaque opaque ->
           new PartialValue.Opaque(opaque.content(), field(within(path, value), 0));
+      case PartialValue.Lazy _ -> new Conflict(structure(value), "another value");
       case Choice choice ->
           new Choice(
               discriminant(path + ".tag", ScalarType.U8),
@@ -295,8 +296,9 @@ final class VariableSlots {
   private static String structure(PartialValue value) {
     return switch (value) {
       case View view -> view.describe() + " of rank " + view.rank();
+      case PartialValue.Lazy _ -> "an array expression of run-time length";
       case Compound(PartialValue.Fields fields, var _) ->
-          "a record with " + String.join(", ", fields.names());
+          value.describe() + " with " + String.join(", ", fields.names());
       case Compound(Object kind, List<PartialValue> parts) when kind == PartialValue.Plain.TUPLE ->
           ValueKinds.tuple(parts.size());
       default -> value.describe();

@@ -9,11 +9,13 @@ import dev.heddle.nodes.tree.call.ClosureNode;
 import dev.heddle.nodes.tree.statement.BlockNode;
 import dev.heddle.nodes.tree.statement.ForNode;
 import dev.heddle.nodes.tree.statement.IfNode;
+import dev.heddle.nodes.tree.statement.TryNode;
 import dev.heddle.nodes.tree.statement.WhileNode;
 import dev.heddle.nodes.tree.variable.ReadLocalNode;
 import dev.heddle.nodes.tree.variable.WriteGlobalNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNode;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -34,6 +36,19 @@ final class VariableUses {
     } else {
       visit(code, new BitSet());
     }
+  }
+
+  /** The locals that are read anywhere in {@code code} but in its {@code part}. */
+  static Set<Integer> readOutside(Node code, Node part) {
+    Set<Integer> slots = new HashSet<>();
+    if (code instanceof ReadLocalNode local) {
+      slots.add(local.slot());
+    } else if (code instanceof ClosureNode closure) {
+      closure.code().captures().forEach(capture -> slots.add(capture.outerSlot()));
+    } else if (!code.equals(part)) {
+      code.getChildren().forEach(child -> slots.addAll(readOutside(child, part)));
+    }
+    return slots;
   }
 
   List<Integer> read() {
@@ -67,6 +82,8 @@ final class VariableUses {
         visit(loop.condition(), set);
         visit(loop.body(), (BitSet) set.clone());
       }
+      case TryNode attempt ->
+          NodeUtil.findNodeChildren(attempt).forEach(part -> visit(part, (BitSet) set.clone()));
       case BlockNode block -> block.statements().forEach(statement -> visit(statement, set));
       case IfNode choice -> {
         visit(choice.condition(), set);

@@ -41,12 +41,24 @@ final class ViewOperations {
     if (container instanceof PartialValue.Static(KernelValue _)) {
       throw KernelBuiltins.noLaunch();
     }
-    List<@Nullable PartialValue> parts = parts(node);
+    return read(node, container, parts(node));
+  }
+
+  PartialValue read(IndexNode node, PartialValue container, List<@Nullable PartialValue> parts) {
     return pe.flow()
         .dispatch(
             container,
             each ->
                 switch (each) {
+                  case PartialValue.Lazy array ->
+                      pe.namedArrays()
+                          .subscript(array, view -> subscript(view, node.subscripts(), parts));
+                  case Compound(PartialValue.Fields _, var _) ->
+                      RecordOperations.read(
+                          node,
+                          (Compound) each,
+                          parts,
+                          column -> pe.arrays().stored(read(node, column, parts)));
                   case View view
                       when selector(node, parts) instanceof PartialValue.ArrayLike indices ->
                       new IndexArrays(pe, ir, view, node.subscripts(), indices).read();
@@ -63,19 +75,51 @@ final class ViewOperations {
     return place(node, container, parts(node));
   }
 
-  /**
-   * Gives {@code change} the selected memory, or a stand-in for the rows that an array of indices
-   * selects.
-   */
-  void change(IndexNode node, PartialValue container, boolean readsOld, Consumer<View> change) {
+  /** Assigns to what the node selects, or with an {@code op} updates it. */
+  void change(IndexNode node, PartialValue container, @Nullable Op op, PartialValue value) {
     List<@Nullable PartialValue> parts = pe.at(node, () -> parts(node));
+    if (RecordOperations.changesPart(node, container)) {
+      RecordOperations.change(
+          pe,
+          node,
+          container,
+          parts,
+          op,
+          value,
+          (column, cell) -> change(node, column, parts, op, cell));
+    } else {
+      change(node, container, parts, op, value);
+    }
+  }
+
+  private void change(
+      IndexNode node,
+      PartialValue container,
+      List<@Nullable PartialValue> parts,
+      @Nullable Op op,
+      PartialValue value) {
+    Consumer<View> change =
+        op == null
+            ? view -> pe.arrays().assign(view, value)
+            : view -> pe.arrays().update(view, op, value);
     if (container instanceof View view
         && selector(node, parts) instanceof PartialValue.ArrayLike indices) {
       pe.at(node, () -> new IndexArrays(pe, ir, view, node.subscripts(), indices))
-          .change(readsOld, change);
+          .change(op != null, change);
     } else {
       change.accept(pe.at(node, () -> place(node, container, parts)));
     }
+  }
+
+  /** Item number {@code position} of an array or a table, which is known to have it. */
+  PartialValue item(PartialValue sequence, Operand position) {
+    return switch (sequence) {
+      case Compound table ->
+          RecordOperations.rows(table, null, false, column -> item(column, position));
+      case PartialValue.Lazy array ->
+          pe.arrays().named(pe.namedArrays().subscript(array, view -> select(view, 0, position)));
+      default -> valueOf(select((View) sequence, 0, position));
+    };
   }
 
   static @Nullable PartialValue selector(IndexNode node, List<@Nullable PartialValue> parts) {

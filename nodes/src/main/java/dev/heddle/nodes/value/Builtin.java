@@ -15,18 +15,49 @@ public enum Builtin implements HeddleValue {
       Topic.GENERAL,
       "condition, message?",
       "Stops the program, or the launch, unless the condition holds."),
+  FAIL(Topic.GENERAL, "message", "Raises an error, which `try` can catch."),
   CLOCK(
       Topic.GENERAL,
       BuiltinDefinition.Native.HOST_ONLY,
       "",
       "Seconds from a fixed moment, once all launched work has finished."),
   TYPE(Topic.GENERAL, "value", "The type of a scalar; `none` for `none`."),
-  LEN(Topic.GENERAL, "value", "The length of an array's first axis, a tuple or a string."),
+  LEN(
+      Topic.GENERAL,
+      "value",
+      "The length of an array's first axis, a tuple, a list, a table or a string."),
   RANGE(
       Topic.GENERAL,
       "start, stop?, step=1",
       "The integers from `start` up to `stop`, for a `for` loop. `range(n)` starts at 0."),
 
+  LIST(
+      Topic.CONTAINERS,
+      BuiltinDefinition.Native.HOST_ONLY,
+      "values...",
+      "A new list of these values."),
+  PUSH(
+      Topic.CONTAINERS,
+      BuiltinDefinition.Native.HOST_ONLY,
+      "list, value",
+      "Adds a value at the end of a list."),
+  POP(
+      Topic.CONTAINERS,
+      BuiltinDefinition.Native.HOST_ONLY,
+      "list",
+      "Takes the last value off a list, and gives it."),
+  TUPLE(
+      Topic.CONTAINERS,
+      BuiltinDefinition.Native.HOST_ONLY,
+      "items",
+      "The items of a list, or of anything else that `for` runs over, as a tuple."),
+  FIELDS(
+      Topic.CONTAINERS, "r", "The names of a record's fields or of a table's columns, as a tuple."),
+  TABLE(
+      Topic.CONTAINERS,
+      BuiltinDefinition.Native.HOST_ONLY,
+      "x",
+      "A table over a record of columns, with no copy; or a new one from a list, a tuple or a Java array of records."),
   BITCAST(Topic.SCALARS, "x, type", "The bits of `x` as another type of the same size."),
 
   ZEROS(Topic.MAKING, "shape, dtype=f64", "An array of zeros."),

@@ -4,10 +4,13 @@ import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.TruffleSafepoint;
 import dev.heddle.language.array.ArrayText;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.scalar.FormatSpec;
 import dev.heddle.language.scalar.NumberText;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** How values print. */
 public final class Display {
@@ -26,15 +29,27 @@ public final class Display {
       return text(value);
     }
     ScalarType type = Scalars.typeOf(value);
-    if (type == null || type == ScalarType.BOOL) {
+    FormatSpec spec = spec(format);
+    if (!spec.takes(type)) {
       throw unformattable(format, ValueKinds.of(value));
     }
-    int places = Integer.parseInt(format.substring(1, format.length() - 1));
-    return NumberText.format(type, Scalars.bits(value, type), places, format.endsWith("e"));
+    return type == null || type == ScalarType.BOOL
+        ? spec.apply(text(value))
+        : spec.apply(type, Scalars.bits(value, type));
+  }
+
+  /** The type is null for what is not a scalar. */
+  public static boolean suits(String format, @Nullable ScalarType type) {
+    return format.isEmpty() || spec(format).takes(type);
+  }
+
+  private static FormatSpec spec(String format) {
+    return Objects.requireNonNull(FormatSpec.parse(format));
   }
 
   public static HeddleError unformattable(String format, String found) {
-    return ValueKinds.expected("a value with the format `" + format + "`", "a number", found);
+    return ValueKinds.expected(
+        "a value with the format `" + format + "`", spec(format).subject(), found);
   }
 
   /** Text that stands for an array inside a value that is about to be printed. */
@@ -61,11 +76,17 @@ public final class Display {
     } else if (value instanceof RecordValue record) {
       List<String> names = record.names();
       Object[] values = record.values();
-      out.append('{');
+      out.append(record.isTable() ? "table({" : "{");
       for (int i = 0; i < values.length; i++) {
         append(out.append(i == 0 ? "" : ", ").append(names.get(i)).append(": "), values[i]);
       }
-      out.append('}');
+      out.append(record.isTable() ? "})" : "}");
+    } else if (value instanceof ListValue list) {
+      out.append("list(");
+      for (int i = 0; i < list.size(); i++) {
+        append(out.append(i == 0 ? "" : ", "), list.get(i));
+      }
+      out.append(')');
     } else {
       out.append(leaf(value));
     }

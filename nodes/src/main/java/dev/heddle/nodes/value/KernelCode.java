@@ -3,6 +3,7 @@ package dev.heddle.nodes.value;
 import dev.heddle.language.array.Access;
 import dev.heddle.language.diagnostic.Span;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What all values of one {@code kernel} definition share. Compared by identity. */
@@ -26,11 +27,22 @@ public final class KernelCode {
    *
    * @param lengths for each annotated axis, the argument that holds its length, or one of the two
    *     constants
+   * @param fields those that its annotation names
    */
   public record Argument(
-      String name, boolean isConst, @Nullable Access access, List<Integer> lengths) {
+      String name,
+      boolean isConst,
+      @Nullable Access access,
+      List<Integer> lengths,
+      Map<String, Argument> fields) {
     public static final int ANY_LENGTH = -1;
     public static final int STATIC_LENGTH = -2;
+
+    /** Whether an axis of it, or of a field, has the length that is at this position. */
+    public boolean usesLength(int position) {
+      return lengths.contains(position)
+          || fields.values().stream().anyMatch(field -> field.usesLength(position));
+    }
   }
 
   public KernelCode(

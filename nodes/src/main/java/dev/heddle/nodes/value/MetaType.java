@@ -27,7 +27,8 @@ public record MetaType(String name) implements TruffleObject {
           case String _ -> "string";
           case ArrayValue _ -> "array";
           case TupleValue _ -> "tuple";
-          case RecordValue _ -> "record";
+          case RecordValue record -> record.isTable() ? "table" : "record";
+          case ListValue _ -> "list";
           case TypeValue _ -> "type";
           case Closure _ -> "fn";
           case KernelValue _ -> "kernel";

@@ -11,14 +11,24 @@ import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.array.Storage;
 import java.util.List;
 
-/** A record. Those made by one expression share their list of names. */
+/**
+ * A record, or a table: a record of columns of one length, which also has rows. Those made by one
+ * expression share their list of names.
+ */
 @ExportLibrary(InteropLibrary.class)
 public final class RecordValue implements HeddleValue {
   private final List<String> names;
   private final Object[] values;
   private final Storage[] storages;
 
+  private final boolean isTable;
+
   public RecordValue(List<String> names, Object[] values) {
+    this(names, values, false);
+  }
+
+  public RecordValue(List<String> names, Object[] values, boolean isTable) {
+    this.isTable = isTable;
     this.names = names;
     this.values = values;
     storages = HeldStorages.ofParts(values);
@@ -30,6 +40,24 @@ public final class RecordValue implements HeddleValue {
 
   public Object[] values() {
     return values;
+  }
+
+  public boolean isTable() {
+    return isTable;
+  }
+
+  /** One of the same kind and names. */
+  public RecordValue with(Object[] others) {
+    return new RecordValue(names, others, isTable);
+  }
+
+  @TruffleBoundary
+  public Object field(String name) {
+    int index = names.indexOf(name);
+    if (index < 0) {
+      throw ValueKinds.noMember(ValueKinds.of(this), name, names);
+    }
+    return values[index];
   }
 
   Storage[] storages() {

@@ -3,6 +3,7 @@ package dev.heddle.nodes.value;
 /** The sections of the reference page, in order. */
 public enum Topic {
   GENERAL("General", ""),
+  CONTAINERS("Lists, records and tables", "[Containers](containers.md) has examples."),
   CONSTANTS("Constants", "`pi`, `inf` and `nan` are literals: beside an `f32` they are `f32`."),
   TYPES(
       "Types", "A type is a value. Calling it converts a scalar or an array, or parses a string."),

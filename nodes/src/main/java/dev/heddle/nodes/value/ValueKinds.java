@@ -1,6 +1,7 @@
 package dev.heddle.nodes.value;
 
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import dev.heddle.language.diagnostic.ForeignSpellings;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.scalar.Literal;
@@ -21,7 +22,8 @@ public final class ValueKinds {
       case ArrayValue array -> array(array.data().type());
       case UncomputedArray array -> array(array.type());
       case TupleValue _ -> "a tuple";
-      case RecordValue _ -> "a record";
+      case RecordValue record -> record.isTable() ? "a table" : "a record";
+      case ListValue _ -> "a list";
       case RangeValue _ -> "a range";
       case TypeValue _ -> "a type";
       case KernelValue _ -> "a kernel";
@@ -67,8 +69,17 @@ public final class ValueKinds {
     return HeddleError.type(found + " cannot be " + participle);
   }
 
-  public static HeddleError unassigned(String name) {
-    return HeddleError.value("`" + name + "` is read before it has a value");
+  public static HeddleError unassigned(String name, boolean hidesGlobal) {
+    return HeddleError.value("`" + name + "` is read before it has a value")
+        .withHint(
+            hidesGlobal
+                ? "a name that a function assigns is its own, and hides the global; return the new value, or keep it in an array or a list"
+                : null);
+  }
+
+  public static HeddleError immutable(String field) {
+    return HeddleError.type("the field `" + field + "` cannot be assigned: records are immutable")
+        .withHint(Wording.changeField(field));
   }
 
   public static HeddleError cannotUnpack(String found, int targets) {
@@ -83,7 +94,8 @@ public final class ValueKinds {
     String close = Wording.didYouMean(name, members);
     return HeddleError.type(found + " has no member `" + name + "`")
         .withHint(
-            close != null || members.isEmpty() ? close : "it has " + String.join(", ", members));
+            close != null || members.isEmpty() ? close : "it has " + String.join(", ", members))
+        .withHint(found.matches("an array.*|a list") ? ForeignSpellings.ofName(name) : null);
   }
 
   public static HeddleError outsideTuple(long index, int length) {

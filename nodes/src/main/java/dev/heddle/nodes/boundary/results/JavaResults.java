@@ -11,13 +11,13 @@ import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.library.array.Elementwise;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.runtime.References;
-import dev.heddle.nodes.tree.statement.ForNode;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.HeddleValue;
+import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.None;
-import dev.heddle.nodes.value.RangeValue;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.Sequences;
 import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.ValueKinds;
 import java.lang.foreign.MemorySegment;
@@ -147,7 +147,7 @@ public final class JavaResults {
       return view(array.data(), type);
     } else if (type.isRecord() && value instanceof HeddleValue) {
       return record(value, type);
-    } else if (isSequence(value)
+    } else if (Sequences.is(value)
         && (type.isArray() || (type == List.class && wanted instanceof ParameterizedType))) {
       return sequence(value, wanted);
     } else if (value instanceof HeddleValue && (type.isArray() || VIEWS.contains(type))) {
@@ -155,12 +155,6 @@ public final class JavaResults {
     }
     references.pin(value);
     return Context.getCurrent().asValue(value).as(type);
-  }
-
-  private static boolean isSequence(Object value) {
-    return value instanceof TupleValue
-        || value instanceof ArrayValue
-        || value instanceof RangeValue;
   }
 
   private static ClassCastException misfit(String found, Class<?> type, String reason) {
@@ -301,20 +295,22 @@ public final class JavaResults {
     }
   }
 
-  private Object sequence(Object value, Type wanted) {
+  private Object sequence(Object given, Type wanted) {
+    // A record's constructor is the host's code, and may change a list.
+    Object value = given instanceof ListValue list ? list.frozen() : given;
     Class<?> type = erased(wanted);
     Type itemType =
         type.isArray()
             ? type.componentType()
             : ((ParameterizedType) wanted).getActualTypeArguments()[0];
-    long count = ForNode.count(value);
+    long count = Sequences.count(value);
     if (count > JavaArrays.LONGEST) {
       throw misfit(ValueKinds.of(value), type, "it is too long");
     }
     Object items =
         Array.newInstance(type.isArray() ? type.componentType() : Object.class, (int) count);
     for (int i = 0; i < count; i++) {
-      Array.set(items, i, convert(ForNode.item(value, i), itemType));
+      Array.set(items, i, convert(Sequences.item(value, i), itemType));
     }
     return type.isArray() ? items : Collections.unmodifiableList(Arrays.asList((Object[]) items));
   }

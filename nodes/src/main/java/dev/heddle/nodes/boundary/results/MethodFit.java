@@ -5,6 +5,7 @@ import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.builtin.Signatures;
 import dev.heddle.nodes.tree.call.Annotation;
+import dev.heddle.nodes.tree.call.AnnotationNode;
 import dev.heddle.nodes.tree.call.BodyNode;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.KernelValue;
@@ -53,9 +54,9 @@ public final class MethodFit {
     if (callee instanceof Closure closure
         && !(function instanceof KernelValue kernel && kernel.code().isElementKernel())) {
       for (int i = 0; i < count; i++) {
-        Annotation annotation = BodyNode.of(closure.code()).parameters().get(i).annotation();
+        AnnotationNode annotation = BodyNode.of(closure.code()).parameters().get(i).annotation();
         if (annotation != null) {
-          check(annotation, method.getParameterTypes()[i]);
+          check(annotation.annotation(), method.getParameterTypes()[i]);
         }
       }
     }
@@ -77,7 +78,11 @@ public final class MethodFit {
     }
     String kind = "a Java " + given.getSimpleName();
     ScalarType type = wanted.type();
-    if (wanted.rank() == 0 && type != null) {
+    if (wanted.isRecord()) {
+      if (!given.isRecord()) {
+        throw wanted.notRecord(kind);
+      }
+    } else if (wanted.rank() == 0 && type != null) {
       if (scalar == null || !Conversions.isImplicit(scalar, type)) {
         throw wanted.scalarMisfit(false, kind);
       }

@@ -1,10 +1,13 @@
 package dev.heddle.nodes.boundary.tools;
 
+import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.Display;
 import dev.heddle.nodes.value.KernelValue;
+import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.RecordValue;
+import dev.heddle.nodes.value.Sequences;
 import dev.heddle.nodes.value.TupleValue;
 import java.util.Arrays;
 import java.util.StringJoiner;
@@ -38,9 +41,16 @@ final class ValuePreview {
   }
 
   static Object item(Object sequence, long index) {
-    return sequence instanceof ArrayValue array
-        ? ArrayValue.orElement(array.data().select(0, index))
-        : ((TupleValue) sequence).elements()[(int) index];
+    return Sequences.item(
+        sequence, sequence instanceof ListValue list ? position(list, index) : index);
+  }
+
+  /** A list may have shrunk since a tool saw its length. */
+  static int position(ListValue list, long index) {
+    if (index >= list.size()) {
+      throw HeddleError.value("the list no longer has an item " + index);
+    }
+    return (int) index;
   }
 
   static String type(ArrayValue array) {
@@ -52,6 +62,14 @@ final class ValuePreview {
   }
 
   private String sequence(Object sequence, long from, long to) {
+    if (sequence instanceof ListValue) {
+      return list(
+          "list(",
+          from,
+          Math.min(to, Sequences.count(sequence)),
+          i -> part(item(sequence, i)),
+          ")");
+    }
     if (sequence instanceof TupleValue) {
       return list("(", from, to, i -> part(item(sequence, i)), to - from == 1 ? ",)" : ")");
     }
@@ -70,13 +88,14 @@ final class ValuePreview {
     return switch (value) {
       case ArrayValue array -> type(array);
       case TupleValue tuple -> sequence(tuple, 0, tuple.elements().length);
+      case ListValue list -> sequence(list, 0, list.size());
       case RecordValue record ->
           list(
-              "{",
+              record.isTable() ? "table({" : "{",
               0,
               record.values().length,
               i -> record.names().get((int) i) + ": " + part(record.values()[(int) i]),
-              "}");
+              record.isTable() ? "})" : "}");
       default -> Display.nested(value);
     };
   }

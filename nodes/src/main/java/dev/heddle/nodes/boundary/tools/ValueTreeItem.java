@@ -12,6 +12,7 @@ import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.HeddleException;
 import dev.heddle.nodes.value.HeddleValue;
 import dev.heddle.nodes.value.KernelValue;
+import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.MetaType;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
@@ -50,6 +51,7 @@ public final class ValueTreeItem extends VariableTreeItem {
         value instanceof ArrayValue
             || value instanceof TupleValue
             || value instanceof RecordValue
+            || value instanceof ListValue
             || value instanceof Closure
             || value instanceof KernelValue;
     if (hasParts) {
@@ -66,7 +68,8 @@ public final class ValueTreeItem extends VariableTreeItem {
 
   @TruffleBoundary
   static ValueTreeItem whole(Inspection inspection, Object value) {
-    boolean hasItems = value instanceof ArrayValue || value instanceof TupleValue;
+    boolean hasItems =
+        value instanceof ArrayValue || value instanceof TupleValue || value instanceof ListValue;
     return new ValueTreeItem(
         inspection, value, 0, hasItems ? inspection.context().builtins().length(value) : 0, true);
   }
@@ -166,11 +169,16 @@ public final class ValueTreeItem extends VariableTreeItem {
 
   @Override
   boolean isWritable(String name) {
-    return value instanceof ArrayValue && Character.isDigit(name.charAt(0));
+    return (value instanceof ArrayValue || value instanceof ListValue)
+        && Character.isDigit(name.charAt(0));
   }
 
   @Override
   void write(String name, Object item) {
+    if (value instanceof ListValue list) {
+      list.set(ValuePreview.position(list, Long.parseLong(name)), item);
+      return;
+    }
     Elementwise.assign(
         inspection.context().fusion(),
         ((ArrayValue) value).data().select(0, Long.parseLong(name)),

@@ -72,8 +72,7 @@ final class InterpretedLaunch implements Supervisor.Activity {
           new TupleValue(
               Arrays.stream(tuple.elements()).map(part -> withAccess(part, access)).toArray());
       case RecordValue record ->
-          new RecordValue(
-              record.names(),
+          record.with(
               Arrays.stream(record.values()).map(part -> withAccess(part, access)).toArray());
       default -> value;
     };

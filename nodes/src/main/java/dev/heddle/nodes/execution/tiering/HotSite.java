@@ -14,6 +14,7 @@ import dev.heddle.nodes.tree.base.StatementNode;
 import dev.heddle.nodes.tree.call.BodyNode;
 import dev.heddle.nodes.tree.statement.ForNode;
 import dev.heddle.nodes.tree.statement.WhileNode;
+import dev.heddle.nodes.value.Sequences;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -130,7 +131,7 @@ final class HotSite {
   private long headStart(@Nullable Object[] locals) {
     return node instanceof ForNode loop && locals[loop.slot() + 1] instanceof Long done
         ? Math.clamp(
-            ForNode.count(Objects.requireNonNull(locals[loop.slot()])) / 16 / Math.max(1, done),
+            Sequences.count(Objects.requireNonNull(locals[loop.slot()])) / 16 / Math.max(1, done),
             1,
             6)
         : 1;

@@ -93,6 +93,7 @@ public final class Tiering implements HotCode {
     isOn =
         mode != CompileMode.NEVER
             && !options.get(HeddleOptions.CHECK_RACES)
+            && !options.get(HeddleOptions.CHECK_NANS)
             && !options.get(HeddleOptions.DEBUG);
     runtimes = new UnitRuntimes(state, options.get(HeddleOptions.MAX_MEMORY));
     sampler = new Sampler(state);
@@ -122,13 +123,16 @@ public final class Tiering implements HotCode {
   /** Null unless the options rule out native code. */
   @Nullable String offBecause() {
     OptionValues options = environment.env().getOptions();
-    return mode == CompileMode.NEVER
-        ? "`--compile` is `never`"
-        : options.get(HeddleOptions.CHECK_RACES)
-            ? "races are being checked"
-            : options.get(HeddleOptions.DEBUG)
-                ? "of `-g`"
-                : choice.compilesKernels() ? null : "the backend is `interp`";
+    if (mode == CompileMode.NEVER) {
+      return "`--compile` is `never`";
+    } else if (options.get(HeddleOptions.CHECK_RACES)) {
+      return "races are being checked";
+    } else if (options.get(HeddleOptions.CHECK_NANS)) {
+      return "NaNs are being checked";
+    } else if (options.get(HeddleOptions.DEBUG)) {
+      return "of `-g`";
+    }
+    return choice.compilesKernels() ? null : "the backend is `interp`";
   }
 
   public void start() {

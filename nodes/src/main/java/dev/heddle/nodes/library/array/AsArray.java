@@ -10,6 +10,7 @@ import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.ValueKinds;
 import java.util.Arrays;
@@ -98,14 +99,13 @@ public final class AsArray {
   }
 
   private static boolean isSequence(Object value) {
-    return value instanceof TupleValue || Foreign.hasItems(value);
+    return value instanceof TupleValue || value instanceof ListValue || Foreign.hasItems(value);
   }
 
   /** The items follow the rules of an array literal. */
   private static ArrayValue copied(Fusion fusion, Foreign foreign, Object sequence, int depth) {
     Shapes.checkRank(depth);
-    Object[] items =
-        (sequence instanceof TupleValue tuple ? tuple : foreign.items(sequence)).elements().clone();
+    Object[] items = Containers.items(foreign, sequence);
     Arrays.setAll(
         items, i -> isSequence(items[i]) ? copied(fusion, foreign, items[i], depth + 1) : items[i]);
     return Constructors.literal(fusion, new long[] {items.length}, items);

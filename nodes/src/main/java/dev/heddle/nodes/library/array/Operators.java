@@ -10,6 +10,7 @@ import dev.heddle.language.scalar.Typing;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
@@ -17,6 +18,7 @@ import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What each operator does with each kind of value. */
@@ -54,6 +56,10 @@ public final class Operators {
     if (op == Op.ADD && a instanceof String left && b instanceof String right) {
       return left + right;
     }
+    if (op == Op.ADD && a instanceof TupleValue left && b instanceof TupleValue right) {
+      return new TupleValue(
+          Stream.concat(Stream.of(left.elements()), Stream.of(right.elements())).toArray());
+    }
     throw misfit(op, operands.stream().map(ValueKinds::of).toList());
   }
 
@@ -80,6 +86,9 @@ public final class Operators {
       throw nestedArrays();
     }
     TruffleSafepoint.poll(null);
+    if (a instanceof ListValue first && b instanceof ListValue second) {
+      return first.equals(second) || equal(fusion, first.frozen(), second.frozen());
+    }
     if (a instanceof TupleValue first && b instanceof TupleValue second) {
       Object[] left = first.elements();
       Object[] right = second.elements();
@@ -98,7 +107,7 @@ public final class Operators {
   }
 
   public static HeddleError nestedArrays() {
-    return HeddleError.type("`==` cannot compare arrays inside tuples or records")
+    return HeddleError.type("`==` cannot compare arrays inside tuples, lists or records")
         .withHint("compare the arrays themselves: `all(a == b)`");
   }
 

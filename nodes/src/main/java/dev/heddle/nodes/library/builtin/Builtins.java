@@ -14,6 +14,7 @@ import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.library.array.ArrayArguments;
 import dev.heddle.nodes.library.array.AsArray;
 import dev.heddle.nodes.library.array.Constructors;
+import dev.heddle.nodes.library.array.Containers;
 import dev.heddle.nodes.library.array.Elementwise;
 import dev.heddle.nodes.library.array.HigherOrderCall;
 import dev.heddle.nodes.library.array.LibraryCallSite;
@@ -23,6 +24,7 @@ import dev.heddle.nodes.library.array.Products;
 import dev.heddle.nodes.library.array.Reductions;
 import dev.heddle.nodes.library.array.Scans;
 import dev.heddle.nodes.library.array.Sorting;
+import dev.heddle.nodes.library.array.Tables;
 import dev.heddle.nodes.library.element.ElementArguments;
 import dev.heddle.nodes.library.files.ArrayFiles;
 import dev.heddle.nodes.library.fusion.DeferredArray;
@@ -39,12 +41,14 @@ import dev.heddle.nodes.value.BuiltinDefinition;
 import dev.heddle.nodes.value.CallStack;
 import dev.heddle.nodes.value.Display;
 import dev.heddle.nodes.value.HeddleException;
+import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Parameters;
 import dev.heddle.nodes.value.RangeValue;
 import dev.heddle.nodes.value.ReductionFunction;
 import dev.heddle.nodes.value.ScalarFunction;
 import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.Sequences;
 import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.TypeValue;
 import dev.heddle.nodes.value.ValueKinds;
@@ -199,6 +203,11 @@ public final class Builtins {
   private static boolean onlyReads(Builtin builtin) {
     return switch (builtin) {
       case STR,
+          FAIL,
+          LIST,
+          PUSH,
+          POP,
+          FIELDS,
           TYPE,
           LEN,
           RANGE,
@@ -234,6 +243,13 @@ public final class Builtins {
       case PRINT -> print(arguments.given());
       case STR -> Display.text(arguments.get(0));
       case ASSERT -> check(arguments);
+      case FAIL -> throw HeddleError.value(Display.text(arguments.get(0)));
+      case LIST -> new ListValue(arguments.given());
+      case PUSH -> Containers.push(arguments);
+      case POP -> Containers.list(arguments).pop();
+      case TUPLE -> Containers.tuple(foreign, arguments);
+      case FIELDS -> Containers.fields(arguments);
+      case TABLE -> Tables.of(fusion, foreign, arguments);
       case CLOCK -> Double.valueOf(clock());
       case TYPE -> type(arguments.get(0));
       case LEN -> Long.valueOf(length(arguments.get(0)));
@@ -317,13 +333,16 @@ public final class Builtins {
     if (value instanceof ArrayValue array) {
       return array.data().length(0);
     }
-    return value instanceof TupleValue tuple ? tuple.elements().length : textLength(value);
+    return value instanceof TupleValue tuple ? tuple.elements().length : otherLength(value);
   }
 
   @TruffleBoundary
-  private long textLength(Object value) {
+  private long otherLength(Object value) {
     if (value instanceof String text) {
       return text.codePointCount(0, text.length());
+    }
+    if (value instanceof ListValue || Sequences.isTable(value)) {
+      return Sequences.count(value);
     }
     if (Foreign.hasItems(value)) {
       return foreign.length(value);
@@ -332,7 +351,8 @@ public final class Builtins {
   }
 
   public static HeddleError noLength(String found) {
-    return ValueKinds.expected("the argument of `len`", "an array, a tuple or a string", found);
+    return ValueKinds.expected(
+        "the argument of `len`", "an array, a tuple, a list, a table or a string", found);
   }
 
   private WorkItem workItem(Arguments<Object> arguments) {

@@ -1,7 +1,6 @@
 package dev.heddle.nodes.library.fusion;
 
 import dev.heddle.language.array.Shapes;
-import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Scalars;
@@ -42,9 +41,7 @@ public enum Intrinsic {
    */
   INTEGER,
   /** {@code axis_of(axis, rank)} counts from the first axis. A kernel needs a static one. */
-  AXIS_OF,
-  /** {@code fail(message)} raises an error. */
-  FAIL;
+  AXIS_OF;
 
   /** What it gives in ordinary code. */
   public Object apply(List<Object> arguments) {
@@ -58,7 +55,7 @@ public enum Intrinsic {
               Shapes.axis(
                   Scalars.integer(first, "an axis"),
                   (int) Scalars.integer(arguments.getLast(), "a rank"));
-      case FAIL -> throw HeddleError.value((String) first);
+
       case REDUCE_RUN -> throw new IllegalStateException("only compiled kernels reduce runs");
       case IS_FLOAT -> ((TypeValue) first).type().isFloat();
       case PRECISION -> (long) ((TypeValue) first).type().format().precision();

@@ -7,6 +7,7 @@ import dev.heddle.language.syntax.Expr;
 import dev.heddle.nodes.runtime.Globals;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.call.CallNode;
+import dev.heddle.nodes.tree.call.MethodCallNode;
 import dev.heddle.nodes.tree.expression.ArrayLiteralNode;
 import dev.heddle.nodes.tree.expression.ConditionalNode;
 import dev.heddle.nodes.tree.expression.ConstantNode;
@@ -15,6 +16,7 @@ import dev.heddle.nodes.tree.expression.FormatNode;
 import dev.heddle.nodes.tree.expression.LogicalNode;
 import dev.heddle.nodes.tree.expression.MatrixProductNode;
 import dev.heddle.nodes.tree.expression.MemberNodeGen;
+import dev.heddle.nodes.tree.expression.MergeNode;
 import dev.heddle.nodes.tree.expression.NotNode;
 import dev.heddle.nodes.tree.expression.RecordNode;
 import dev.heddle.nodes.tree.expression.TupleNode;
@@ -29,6 +31,7 @@ import dev.heddle.nodes.value.Scalars;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the expressions of one scope, and decides where literals stop adapting. */
@@ -38,13 +41,16 @@ final class ExpressionBuilder {
   private final Scope scope;
   private final Globals globals;
   private final CoverageBuilder counting;
+  private final boolean checksNans;
   private final Function<Definition, ExpressionNode> lambdas;
 
   ExpressionBuilder(
       Scope scope,
       Globals globals,
       CoverageBuilder counting,
+      boolean checksNans,
       Function<Definition, ExpressionNode> lambdas) {
+    this.checksNans = checksNans;
     this.counting = counting;
     this.scope = scope;
     this.globals = globals;
@@ -86,7 +92,7 @@ final class ExpressionBuilder {
         int slot = scope.resolve(e.name());
         yield slot < 0
             ? new ReadGlobalNode(span, globals.cell(e.name()))
-            : ReadLocalNodeGen.create(span, slot);
+            : ReadLocalNodeGen.create(span, slot, globals);
       }
       case Expr.Format e ->
           new FormatNode(
@@ -96,10 +102,18 @@ final class ExpressionBuilder {
       case Expr.ArrayOf e -> arrayLiteral(e);
       case Expr.TupleOf e -> new TupleNode(span, values(e.elements()));
       case Expr.RecordOf e -> new RecordNode(span, e.names(), values(e.values()));
+      case Expr.Merge e -> new MergeNode(span, values(e.records()));
       case Expr.Lambda e -> lambdas.apply(e.definition());
       case Expr.Unary e -> new OperatorNode(span, e.op(), fused(e.operand()));
-      case Expr.Binary e -> new OperatorNode(span, e.op(), fused(e.left()), fused(e.right()));
-      case Expr.MatrixProduct e -> new MatrixProductNode(span, value(e.left()), value(e.right()));
+      case Expr.Binary e -> {
+        OperatorNode node = new OperatorNode(span, e.op(), fused(e.left()), fused(e.right()));
+        if (checksNans(span)) {
+          node.operation().checkNans();
+        }
+        yield node;
+      }
+      case Expr.MatrixProduct e ->
+          new MatrixProductNode(span, value(e.left()), value(e.right()), checksNans(span));
       case Expr.Chain e -> new ChainNode(span, e.ops(), operands(e.operands()));
       case Expr.Not e -> new NotNode(span, value(e.operand()));
       case Expr.Logical e ->
@@ -107,12 +121,49 @@ final class ExpressionBuilder {
       case Expr.Conditional e ->
           new ConditionalNode(
               span, condition(e.condition()), value(e.then()), value(e.otherwise()));
-      case Expr.Call e ->
-          new CallNode(
-              span, value(e.callee()), e.arguments().stream().map(this::fused).toList(), e.names());
+      case Expr.Call e -> call(e);
       case Expr.Index e -> index(e);
-      case Expr.Member e -> MemberNodeGen.create(span, e.name(), value(e.target()));
+      case Expr.Member e ->
+          MemberNodeGen.create(
+              span,
+              e.name(),
+              e.target() instanceof Expr.Index rows ? index(rows, e.name()) : value(e.target()));
     };
+  }
+
+  /** The prelude makes NaNs on purpose. */
+  boolean checksNans(Span span) {
+    return checksNans && !span.source().isInternal();
+  }
+
+  private ExpressionNode call(Expr.Call call) {
+    ExpressionNode node;
+    CallNode invoker;
+    if (call.callee() instanceof Expr.Member(Expr receiver, String name, var _)
+        && MethodCallNode.meaning(globals.builtin(name)) instanceof Object builtin) {
+      MethodCallNode method =
+          new MethodCallNode(
+              call.span(),
+              name,
+              builtin,
+              Stream.concat(Stream.of(stored(receiver)), call.arguments().stream().map(this::fused))
+                  .toList(),
+              call.names());
+      node = method;
+      invoker = method.ofBuiltin();
+    } else {
+      invoker =
+          new CallNode(
+              call.span(),
+              value(call.callee()),
+              call.arguments().stream().map(this::fused).toList(),
+              call.names());
+      node = invoker;
+    }
+    if (checksNans(call.span())) {
+      invoker.checkNans();
+    }
+    return node;
   }
 
   /** An operand whose elementwise work its parent takes over. */
@@ -129,6 +180,7 @@ final class ExpressionBuilder {
     switch (node) {
       case OperatorNode operator -> operator.defer();
       case CallNode call -> call.defer();
+      case MethodCallNode method -> method.ofBuiltin().defer();
       case DefaultTypeNode typed -> deferring(typed.operand());
       case ConditionalNode choice -> {
         deferring(choice.then());
@@ -168,6 +220,13 @@ final class ExpressionBuilder {
   private static boolean sameLength(List<Expr> rows, int length) {
     return rows.stream()
         .allMatch(row -> row instanceof Expr.ArrayOf array && array.elements().size() == length);
+  }
+
+  /** For {@code rows.field}. */
+  IndexNode index(Expr.Index rows, String field) {
+    IndexNode node = index(rows);
+    node.useOnly(field);
+    return node;
   }
 
   IndexNode index(Expr.Index index) {

@@ -6,6 +6,7 @@ import dev.heddle.language.syntax.NameList;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.base.HeddleRootNode;
 import dev.heddle.nodes.tree.call.Annotation;
+import dev.heddle.nodes.tree.call.AnnotationNode;
 import dev.heddle.nodes.tree.call.ClosureNode;
 import dev.heddle.nodes.tree.call.ParameterNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNode;
@@ -15,7 +16,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.SequencedMap;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -76,11 +77,24 @@ final class FunctionBuilder {
   }
 
   static List<Definition.Dimension> dimensions(Definition.Parameter parameter) {
-    return Objects.requireNonNullElse(parameter.dimensions(), List.of());
+    return parameter.annotation() == null ? List.of() : parameter.annotation().allDimensions();
   }
 
   private ParameterNode parameter(Definition.Parameter parameter) {
-    List<Definition.Dimension> dimensions = dimensions(parameter);
+    AnnotationNode annotation =
+        parameter.annotation() == null
+            ? null
+            : annotation(parameter.name().name(), parameter.annotation());
+    Expr defaultValue = parameter.defaultValue();
+    return new ParameterNode(
+        builder.local(parameter.name()),
+        defaultValue == null ? null : builder.expressions().value(defaultValue),
+        annotation);
+  }
+
+  /** {@code path} names the parameter, or a field of it. */
+  private AnnotationNode annotation(String path, Definition.Type type) {
+    List<Definition.Dimension> dimensions = type.dimensions();
     @Nullable ExpressionNode[] required = new ExpressionNode[dimensions.size()];
     @Nullable WriteLocalNode[] defined = new WriteLocalNode[dimensions.size()];
     for (int axis = 0; axis < dimensions.size(); axis++) {
@@ -93,16 +107,12 @@ final class FunctionBuilder {
         required[axis] = builder.expressions().value(length);
       }
     }
-    boolean annotated = parameter.type() != null || !dimensions.isEmpty();
-    Expr defaultValue = parameter.defaultValue();
-    return new ParameterNode(
-        builder.local(parameter.name()),
-        defaultValue == null ? null : builder.expressions().value(defaultValue),
-        annotated
-            ? new Annotation(
-                definition.name(), parameter.name().name(), parameter.type(), dimensions.size())
-            : null,
+    SequencedMap<String, AnnotationNode> fields = new LinkedHashMap<>();
+    type.fields().forEach((name, field) -> fields.put(name, annotation(path + "." + name, field)));
+    return new AnnotationNode(
+        new Annotation(definition.name(), path, type.element(), dimensions.size()),
         required,
-        defined);
+        defined,
+        fields);
   }
 }

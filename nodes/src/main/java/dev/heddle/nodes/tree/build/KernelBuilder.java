@@ -1,5 +1,6 @@
 package dev.heddle.nodes.tree.build;
 
+import dev.heddle.language.array.Access;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.syntax.Definition;
@@ -9,10 +10,13 @@ import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.call.KernelNode;
 import dev.heddle.nodes.value.KernelCode;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a kernel as two functions. The binder has the kernel's parameters with their defaults and
@@ -67,13 +71,13 @@ final class KernelBuilder {
     List<KernelCode.Argument> arguments = new ArrayList<>();
     for (int i = 0; i < passed.size(); i++) {
       Definition.Parameter source = i < declared.size() ? declared.get(i) : passed.get(i);
-      List<Integer> lengths =
-          FunctionBuilder.dimensions(source).stream()
-              .map(dimension -> lengthSource(dimension, passed))
-              .toList();
       arguments.add(
-          new KernelCode.Argument(
-              source.name().name(), passed.get(i).isConst(), source.access(), lengths));
+          argument(
+              source.name().name(),
+              passed.get(i).isConst(),
+              source.access(),
+              source.annotation(),
+              passed));
     }
     List<Expr> group = header.group();
     return new KernelNode(
@@ -104,6 +108,27 @@ final class KernelBuilder {
     return new Expr.Name(name, kernel);
   }
 
+  private static KernelCode.Argument argument(
+      String name,
+      boolean isConst,
+      @Nullable Access access,
+      Definition.@Nullable Type type,
+      List<Definition.Parameter> passed) {
+    if (type == null) {
+      return new KernelCode.Argument(name, isConst, access, List.of(), Map.of());
+    }
+    Map<String, KernelCode.Argument> fields = new HashMap<>();
+    type.fields()
+        .forEach(
+            (field, inner) -> fields.put(field, argument(field, isConst, access, inner, passed)));
+    return new KernelCode.Argument(
+        name,
+        isConst,
+        access,
+        type.dimensions().stream().map(dimension -> lengthSource(dimension, passed)).toList(),
+        fields);
+  }
+
   private static int lengthSource(
       Definition.Dimension dimension, List<Definition.Parameter> passed) {
     if (dimension.length() == null) {
@@ -120,6 +145,6 @@ final class KernelBuilder {
   }
 
   private static Definition.Parameter plain(Expr.Name name, boolean isConst) {
-    return new Definition.Parameter(name, isConst, null, null, null, null);
+    return new Definition.Parameter(name, isConst, null, null, null);
   }
 }

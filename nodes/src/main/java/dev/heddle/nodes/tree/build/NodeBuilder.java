@@ -1,5 +1,7 @@
 package dev.heddle.nodes.tree.build;
 
+import com.oracle.truffle.api.instrumentation.StandardTags;
+import com.oracle.truffle.api.instrumentation.Tag;
 import com.oracle.truffle.api.nodes.RootNode;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.SourceText;
@@ -32,12 +34,14 @@ import dev.heddle.nodes.tree.statement.IfNode;
 import dev.heddle.nodes.tree.statement.ImportNode;
 import dev.heddle.nodes.tree.statement.JumpNode;
 import dev.heddle.nodes.tree.statement.ReturnNode;
+import dev.heddle.nodes.tree.statement.TryNode;
 import dev.heddle.nodes.tree.statement.UpdateNode;
 import dev.heddle.nodes.tree.statement.WhileNode;
 import dev.heddle.nodes.tree.variable.UnpackNode;
 import dev.heddle.nodes.tree.variable.WriteGlobalNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNodeGen;
+import dev.heddle.nodes.tree.variable.WriteMemberNode;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.None;
 import java.util.ArrayList;
@@ -74,7 +78,8 @@ final class NodeBuilder {
     this.scope = scope;
     this.slots = new CountedSlots(context.state().references());
     this.inKernel = inKernel;
-    this.expressions = new ExpressionBuilder(scope, globals, counting, this::lambda);
+    this.expressions =
+        new ExpressionBuilder(scope, globals, counting, context.state().checksNans(), this::lambda);
   }
 
   static RootNode program(
@@ -122,7 +127,10 @@ final class NodeBuilder {
         counting.calls(
             name,
             new BlockNode(
-                span, counting.block(body, heading, this::statement), true, slots.references()));
+                span,
+                counting.block(body, heading, this::statement),
+                StandardTags.RootBodyTag.class,
+                slots.references()));
     int[] captureSlots = scope.captures().stream().mapToInt(FunctionCode.Capture::slot).toArray();
     int slotCount = scope.slots().size();
     IntStream.concat(parameters.stream().mapToInt(ParameterNode::slot), Arrays.stream(captureSlots))
@@ -152,8 +160,12 @@ final class NodeBuilder {
   }
 
   private StatementNode block(List<Stmt> body, Span span) {
+    return block(body, span, null);
+  }
+
+  private StatementNode block(List<Stmt> body, Span span, @Nullable Class<? extends Tag> role) {
     return new BlockNode(
-        span, counting.block(body, span.line(), this::statement), false, slots.references());
+        span, counting.block(body, span.line(), this::statement), role, slots.references());
   }
 
   private StatementNode statement(Stmt statement) {
@@ -173,16 +185,10 @@ final class NodeBuilder {
           new AssignNode(
               span,
               target(s.target()),
-              s.target() instanceof Expr.Index
+              element(s.target()) != null
                   ? expressions.stored(s.value())
                   : expressions.value(s.value()));
-      case Stmt.Update s ->
-          new UpdateNode(
-              span,
-              s.op(),
-              target(s.target()),
-              s.target() instanceof Expr.Name name ? expressions.value(name) : null,
-              expressions.fused(s.value()));
+      case Stmt.Update s -> update(s);
       case Stmt.Const s ->
           new AssignNode(span, variable(s.name(), true), expressions.operand(s.value()));
       case Stmt.If s ->
@@ -208,6 +214,12 @@ final class NodeBuilder {
               heat(span),
               scope.hidden(ForNode.SLOTS),
               counting.loop(span));
+      case Stmt.Try s ->
+          new TryNode(
+              span,
+              block(s.body(), span, StandardTags.TryBlockTag.class),
+              target(s.error()),
+              block(s.handler(), span));
       case Stmt.Break _ -> new JumpNode(span, true);
       case Stmt.Continue _ -> new JumpNode(span, false);
       case Stmt.Return s -> leave(s);
@@ -216,6 +228,29 @@ final class NodeBuilder {
       case Stmt.Import s ->
           new ImportNode(span, s.path(), globals, s.alias() == null ? null : target(s.alias()));
     };
+  }
+
+  private StatementNode update(Stmt.Update update) {
+    Expr target = update.target();
+    UpdateNode node =
+        new UpdateNode(
+            update.span(),
+            update.op(),
+            target(target),
+            element(target) == null ? expressions.value(target) : null,
+            expressions.fused(update.value()));
+    if (expressions.checksNans(update.span())) {
+      node.operation().checkNans();
+    }
+    return node;
+  }
+
+  /** The index expression that a target is, or is a member of. */
+  private static Expr.@Nullable Index element(Expr target) {
+    return (target instanceof Expr.Member member ? member.target() : target)
+            instanceof Expr.Index index
+        ? index
+        : null;
   }
 
   private StatementNode leave(Stmt.Return statement) {
@@ -257,6 +292,9 @@ final class NodeBuilder {
       case Expr.TupleOf tuple ->
           new UnpackNode(tuple.span(), tuple.elements().stream().map(this::target).toList());
       case Expr.Index index -> new WriteIndexNode(expressions.index(index));
+      case Expr.Member(Expr.Index rows, String name, var _) ->
+          new WriteIndexNode(expressions.index(rows, name));
+      case Expr.Member member -> new WriteMemberNode(member.span(), member.name());
       default -> variable((Expr.Name) target, false);
     };
   }

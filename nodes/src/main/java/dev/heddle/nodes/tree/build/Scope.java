@@ -61,6 +61,11 @@ final class Scope {
           declareAssigned(s.then());
           declareAssigned(s.otherwise());
         }
+        case Stmt.Try s -> {
+          declareAssigned(s.body());
+          declareTarget(s.error());
+          declareAssigned(s.handler());
+        }
         case Stmt.While s -> declareAssigned(s.body());
         case Stmt.For s -> {
           declareTarget(s.variable());

@@ -3,15 +3,32 @@ package dev.heddle.nodes.tree.call;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.ValueKinds;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The {@code type[dims]} of a parameter, and the errors for arguments that do not fit it. Those
  * have no position until they reach the call.
  *
- * @param rank 0 for a scalar
+ * @param rank 0 for a scalar, and without a type for a record
  */
 public record Annotation(String function, String parameter, @Nullable ScalarType type, int rank) {
+  public boolean isRecord() {
+    return type == null && rank == 0;
+  }
+
+  public boolean hasLengths() {
+    return type == null || rank > 0;
+  }
+
+  public HeddleError notRecord(String kind) {
+    return ValueKinds.expected(subject(), "a record or a table", kind);
+  }
+
+  public HeddleError lacks(String field, List<String> fields) {
+    return ValueKinds.noMember(subject(), field, fields);
+  }
+
   public HeddleError scalarMisfit(boolean isScalar, String kind) {
     return ValueKinds.expected(subject(), String.valueOf(type), kind)
         .withHint(isScalar ? "write the conversion: `" + type + "(...)`" : null);

@@ -14,10 +14,12 @@ import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.stack.DeepStack;
 import dev.heddle.language.stack.Headroom;
 import dev.heddle.nodes.library.array.LibraryCallSite;
+import dev.heddle.nodes.library.array.NanCheck;
 import dev.heddle.nodes.library.builtin.Builtins;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.runtime.Exhaustion;
 import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.expression.ConstantNode;
 import dev.heddle.nodes.tree.expression.DefaultTypeNode;
 import dev.heddle.nodes.tree.index.IndexNode;
 import dev.heddle.nodes.tree.variable.ReadGlobalNode;
@@ -27,10 +29,13 @@ import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.HeddleException;
 import dev.heddle.nodes.value.KernelValue;
+import dev.heddle.nodes.value.None;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code callee(arguments)}. Arguments stay literals until the callee is known. */
@@ -49,6 +54,7 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
   private final BranchProfile launching = BranchProfile.create();
   private @Nullable Object @Nullable [] spare;
   private @Nullable Map<String, KernelValue> libraryKernels;
+  private boolean isInvokedOnly;
 
   // The deepest that this call has been found to have room, and on which thread.
   private int roomyDepth;
@@ -56,6 +62,8 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
 
   /** Whether its parent takes an array that is {@link DeferredArray}. */
   @CompilationFinal private boolean defers;
+
+  @CompilationFinal private boolean checksNans;
 
   @Child private ExpressionNode callee;
   @Children private final ExpressionNode[] arguments;
@@ -76,9 +84,24 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
     this.hasNames = !names.isEmpty();
   }
 
+  /** One whose parent evaluates the callee and so many arguments, and then invokes it. */
+  public static CallNode withoutOperands(Span span, int count, List<String> names) {
+    Supplier<ExpressionNode> operand =
+        () -> new ConstantNode(new Span(span.source(), span.start(), span.start()), None.VALUE);
+    CallNode call =
+        new CallNode(span, operand.get(), Stream.generate(operand).limit(count).toList(), names);
+    call.isInvokedOnly = true;
+    return call;
+  }
+
   /** Only while the tree is built. */
   public void defer() {
     defers = true;
+  }
+
+  /** Likewise. */
+  public void checkNans() {
+    checksNans = true;
   }
 
   @Override
@@ -194,6 +217,9 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
           needsDeepStack(function, stack.depth())
               ? callOnDeepStack(function, values, stack)
               : dispatch.execute(this, function, values, stack);
+      if (checksNans) {
+        NanCheck.ofCall(context().fusion(), function, result, values);
+      }
       return defers ? result : computed(result);
     } catch (HeddleError error) {
       throw fail(error);
@@ -281,10 +307,10 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
     return e;
   }
 
-  /** The host's call has no text, and its parent needs this very node. */
+  /** A parent that invokes it needs this very node. */
   @Override
   public boolean isInstrumentable() {
-    return span().start() < span().end();
+    return !isInvokedOnly;
   }
 
   @Override

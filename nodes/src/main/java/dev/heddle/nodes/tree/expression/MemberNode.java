@@ -10,6 +10,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.NodeContext;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.TupleValue;
@@ -44,20 +45,20 @@ public abstract class MemberNode extends ExpressionNode {
   static Object knownField(
       RecordValue record,
       @Cached("record.names()") List<String> names,
-      @Cached("indexIn(names)") int index) {
+      @Cached("indexIn(record)") int index) {
     return record.values()[index];
   }
 
   @Specialization(replaces = "knownField")
   final Object field(RecordValue record) {
-    return record.values()[indexIn(record.names())];
+    return record.values()[indexIn(record)];
   }
 
   @TruffleBoundary
-  final int indexIn(List<String> names) {
-    int index = names.indexOf(name);
+  final int indexIn(RecordValue record) {
+    int index = record.names().indexOf(name);
     if (index < 0) {
-      throw fail(ValueKinds.noMember("a record", name, names));
+      throw fail(ValueKinds.noMember(ValueKinds.of(record), name, record.names()));
     }
     return index;
   }
@@ -77,14 +78,22 @@ public abstract class MemberNode extends ExpressionNode {
   @Fallback
   @TruffleBoundary
   final Object other(Object value) {
-    if (Foreign.is(value)) {
-      try {
-        return context().foreign().member(value, name);
-      } catch (HeddleError error) {
-        throw fail(error);
-      }
+    try {
+      return lookUp(context(), value, name);
+    } catch (HeddleError error) {
+      throw fail(error);
     }
-    List<String> members = value instanceof ArrayValue ? ARRAY_MEMBERS : List.of();
-    throw fail(ValueKinds.noMember(ValueKinds.of(value), name, members));
+  }
+
+  /** For any member but an array's own. */
+  public static Object lookUp(NodeContext context, Object value, String name) {
+    if (value instanceof RecordValue record) {
+      return record.field(name);
+    }
+    if (Foreign.is(value)) {
+      return context.foreign().member(value, name);
+    }
+    throw ValueKinds.noMember(
+        ValueKinds.of(value), name, value instanceof ArrayValue ? ARRAY_MEMBERS : List.of());
   }
 }

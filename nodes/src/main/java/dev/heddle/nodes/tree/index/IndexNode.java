@@ -1,6 +1,7 @@
 package dev.heddle.nodes.tree.index;
 
 import com.oracle.truffle.api.CompilerDirectives;
+import com.oracle.truffle.api.CompilerDirectives.CompilationFinal;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.dsl.Cached;
 import com.oracle.truffle.api.dsl.GenerateInline;
@@ -34,12 +35,24 @@ public final class IndexNode extends ExpressionNode {
   @Child private @Nullable KernelRangeNode range;
   @Child private ReadNode read = IndexNodeFactory.ReadNodeGen.create();
 
+  @CompilationFinal private @Nullable String field;
+
   public IndexNode(
       Span span, ExpressionNode target, SubscriptsNode subscripts, @Nullable ExpressionNode group) {
     super(span);
     this.target = target;
     this.subscripts = subscripts;
     this.group = group;
+  }
+
+  /** Only while the tree is built, for {@code target[subscripts].name}. */
+  public void useOnly(String name) {
+    field = name;
+  }
+
+  /** The one member that is used of the result, if any. A table's other columns are not touched. */
+  public @Nullable String field() {
+    return field;
   }
 
   public ExpressionNode target() {
@@ -106,6 +119,9 @@ public final class IndexNode extends ExpressionNode {
 
   Object read(Object container, @Nullable Object[] values) {
     try {
+      if (ContainerIndexing.takes(container)) {
+        return new ContainerIndexing(this, values).read(container);
+      }
       Selection selection = selection(container, values);
       return selection != null ? selection.read() : read.execute(subscripts, container, values);
     } catch (HeddleError error) {
@@ -154,7 +170,8 @@ public final class IndexNode extends ExpressionNode {
   }
 
   public static HeddleError notAssignable(String found) {
-    return HeddleError.type("only an array's elements can be changed, and this is " + found);
+    return HeddleError.type(
+        "only the elements of an array or a list can be changed, and this is " + found);
   }
 
   /** Reads by the kind of the target. */

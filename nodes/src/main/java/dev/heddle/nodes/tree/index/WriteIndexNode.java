@@ -1,5 +1,6 @@
 package dev.heddle.nodes.tree.index;
 
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.dsl.Cached;
 import com.oracle.truffle.api.dsl.GenerateInline;
 import com.oracle.truffle.api.dsl.ImportStatic;
@@ -9,7 +10,6 @@ import com.oracle.truffle.api.frame.VirtualFrame;
 import com.oracle.truffle.api.nodes.Node;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.Conversions;
-import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.library.array.Elementwise;
@@ -20,11 +20,17 @@ import dev.heddle.nodes.tree.base.TargetNode;
 import dev.heddle.nodes.tree.operator.OperationNode;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.FunctionCode;
+import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.TupleValue;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** {@code target[subscripts] = value}, and the updates such as {@code +=}. */
+/**
+ * {@code target[subscripts] = value}, and the updates such as {@code +=}; also with a member after
+ * the subscripts.
+ */
 public final class WriteIndexNode extends TargetNode {
   @Child private ExpressionNode index;
   @Child private StoreNode store = WriteIndexNodeFactory.StoreNodeGen.create();
@@ -48,30 +54,86 @@ public final class WriteIndexNode extends TargetNode {
     write(index().target().execute(frame), index().subscripts().evaluate(frame), value);
   }
 
-  /** Evaluates the target and subscripts once. {@code operation} applies {@code op}. */
-  public void update(VirtualFrame frame, Op op, OperationNode operation, Object value) {
-    update(
-        index().target().execute(frame),
-        index().subscripts().evaluate(frame),
-        op,
-        operation,
-        value);
+  /** Evaluates the target and subscripts once. */
+  public void update(VirtualFrame frame, OperationNode operation, Object value) {
+    update(index().target().execute(frame), index().subscripts().evaluate(frame), operation, value);
   }
 
   public void update(
-      Object container, @Nullable Object[] values, Op op, OperationNode operation, Object value) {
+      Object container, @Nullable Object[] values, OperationNode operation, Object value) {
+    ArrayValue column =
+        index().field() == null ? null : new ContainerIndexing(index(), values).column(container);
+    if (column != null) {
+      updateElements(column, values, operation, value);
+    } else if (index().field() != null
+        || ContainerIndexing.takes(container)
+        || container instanceof TupleValue) {
+      updatePart(container, values, operation, value);
+    } else {
+      updateElements(container, values, operation, value);
+    }
+  }
+
+  private void updateElements(
+      Object container, @Nullable Object[] values, OperationNode operation, Object value) {
     if (Foreign.is(container)
         || (container instanceof ArrayValue array
             && array.accumulation() == null
             && (index().subscripts().selectsElement(array.data().rank())
                 || index().subscripts().selector(values) != null))) {
-      write(container, values, operation.execute(index().read(container, values), value, null));
+      store(container, values, operation.checked(index().read(container, values), value));
     } else {
-      Elementwise.update(context().fusion(), index().place(container, values), op, value);
+      operation.update(index().place(container, values), value);
+    }
+  }
+
+  /** An array in a container is updated in place. */
+  @TruffleBoundary
+  private void updatePart(
+      Object container, @Nullable Object[] values, OperationNode operation, Object value) {
+    Object old = index().read(container, values);
+    String field = index().field();
+    if (field != null && old instanceof RecordValue record) {
+      old = record.field(field);
+    } else if (field != null) {
+      throw ValueKinds.immutable(field);
+    }
+    if (old instanceof ArrayValue array) {
+      operation.update(array, value);
+    } else {
+      write(container, values, operation.checked(old, value));
     }
   }
 
   public void write(Object container, @Nullable Object[] values, Object value) {
+    if (index().field() == null && !ContainerIndexing.takes(container)) {
+      store(container, values, value);
+    } else {
+      writePart(container, values, value);
+    }
+  }
+
+  @TruffleBoundary
+  private void writePart(Object container, @Nullable Object[] values, Object value) {
+    try {
+      ContainerIndexing parts = new ContainerIndexing(index(), values);
+      String field = index().field();
+      ArrayValue column = parts.column(container);
+      if (column != null) {
+        store(column, values, value);
+      } else if (field != null) {
+        throw ValueKinds.immutable(field);
+      } else if (index().hasGroup()) {
+        throw IndexNode.strayGroup();
+      } else {
+        parts.write(container, value, (each, cell) -> store(each, values, cell));
+      }
+    } catch (HeddleError error) {
+      throw fail(error);
+    }
+  }
+
+  private void store(Object container, @Nullable Object[] values, Object value) {
     try {
       Selection selection = index().selection(container, values);
       if (selection != null) {

@@ -1,5 +1,6 @@
 package dev.heddle.nodes.tree.operator;
 
+import com.oracle.truffle.api.CompilerDirectives.CompilationFinal;
 import com.oracle.truffle.api.dsl.Cached;
 import com.oracle.truffle.api.dsl.GenerateInline;
 import com.oracle.truffle.api.dsl.ReportPolymorphism;
@@ -7,9 +8,12 @@ import com.oracle.truffle.api.dsl.Specialization;
 import com.oracle.truffle.api.nodes.Node;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.nodes.library.array.ArrayPlan;
+import dev.heddle.nodes.library.array.Elementwise;
+import dev.heddle.nodes.library.array.NanCheck;
 import dev.heddle.nodes.library.array.Operators;
 import dev.heddle.nodes.library.array.ScalarPlan;
 import dev.heddle.nodes.tree.base.NodeContext;
+import dev.heddle.nodes.value.ArrayValue;
 import org.jspecify.annotations.Nullable;
 
 /** Applies one operator or scalar function. Operands past its arity are null. */
@@ -17,8 +21,32 @@ import org.jspecify.annotations.Nullable;
 public abstract class OperationNode extends Node {
   final Op op;
 
+  @CompilationFinal private boolean checksNans;
+
   OperationNode(Op op) {
     this.op = op;
+  }
+
+  /** Only while the tree is built. */
+  public final void checkNans() {
+    checksNans = true;
+  }
+
+  /** For an operator, under {@link NanCheck} if that is on. */
+  public final Object checked(Object a, @Nullable Object b) {
+    Object result = execute(a, b, null);
+    if (checksNans && b != null) {
+      NanCheck.ofElements(NodeContext.of(this).fusion(), op, result, a, b);
+    }
+    return result;
+  }
+
+  /** {@code target op= value} in place. */
+  public final void update(ArrayValue target, Object value) {
+    if (checksNans && target.accumulation() == null) {
+      var _ = checked(ArrayValue.orElement(target.data()), value);
+    }
+    Elementwise.update(NodeContext.of(this).fusion(), target, op, value);
   }
 
   public abstract Object execute(Object a, @Nullable Object b, @Nullable Object c);

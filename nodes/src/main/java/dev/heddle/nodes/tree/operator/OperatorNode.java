@@ -30,6 +30,10 @@ public final class OperatorNode extends ExpressionNode {
     defers = true;
   }
 
+  public OperationNode operation() {
+    return operation;
+  }
+
   public Op op() {
     return op;
   }
@@ -47,7 +51,7 @@ public final class OperatorNode extends ExpressionNode {
       right = operands[1].execute(frame);
     }
     try {
-      Object result = operation.execute(left, right, null);
+      Object result = operation.checked(left, right);
       return defers ? result : computed(result);
     } catch (HeddleError error) {
       throw fail(error);

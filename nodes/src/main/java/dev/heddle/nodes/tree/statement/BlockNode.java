@@ -2,7 +2,6 @@ package dev.heddle.nodes.tree.statement;
 
 import com.oracle.truffle.api.CompilerDirectives;
 import com.oracle.truffle.api.frame.VirtualFrame;
-import com.oracle.truffle.api.instrumentation.StandardTags;
 import com.oracle.truffle.api.instrumentation.Tag;
 import com.oracle.truffle.api.nodes.ExplodeLoop;
 import dev.heddle.language.diagnostic.Span;
@@ -11,19 +10,23 @@ import dev.heddle.nodes.runtime.References;
 import dev.heddle.nodes.tree.base.ReclaimNode;
 import dev.heddle.nodes.tree.base.StatementNode;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Statements in order. */
 public final class BlockNode extends StatementNode {
-  private final boolean isRootBody;
+  private final @Nullable Class<? extends Tag> role;
   @Children private final StatementNode[] statements;
   @Child private ReclaimNode reclaim;
 
   public BlockNode(
-      Span span, List<StatementNode> statements, boolean isRootBody, References references) {
+      Span span,
+      List<StatementNode> statements,
+      @Nullable Class<? extends Tag> role,
+      References references) {
     super(span);
     reclaim = new ReclaimNode(references);
     this.statements = statements.toArray(StatementNode[]::new);
-    this.isRootBody = isRootBody;
+    this.role = role;
   }
 
   public List<StatementNode> statements() {
@@ -47,6 +50,6 @@ public final class BlockNode extends StatementNode {
 
   @Override
   public boolean hasTag(Class<? extends Tag> tag) {
-    return isRootBody && tag == StandardTags.RootBodyTag.class;
+    return tag == role;
   }
 }

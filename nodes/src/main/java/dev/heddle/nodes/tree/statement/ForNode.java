@@ -22,13 +22,16 @@ import dev.heddle.nodes.tree.base.TargetNode;
 import dev.heddle.nodes.tree.coverage.FileCounts;
 import dev.heddle.nodes.tree.index.ElementAccessNode;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.RangeValue;
+import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.Sequences;
 import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.ValueKinds;
 import org.jspecify.annotations.Nullable;
 
-/** {@code for} over a range, a tuple, or an array's first axis. */
+/** {@code for} over one of the {@link Sequences}. */
 public final class ForNode extends StatementNode {
   /** Hidden frame slots: the sequence, then the number of iterations taken. */
   public static final int SLOTS = 2;
@@ -93,26 +96,9 @@ public final class ForNode extends StatementNode {
 
   /** What the loop runs over, given the value of its sequence. */
   public Object items(Object value) {
-    return value instanceof RangeValue || value instanceof TupleValue || value instanceof ArrayValue
-        ? value
-        : foreignItems(value);
-  }
-
-  /** Takes what {@link #items} gives. */
-  public static long count(Object items) {
-    return switch (items) {
-      case RangeValue range -> range.count() < 0 ? Long.MAX_VALUE : range.count();
-      case TupleValue tuple -> tuple.elements().length;
-      default -> ((ArrayValue) items).data().length(0);
-    };
-  }
-
-  public static Object item(Object items, long number) {
-    return switch (items) {
-      case RangeValue range -> range.start() + number * range.step();
-      case TupleValue tuple -> tuple.elements()[(int) number];
-      default -> ArrayValue.orElement(((ArrayValue) items).data().select(0, number));
-    };
+    return value instanceof ListValue list
+        ? list.frozen()
+        : Sequences.is(value) ? value : foreignItems(value);
   }
 
   @TruffleBoundary
@@ -128,7 +114,8 @@ public final class ForNode extends StatementNode {
   }
 
   public static HeddleError notSequence(String found) {
-    return ValueKinds.expected("what `for` runs over", "a range, a tuple or an array", found)
+    return ValueKinds.expected(
+            "what `for` runs over", "a range, a tuple, a list, a table or an array", found)
         .withHint(found.matches("[iu][0-9]+") ? "write `range(n)`" : null);
   }
 
@@ -186,6 +173,16 @@ public final class ForNode extends StatementNode {
         return false;
       }
       variable.executeAssign(frame, tuple.elements()[(int) iteration]);
+      return true;
+    }
+
+    @Specialization
+    static boolean ofTable(
+        VirtualFrame frame, TargetNode variable, RecordValue table, long iteration) {
+      if (iteration == Sequences.count(table)) {
+        return false;
+      }
+      variable.executeAssign(frame, Sequences.item(table, iteration));
       return true;
     }
 

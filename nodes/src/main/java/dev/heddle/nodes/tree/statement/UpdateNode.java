@@ -5,7 +5,6 @@ import com.oracle.truffle.api.profiles.BranchProfile;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.Op;
-import dev.heddle.nodes.library.array.Elementwise;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.base.StatementNode;
 import dev.heddle.nodes.tree.base.TargetNode;
@@ -26,7 +25,10 @@ public final class UpdateNode extends StatementNode {
   @Child private ExpressionNode value;
   @Child private OperationNode operation;
 
-  /** {@code variable} reads the target if that is a name, and is null if it is an element. */
+  /**
+   * {@code variable} reads the target if that is a name or a member, and is null if it is an
+   * element.
+   */
   public UpdateNode(
       Span span,
       Op op,
@@ -71,7 +73,7 @@ public final class UpdateNode extends StatementNode {
     Object operand = before(value.execute(frame), target);
     try {
       if (variable == null) {
-        ((WriteIndexNode) target).update(frame, op, operation, operand);
+        ((WriteIndexNode) target).update(frame, operation, operand);
         return;
       }
       Object old = variable.execute(frame);
@@ -88,9 +90,9 @@ public final class UpdateNode extends StatementNode {
   public Object updated(Object old, Object operand) {
     if (old instanceof ArrayValue array) {
       inPlace.enter();
-      Elementwise.update(context().fusion(), array, op, operand);
+      operation.update(array, operand);
       return old;
     }
-    return computed(operation.execute(old, operand, null));
+    return computed(operation.checked(old, operand));
   }
 }

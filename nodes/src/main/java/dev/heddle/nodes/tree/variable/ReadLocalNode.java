@@ -3,16 +3,22 @@ package dev.heddle.nodes.tree.variable;
 import com.oracle.truffle.api.CompilerDirectives;
 import com.oracle.truffle.api.dsl.Specialization;
 import com.oracle.truffle.api.frame.VirtualFrame;
+import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.nodes.runtime.Globals;
 import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.HeddleRootNode;
 import dev.heddle.nodes.value.ValueKinds;
 
 /** Reads a frame slot in whichever form it was last written. */
 public abstract class ReadLocalNode extends ExpressionNode {
   final int slot;
 
-  ReadLocalNode(Span span, int slot) {
+  private final Globals globals;
+
+  ReadLocalNode(Span span, int slot, Globals globals) {
     super(span);
+    this.globals = globals;
     this.slot = slot;
   }
 
@@ -50,8 +56,13 @@ public abstract class ReadLocalNode extends ExpressionNode {
     Object value = frame.getObject(slot);
     if (value == null) {
       CompilerDirectives.transferToInterpreter();
-      throw fail(ValueKinds.unassigned(span().text()));
+      throw fail(unassigned());
     }
     return value;
+  }
+
+  public final HeddleError unassigned() {
+    String name = ((HeddleRootNode) getRootNode()).locals().get(slot);
+    return ValueKinds.unassigned(name, globals.defines(name));
   }
 }
