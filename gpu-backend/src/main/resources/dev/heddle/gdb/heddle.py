@@ -37,15 +37,23 @@ def kind_of(type_):
     return {"(": "tuple", "{": "record", "<": "fn"}.get(name[0], "array")
 
 
+# The bits of each significand, and the exponent of the least subnormal.
+FLOAT_FORMATS = {"f16": (11, -24), "__bf16": (8, -133), "f32": (24, -149), "f64": (53, -1074)}
+
+
+def rounded(number, precision, least):
+    unit = max(math.frexp(number)[1] - precision, least)
+    return math.ldexp(round(math.ldexp(number, -unit)), unit)
+
+
 def float_text(number, type_name):
     """The shortest digits that identify the number in its own type."""
-    if type_name not in ("f32", "f64"):
+    if type_name not in FLOAT_FORMATS:
         raise gdb.GdbError(f"cannot print a float of type {type_name}")
-    if type_name == "f32" and math.isfinite(number):
-        bits = struct.pack("f", number)
+    if type_name != "f64" and math.isfinite(number):
         for digits in range(1, 10):
             short = float(f"{number:.{digits}g}")
-            if abs(short) < 3.4028235677e38 and struct.pack("f", short) == bits:
+            if rounded(short, *FLOAT_FORMATS[type_name]) == number:
                 return repr(short)
     return repr(number)
 
@@ -119,7 +127,7 @@ def polymorphic_text(value):
 
 
 def text_of(value):
-    type_ = value.type
+    type_ = value.type.strip_typedefs()
     kind = kind_of(type_)
     if kind is None:
         if type_.code == gdb.TYPE_CODE_FLT:
@@ -149,7 +157,7 @@ class Printer:
 
 
 def find_printer(value):
-    type_ = value.type
+    type_ = value.type.strip_typedefs()
     if kind_of(type_) == "array":
         return Array(value)
     is_number = (type_.code == gdb.TYPE_CODE_FLT or type_.name in ("i8", "u8")) and is_heddle(type_)

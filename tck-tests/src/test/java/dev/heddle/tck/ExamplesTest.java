@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.heddle.language.diagnostic.ForeignSpellings;
 import java.awt.image.BufferedImage;
 import java.awt.image.Raster;
 import java.io.ByteArrayOutputStream;
@@ -85,6 +86,22 @@ class ExamplesTest {
   }
 
   @Test
+  void theCellListFindsEveryNeighbour(@TempDir Path folder) throws IOException {
+    String out = run(folder, "molecules");
+    double[] energy = numbers(out, "total");
+    assertEquals(5, energy.length, out);
+    assertEquals(energy[0], energy[4], 0.005, out);
+    assertEquals(numbers(out, "by all pairs")[0], numbers(out, "potential")[4], 1e-4, out);
+  }
+
+  @Test
+  void theManualListsTheSpellingsThatGetHints() throws IOException {
+    assertTrue(
+        Files.readString(Run.ROOT.resolve("docs/switching.md")).contains(ForeignSpellings.table()),
+        "docs/switching.md must have this table:\n" + ForeignSpellings.table());
+  }
+
+  @Test
   void tilesGiveTheProduct(@TempDir Path folder) throws IOException {
     int n = 37;
     double[] a = new SplittableRandom(1).doubles(n * n).toArray();
@@ -132,6 +149,7 @@ class ExamplesTest {
         "README.md",
         "docs/language.md",
         "docs/kernels.md",
+        "docs/containers.md",
         "docs/elements.md",
         "docs/arrays.md",
         "docs/switching.md"

@@ -7,9 +7,14 @@ import dev.heddle.language.scalar.FloatFormat;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.NumberText;
 import dev.heddle.language.scalar.ScalarType;
+import java.io.IOException;
 import java.math.BigInteger;
+import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What must hold of each float type in the table, and that Java's compiler cannot check. */
@@ -44,7 +49,7 @@ class FloatTypesTest {
 
   /** The prelude computes these in compiled code, and Java does in the interpreter. */
   @ParameterizedTest
-  @MethodSource("floats")
+  @EnumSource(names = {"F32", "F64"})
   void thePreludeTreatsItAsAFloat(ScalarType type) {
     String program =
         """
@@ -73,5 +78,27 @@ class FloatTypesTest {
               ""),
           Run.heddle("--backend=" + backend, "-e", program));
     }
+  }
+
+  @Test
+  void halvesPrintAndTravelAsInNumpy(@TempDir Path folder)
+      throws IOException, InterruptedException {
+    String program =
+        """
+        a = bitcast(arange(0x7c00, dtype=u16), f16)
+        save(args[0] + "/f16.npy", a)
+        save(args[0] + "/bf16.npy", bf16([1.5, -3]))
+        assert(all(load(args[0] + "/f16.npy") == a) and load(args[0] + "/bf16.npy").dtype == bf16)
+        for x in a { print(x) }
+        """;
+    Run run = Run.heddle("-e", program, folder.toString());
+    assertEquals("", run.err());
+    String script =
+        """
+        import sys, numpy as np
+        assert list(np.load(sys.argv[1] + "/bf16.npy").view(np.uint16)) == [0x3fc0, 0xc040]
+        for x in np.load(sys.argv[1] + "/f16.npy"): print(float(np.format_float_scientific(x)))
+        """;
+    assertEquals(Tools.run("python3", "-c", script, folder.toString()), run.out());
   }
 }

@@ -248,4 +248,22 @@ class GdbTest {
         .says("continue", "[1.0, 9.0, 3.0]")
         .run("mapped.hed");
   }
+
+  @Test
+  void showsHalvesAndTables() throws Exception {
+    new GdbSession()
+        .then("break types.hed:7 if i == 1")
+        .visits("run", 7)
+        .prints(
+            "info locals",
+            "v = {_bf16 = 0.1}",
+            "h = 0.1",
+            "row = {x: 2.5, w: f16[2] = {1.0, 1.0}}",
+            "scaled = \"<computed where it is used>\"")
+        .prints("whatis t.x", "type = bf16[_]")
+        .then("set var h = 3")
+        .then("delete")
+        .says("continue", "3.0")
+        .run("types.hed");
+  }
 }

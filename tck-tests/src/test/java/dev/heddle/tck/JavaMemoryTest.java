@@ -197,6 +197,26 @@ class JavaMemoryTest {
     }
   }
 
+  /** More of them than the context keeps blocks for, and then others in the same blocks. */
+  @Test
+  void manySmallArraysEachGetACopyOfTheirOwn() {
+    try (Embedded heddle = Embedded.on("cpu")) {
+      Value halve =
+          heddle.eval(
+              "kernel k[i](rw a) { while a[i] > 100 { a[i] //= 2 } }\nfn all_of(arrays) { for a in arrays { k(a) } }");
+      for (int round = 1; round < 4; round++) {
+        List<int[]> arrays = new ArrayList<>();
+        for (int k = 0; k < 12; k++) {
+          arrays.add(new int[] {round, 128 * (60 + k)});
+        }
+        halve.execute(arrays);
+        for (int k = 0; k < 12; k++) {
+          assertArrayEquals(new int[] {round, 60 + k}, arrays.get(k));
+        }
+      }
+    }
+  }
+
   @Test
   void largeHeapArraysAreRightWithAndWithoutACopy() {
     try (Embedded heddle =

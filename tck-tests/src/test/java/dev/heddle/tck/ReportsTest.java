@@ -77,7 +77,23 @@ class ReportsTest {
           x = 'abc'                  ¦ 1:5  ¦ double quotes
           x = “abc”                  ¦ 1:5  ¦ U+201C
           x = "\\q"                  ¦ 1:6  ¦ unknown escape
-          x = f"{1:d}"               ¦ 1:9  ¦ `.Nf` or `.Ne`
+          x = f"{1:.2d}"             ¦ 1:9  ¦ as in Python
+          x = f"{1.5:d}"             ¦ 1:5  ¦ an integer, not f64
+          x = f"{none:.1f}"          ¦ 1:5  ¦ a number, not none
+          try { } print(1)           ¦ 1:9  ¦ `catch`
+          x = std([1])               ¦ 1:5  ¦ sqrt(mean(
+          x = median([1])            ¦ 1:5  ¦ sort(a)
+          x = int(1.5)               ¦ 1:5  ¦ `i64`
+          x = zeros(2, float32)      ¦ 1:14 ¦ `f32`
+          x = True                   ¦ 1:5  ¦ `true`
+          x = None                   ¦ 1:5  ¦ `none`
+          x = np.zeros(2)            ¦ 1:5  ¦ no prefix
+          import numpy as np         ¦ 1:8  ¦ no import
+          x = 2.0 ^ 3                ¦ 1:5  ¦ `a ** b`
+          if true { } elif x { }     ¦ 1:13 ¦ `else if`
+          def f(x): x                ¦ 1:5  ¦ `fn f(x)
+          list().append(1)           ¦ 1:1  ¦ `push(
+          n=0;fn f() { n += 1 };f()  ¦ 1:14 ¦ hides the global
           x = f"{1"                  ¦ 1:7  ¦ no closing `}`
           x = 12abc                  ¦ 1:5  ¦ not a number
           let x = 1                  ¦ 1:1  ¦ reserved

@@ -5,6 +5,7 @@ import dev.heddle.backend.emit.BodyEmitter;
 import dev.heddle.backend.emit.LlvmBuilder;
 import dev.heddle.backend.emit.Value;
 import dev.heddle.backend.llvm.LoadedCode;
+import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
@@ -39,8 +40,8 @@ final class CpuEntry extends WorkerTarget {
   /** Which copy of an unrolled body is being emitted. */
   private int copy;
 
-  CpuEntry(Kernel kernel, CpuSchedule schedule, String symbol) {
-    super(new LlvmBuilder(), kernel, schedule.exclusive());
+  CpuEntry(Kernel kernel, CpuSchedule schedule, Machine machine, String symbol) {
+    super(LlvmBuilder.of(machine), kernel, schedule.exclusive());
     this.schedule = schedule;
     rows = schedule.rows();
     width = schedule.width();

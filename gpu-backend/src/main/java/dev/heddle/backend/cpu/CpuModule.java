@@ -24,7 +24,7 @@ record CpuModule(
     CpuSchedule schedule = CpuSchedule.choose(LowerLoops.run(kernel), variant, machine);
     return kernel.debugging().showsLocals()
         ? DebugEntry.of(kernel, schedule, machine, symbol)
-        : new CpuEntry(kernel, schedule, symbol).entry();
+        : new CpuEntry(kernel, schedule, machine, symbol).entry();
   }
 
   static CpuModule of(String module, Kernel kernel, CpuSchedule schedule, long scratchBytes) {

@@ -101,12 +101,14 @@ final class CpuMultiplier implements Backend.Multiplier {
                         k ->
                             ir.apply(
                                 Op.MUL,
-                                ir.load(
-                                    heap,
-                                    a,
-                                    List.of(
-                                        new Subscript(row.getFirst(), down),
-                                        new Subscript(k.getFirst(), across))),
+                                ir.convert(
+                                    ir.load(
+                                        Buffer.heap(kind.stored()),
+                                        a,
+                                        List.of(
+                                            new Subscript(row.getFirst(), down),
+                                            new Subscript(k.getFirst(), across))),
+                                    kind.type()),
                                 ir.load(heap, b, List.of(new Subscript(k.getFirst(), step)))));
                 ir.store(heap, result, List.of(new Subscript(row.getFirst(), ONE)), sum);
               });
@@ -125,7 +127,7 @@ final class CpuMultiplier implements Backend.Multiplier {
     boolean isMatrix = b.rank() == 2;
     long[] words = {
       result.address(true) / type.bytes(),
-      a.address(false) / type.bytes(),
+      a.address(false) / a.type().bytes(),
       a.stride(0),
       a.stride(1),
       b.address(false) / type.bytes(),

@@ -49,8 +49,19 @@ final class DwarfTypes {
           case BOOL -> "boolean";
           case I8, I16, I32, I64 -> "signed";
           case U8, U16, U32, U64 -> "unsigned";
-          case F32, F64 -> "float";
+          case F16, BF16, F32, F64 -> "float";
         };
+    if (type == ScalarType.BF16) {
+      // gdb tells it from the other float of its size by this name alone.
+      Type known = basic("__bf16", type.bytes(), encoding);
+      return new Type(
+          metadata.node(
+              "!DIDerivedType(tag: DW_TAG_typedef, name: \"bf16\", baseType: "
+                  + known.reference()
+                  + ")"),
+          type.toString(),
+          type.bytes());
+    }
     return basic(type.toString(), type.bytes(), encoding);
   }
 

@@ -27,6 +27,14 @@ public final class Arithmetic {
   }
 
   public Value apply(Operation operation, List<Value> operands, boolean fast) {
+    if (operation.isOnHalves()) {
+      return convert(
+          apply(
+              operation.widened(),
+              operands.stream().map(each -> convert(each, each.type().computedIn())).toList(),
+              fast),
+          operation.result());
+    }
     Op op = operation.op();
     Value a = operands.getFirst();
     Value b = operands.get(Math.min(1, operands.size() - 1));
@@ -187,6 +195,12 @@ public final class Arithmetic {
     ScalarType from = value.type();
     if (from == to) {
       return value;
+    }
+    if (from.isHalf()) {
+      return convert(new HalfConversions(code, this).widen(value), to);
+    }
+    if (to.isHalf()) {
+      return new HalfConversions(code, this).round(value, to);
     }
     if (to == BOOL) {
       return code.compare(from.isFloat() ? "une" : "ne", value, value.like(0));

@@ -27,6 +27,7 @@ public final class AtomicUpdate {
   private static boolean addsExactly(ScalarType type, String pointer) {
     boolean isShared = pointer.contains("addrspace(3)");
     return switch (type.format()) {
+      case BINARY16, BFLOAT16 -> false;
       case BINARY32 -> isShared;
       case BINARY64 -> isShared || pointer.contains("addrspace(1)");
     };

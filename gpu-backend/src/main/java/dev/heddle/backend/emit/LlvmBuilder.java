@@ -2,12 +2,15 @@ package dev.heddle.backend.emit;
 
 import static dev.heddle.language.scalar.ScalarType.BOOL;
 
+import dev.heddle.backend.llvm.Architecture;
+import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Typed instructions and control flow. Variables are stack slots, which LLVM turns into registers.
@@ -18,6 +21,30 @@ public final class LlvmBuilder extends FunctionText {
 
   /** The functions that {@code -g} puts beside a kernel, without their {@code heddle_}. */
   private static final Set<String> RUNTIME_FUNCTIONS = Set.of("fault", "launch", "switch", "wait");
+
+  private final @Nullable Architecture withF16;
+
+  /** For code that any machine runs. */
+  public LlvmBuilder() {
+    this(null);
+  }
+
+  /** For an architecture whose instructions for {@code f16} may be used, if it is not null. */
+  public LlvmBuilder(@Nullable Architecture withF16) {
+    this.withF16 = withF16;
+  }
+
+  public static LlvmBuilder of(Machine machine) {
+    return new LlvmBuilder(machine.convertsF16() ? machine.architecture() : null);
+  }
+
+  boolean hasF16Instructions() {
+    return withF16 != null;
+  }
+
+  boolean isForGpu() {
+    return withF16 == Architecture.NVPTX;
+  }
 
   /** A kernel's name as a symbol that every assembler takes. */
   public static String symbol(String name) {

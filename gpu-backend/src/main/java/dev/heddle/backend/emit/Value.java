@@ -7,7 +7,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An LLVM value: a scalar if it has one lane, else a vector. {@code known} is a constant's bits.
+ * An LLVM value: a scalar if it has one lane, else a vector. {@code known} is a constant's bits. A
+ * half is an {@code i16}: see {@link HalfConversions}.
  */
 public record Value(String text, ScalarType type, int lanes, @Nullable Long known) {
   public Value(String text, ScalarType type, int lanes) {
@@ -16,7 +17,7 @@ public record Value(String text, ScalarType type, int lanes, @Nullable Long know
 
   public static Value constant(ScalarType type, long bits, int lanes) {
     String scalar =
-        type.isFloat()
+        type.isFloat() && !type.isHalf()
             ? "0x" + HexFormat.of().toHexDigits(Double.doubleToRawLongBits(type.decode(bits)))
             : type == ScalarType.BOOL
                 ? Boolean.toString(bits != 0)
@@ -46,7 +47,7 @@ public record Value(String text, ScalarType type, int lanes, @Nullable Long know
     String scalar =
         switch (type) {
           case BOOL -> "i1";
-          case I8, I16, I32, I64, U8, U16, U32, U64 -> "i" + type.bits();
+          case I8, I16, I32, I64, U8, U16, U32, U64, F16, BF16 -> "i" + type.bits();
           case F32 -> "float";
           case F64 -> "double";
         };

@@ -70,4 +70,13 @@ public record Machine(String triple, String cpu, String features) {
   public boolean storesFasterPastCache() {
     return features.contains("+sse4a");
   }
+
+  /** Whether it has instructions between {@code f16} and {@code f32}. */
+  public boolean convertsF16() {
+    return switch (architecture()) {
+      case X86_64 -> features.contains("+f16c");
+      case AARCH64, NVPTX -> true;
+      case OTHER -> false;
+    };
+  }
 }

@@ -9,6 +9,7 @@ import dev.heddle.backend.emit.StatusWords;
 import dev.heddle.backend.emit.Target;
 import dev.heddle.backend.emit.Value;
 import dev.heddle.backend.emit.WorkItemPosition;
+import dev.heddle.backend.llvm.Architecture;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
@@ -40,7 +41,7 @@ final class PtxEntry implements Target {
 
   private static final List<String> AXES = List.of("x", "y", "z");
 
-  private final LlvmBuilder code = new LlvmBuilder();
+  private final LlvmBuilder code = new LlvmBuilder(Architecture.NVPTX);
   private final ThreadIntrinsics threads = new ThreadIntrinsics(code);
   private final BlockLayout shared = new BlockLayout();
   private final Map<Buffer, String> bases = new HashMap<>();

@@ -77,7 +77,7 @@ public final class ProductEmitter {
   public static boolean suits(ScalarType type) {
     return switch (type) {
       case F32, F64 -> true;
-      case BOOL, I8, I16, I32, I64, U8, U16, U32, U64 -> false;
+      case BOOL, I8, I16, I32, I64, U8, U16, U32, U64, F16, BF16 -> false;
     };
   }
 

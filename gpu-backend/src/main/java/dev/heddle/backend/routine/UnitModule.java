@@ -134,7 +134,7 @@ public final class UnitModule {
 
   private String emit(int number) {
     Routine routine = routine(number);
-    LlvmBuilder code = new LlvmBuilder();
+    LlvmBuilder code = LlvmBuilder.of(machine);
     BodyValues variables = new BodyValues(code, null, routine.parameters(), routine.body(), 1);
     StringBuilder parameters =
         new StringBuilder(RuntimeFunctions.WORDS + (takesRange(number) ? ", ptr %arguments" : ""));
@@ -183,7 +183,7 @@ public final class UnitModule {
   }
 
   private String emit(MathFunction function, String name, int lanes) {
-    LlvmBuilder code = new LlvmBuilder();
+    LlvmBuilder code = LlvmBuilder.of(machine);
     BodyValues variables =
         new BodyValues(code, null, function.parameters(), function.body(), lanes);
     List<Value> parameters = new ArrayList<>();

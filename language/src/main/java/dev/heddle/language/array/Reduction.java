@@ -9,7 +9,8 @@ import java.util.Locale;
 
 /** The reductions, and the types they work in. {@link SumOrder} has their order. */
 public enum Reduction {
-  SUM("The sum. That of `bool` or integers is `i64`, or `u64` for `u64`."),
+  SUM(
+      "The sum. That of `bool` or integers is `i64`, or `u64` for `u64`; with `dtype`, the elements and the sum have that type."),
   PROD("The product, in the type that `sum` has."),
   MEAN("The mean. That of `bool` or integers is `f64`."),
   MIN("The least element; NaN if one is NaN."),
@@ -19,13 +20,14 @@ public enum Reduction {
   ANY("Whether some element is true, or not zero."),
   ALL("Whether every element is true, or not zero.");
 
-  /** That of every reduction. */
-  public static final String SIGNATURE = "a, axis?";
-
   private final String doc;
 
   Reduction(String doc) {
     this.doc = doc;
+  }
+
+  public String signature() {
+    return this == SUM ? "a, axis?, dtype?" : "a, axis?";
   }
 
   public String doc() {
@@ -38,10 +40,11 @@ public enum Reduction {
       case SUM, PROD ->
           switch (element) {
             case BOOL, I8, I16, I32, I64, U8, U16, U32 -> ScalarType.I64;
-            case U64, F32, F64 -> element;
+            case U64, F16, BF16, F32, F64 -> element.computedIn();
           };
       case MEAN -> element.isFloat() ? SUM.working(element) : ScalarType.F64;
-      case MIN, MAX, ARGMIN, ARGMAX -> element == ScalarType.BOOL ? ScalarType.U8 : element;
+      case MIN, MAX, ARGMIN, ARGMAX ->
+          element == ScalarType.BOOL ? ScalarType.U8 : element.computedIn();
       case ANY, ALL -> ScalarType.BOOL;
     };
   }
@@ -49,7 +52,9 @@ public enum Reduction {
   public ScalarType result(ScalarType element) {
     return givesPosition()
         ? ScalarType.I64
-        : this == MIN || this == MAX ? element : working(element);
+        : this == MIN || this == MAX || (element.isHalf() && this != ANY && this != ALL)
+            ? element
+            : working(element);
   }
 
   /** How the result so far takes in an element; for a position, the test that an element wins. */

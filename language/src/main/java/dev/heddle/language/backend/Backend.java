@@ -124,7 +124,12 @@ public interface Backend extends AutoCloseable {
   }
 
   /** Which code computes a product of arrays of one type. */
-  record ProductKind(ScalarType type, Form form) {
+  record ProductKind(ScalarType stored, Form form) {
+    /** That of the result and of the second operand. */
+    public ScalarType type() {
+      return stored.computedIn();
+    }
+
     /** With a vector, the matrix comes first, and its rows are the lines that are summed. */
     public enum Form {
       MATRICES,
@@ -144,7 +149,9 @@ public interface Backend extends AutoCloseable {
                   : a.stride(1) == 1 && b.stride(0) == 1
                       ? Form.DENSE_ROWS
                       : a.stride(0) == 1 ? Form.DENSE_COLUMNS : null;
-      return form == null || a.type() != b.type() ? null : new ProductKind(a.type(), form);
+      return form == null || (form == Form.MATRICES ? a.type() : a.type().computedIn()) != b.type()
+          ? null
+          : new ProductKind(a.type(), form);
     }
   }
 

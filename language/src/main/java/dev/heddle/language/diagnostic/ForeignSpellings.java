@@ -42,6 +42,7 @@ public final class ForeignSpellings {
               "uint8 uint16 uint32 uint64", "`uint8` to `uint64`", "`u8`, `u16`, `u32` and `u64`"),
           new Row("float double float64", "`float`, `float64`", "`f64`"),
           new Row("float32", "`float32`", "`f32`"),
+          new Row("float16 half bfloat16", "`float16`, `bfloat16`", "`f16` and `bf16`"),
           new Row("astype", "`a.astype(np.int32)`", "`i32(a)`"),
           new Row("array", "`np.array([1, 2])`", "`[1, 2]`, or `asarray(x)` for a list or a tuple"),
           new Row("empty empty_like", "`np.empty(n)`", "`zeros(n)`, or `zeros_like(a)`"),

@@ -5,6 +5,8 @@ package dev.heddle.language.scalar;
  * double} holds every value of every format exactly.
  */
 public enum FloatFormat {
+  BINARY16(11, 15),
+  BFLOAT16(8, 127),
   BINARY32(24, 127),
   BINARY64(53, 1023);
 
@@ -33,6 +35,8 @@ public enum FloatFormat {
 
   double decode(long bits) {
     return switch (this) {
+      case BINARY16 -> Float.float16ToFloat((short) bits);
+      case BFLOAT16 -> Float.intBitsToFloat((int) bits << 16);
       case BINARY32 -> Float.intBitsToFloat((int) bits);
       case BINARY64 -> Double.longBitsToDouble(bits);
     };
@@ -40,6 +44,8 @@ public enum FloatFormat {
 
   long encode(double value) {
     return switch (this) {
+      case BINARY16 -> Float.floatToFloat16(Halves.toOddFloat(value)) & 0xffff;
+      case BFLOAT16 -> Halves.toBfloat(Halves.toOddFloat(value));
       case BINARY32 -> ScalarType.encodeFloat((float) value);
       case BINARY64 -> Double.doubleToRawLongBits(value);
     };
@@ -50,10 +56,12 @@ public enum FloatFormat {
     return decode(encode(value));
   }
 
-  // These three round once. By way of a double they would round twice.
+  // These three round once, but for the `fma` of halves, which is that of `f32`. By way of a double
+  // they would round twice.
 
   double roundInteger(long value) {
     return switch (this) {
+      case BINARY16, BFLOAT16 -> round(Halves.toOddDouble(value));
       case BINARY32 -> (double) (float) value;
       case BINARY64 -> (double) value;
     };
@@ -61,6 +69,7 @@ public enum FloatFormat {
 
   double parse(String decimal) {
     return switch (this) {
+      case BINARY16, BFLOAT16 -> round(Halves.toOddDouble(decimal));
       case BINARY32 -> Float.parseFloat(decimal);
       case BINARY64 -> Double.parseDouble(decimal);
     };
@@ -68,7 +77,7 @@ public enum FloatFormat {
 
   double fma(double a, double b, double c) {
     return switch (this) {
-      case BINARY32 -> Math.fma((float) a, (float) b, (float) c);
+      case BINARY16, BFLOAT16, BINARY32 -> Math.fma((float) a, (float) b, (float) c);
       case BINARY64 -> Math.fma(a, b, c);
     };
   }
@@ -76,6 +85,7 @@ public enum FloatFormat {
   /** The fewest digits that identify the value in this format, but two at least. */
   public String digits(double value) {
     return switch (this) {
+      case BINARY16, BFLOAT16 -> Halves.digits(this, value);
       case BINARY32 -> Float.toString((float) value);
       case BINARY64 -> Double.toString(value);
     };

@@ -36,6 +36,26 @@ public record Operation(
     return index == 0 ? first : index == 1 ? second : third;
   }
 
+  /** Whether it is computed as {@link #widened}, and the result rounded. */
+  public boolean isOnHalves() {
+    return first.isHalf() && op != Op.CONVERT && op != Op.BITCAST;
+  }
+
+  public Operation widened() {
+    return new Operation(
+        op, first.computedIn(), second.computedIn(), third.computedIn(), result.computedIn());
+  }
+
+  /** An operand for {@link #widened}. */
+  public long widen(int index, long bits) {
+    return Conversions.convert(operand(index), operand(index).computedIn(), bits);
+  }
+
+  /** The result, from that of {@link #widened}. */
+  public long narrow(long bits) {
+    return Conversions.convert(result.computedIn(), result, bits);
+  }
+
   /** Whether some value of the second operand is an error. */
   public boolean canFail() {
     return op == Op.POWER
@@ -60,7 +80,10 @@ public record Operation(
       case CONVERT -> Conversions.convert(first, result, a);
       case BITCAST -> result.wrap(a);
       case WHERE -> a != 0 ? b : c;
-      default -> first.isFloat() ? FloatOps.apply(this, a, b, c) : IntegerOps.apply(this, a, b, c);
+      default ->
+          isOnHalves()
+              ? narrow(FloatOps.apply(widened(), widen(0, a), widen(1, b), widen(2, c)))
+              : first.isFloat() ? FloatOps.apply(this, a, b, c) : IntegerOps.apply(this, a, b, c);
     };
   }
 }

@@ -20,7 +20,9 @@ public enum ScalarType implements OperandType {
   U32(4, Family.UNSIGNED),
   U64(8, Family.UNSIGNED),
   F32(4, FloatFormat.BINARY32),
-  F64(8, FloatFormat.BINARY64);
+  F64(8, FloatFormat.BINARY64),
+  F16(2, FloatFormat.BINARY16),
+  BF16(2, FloatFormat.BFLOAT16);
 
   private enum Family {
     BOOLEAN,
@@ -67,7 +69,8 @@ public enum ScalarType implements OperandType {
       case BOOL -> "`true` or `false`. `bool(x)` is `x != 0`.";
       case I8, I16, I32, I64, U8, U16, U32, U64 ->
           "An integer from " + min() + " to " + Long.toUnsignedString(max()) + ".";
-      case F32, F64 -> "An IEEE 754 float of " + bits() + " bits.";
+      case F16, F32, F64 -> "An IEEE 754 float of " + bits() + " bits.";
+      case BF16 -> "The upper 16 bits of an `f32`: its range, with 8 bits of precision.";
     };
   }
 
@@ -82,6 +85,16 @@ public enum ScalarType implements OperandType {
   @Override
   public boolean isFloat() {
     return family == Family.FLOAT;
+  }
+
+  /** Whether it is a float of 16 bits. */
+  public boolean isHalf() {
+    return isFloat() && bytes == 2;
+  }
+
+  /** The type in which its operations and sums are computed, before they are rounded to it. */
+  public ScalarType computedIn() {
+    return isHalf() ? F32 : this;
   }
 
   public boolean isSigned() {

@@ -138,7 +138,7 @@ final class SignatureParser {
       }
     }
     throw HeddleError.syntax(name.span(), "`" + name.name() + "` is not a scalar type")
-        .withHint("the types are bool, i8 to i64, u8 to u64, f32 and f64")
+        .withHint("the types are bool, i8 to i64, u8 to u64, f16, bf16, f32 and f64")
         .withHint(ForeignSpellings.ofName(name.name()));
   }
 

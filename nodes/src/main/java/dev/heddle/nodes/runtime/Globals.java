@@ -32,7 +32,8 @@ public final class Globals {
   }
 
   public boolean defines(String name) {
-    return cells.get(name) instanceof Global global && global.isDefined();
+    Global global = cells.get(name);
+    return global != null && global.isDefined();
   }
 
   public List<Global> defined() {

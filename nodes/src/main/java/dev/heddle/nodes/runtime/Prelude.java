@@ -31,7 +31,7 @@ public final class Prelude {
 
   /** Null unless the operation is a math function. */
   public @Nullable TieredMath tiered(Operation operation) {
-    return operation.op().isMathFunction() ? new TieredMath(this, operation) : null;
+    return operation.op().isMathFunction() ? new TieredMath(this, operation.widened()) : null;
   }
 
   void addWork(long work) {
@@ -58,7 +58,7 @@ public final class Prelude {
         };
     String suffix =
         switch (operation.first().format()) {
-          case BINARY32 -> "_f32";
+          case BINARY16, BFLOAT16, BINARY32 -> "_f32";
           case BINARY64 -> "_f64";
         };
     return function(file, operation.op().spelling() + suffix);
@@ -85,7 +85,7 @@ public final class Prelude {
   public static long evaluate(
       Operation operation, @Nullable TieredMath math, long a, long b, long c) {
     if (math != null) {
-      return math.apply(a, b);
+      return operation.narrow(math.apply(operation.widen(0, a), operation.widen(1, b)));
     }
     if (operation.fails(b)) {
       CompilerDirectives.transferToInterpreter();

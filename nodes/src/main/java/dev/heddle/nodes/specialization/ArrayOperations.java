@@ -15,6 +15,7 @@ import dev.heddle.language.scalar.OperandType;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
+import dev.heddle.nodes.library.array.Products;
 import dev.heddle.nodes.specialization.PartialValue.ArrayLike;
 import dev.heddle.nodes.specialization.PartialValue.Lazy;
 import dev.heddle.nodes.specialization.PartialValue.View;
@@ -108,6 +109,13 @@ class ArrayOperations {
         source.shape(),
         position -> ir.apply(operation, source.element().apply(position)),
         source.sources());
+  }
+
+  /** An operand of a product whose result has this type. */
+  ArrayLike factor(ArrayLike array, ScalarType result) {
+    return Products.roundsFirst(array.type(), result)
+        ? map(array, Operation.convert(array.type(), result))
+        : array;
   }
 
   /** At least one operand is an array; the others are scalars or literals. */

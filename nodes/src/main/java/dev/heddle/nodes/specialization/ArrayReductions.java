@@ -114,15 +114,28 @@ final class ArrayReductions {
   }
 
   /** {@code dot} and {@code @}. */
-  PartialValue dot(String spelling, PartialValue left, PartialValue right) {
+  PartialValue dot(
+      String spelling, PartialValue left, PartialValue right, @Nullable ScalarType dtype) {
     if (!(left instanceof ArrayLike first && right instanceof ArrayLike second)) {
       throw Typing.misfit(spelling, List.of(left.describe(), right.describe()));
     }
-    ScalarType type =
-        Products.type(spelling, first.type(), first.rank(), second.type(), second.rank());
+    ScalarType result =
+        Products.type(spelling, first.type(), first.rank(), second.type(), second.rank(), dtype);
+    pe.scalars().noteWidening(List.of(first.type(), second.type()), List.of(left, right));
+    PartialValue product =
+        product(
+            spelling,
+            result.computedIn(),
+            pe.arrays().factor(first, result),
+            pe.arrays().factor(second, result));
+    return result.isHalf() ? pe.arrays().named(pe.scalars().convert(product, result)) : product;
+  }
+
+  private PartialValue product(
+      String spelling, ScalarType type, ArrayLike first, ArrayLike second) {
     Lazy a = pe.arrays().lazy(first);
     Lazy b = pe.arrays().lazy(second);
-    pe.scalars().noteWidening(List.of(a.type(), b.type()), List.of(left, right));
+
     pe.messages()
         .checkShapes(
             ir.apply(Op.EQ, a.shape().getLast(), b.shape().getFirst()),

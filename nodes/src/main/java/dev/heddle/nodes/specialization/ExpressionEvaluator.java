@@ -118,7 +118,7 @@ class ExpressionEvaluator {
                               "@",
                               both,
                               new ArrayReductions(pe, ir)
-                                  .dot("@", both.getFirst(), both.getLast())));
+                                  .dot("@", both.getFirst(), both.getLast(), null)));
       case MemberNode node ->
           pe.flow().dispatch(named(node.getTarget()), target -> member(target, node.name()));
       case IndexNode node -> pe.views().read(node, named(node.target()));

@@ -126,12 +126,24 @@ final class FusedReductions {
   }
 
   /** {@code dot} and {@code @}. */
-  PartialValue dot(String spelling, PartialValue left, PartialValue right) {
+  PartialValue dot(
+      String spelling, PartialValue left, PartialValue right, @Nullable ScalarType dtype) {
     if (!(left instanceof ArrayLike first && right instanceof ArrayLike second)) {
       throw Typing.misfit(spelling, List.of(left.describe(), right.describe()));
     }
-    ScalarType type =
-        Products.type(spelling, first.type(), first.rank(), second.type(), second.rank());
+    ScalarType result =
+        Products.type(spelling, first.type(), first.rank(), second.type(), second.rank(), dtype);
+    PartialValue product =
+        product(
+            spelling,
+            result.computedIn(),
+            pe.arrays().factor(first, result),
+            pe.arrays().factor(second, result));
+    return result.isHalf() ? pe.arrays().named(pe.scalars().convert(product, result)) : product;
+  }
+
+  private PartialValue product(
+      String spelling, ScalarType type, ArrayLike first, ArrayLike second) {
     pe.messages()
         .checkShapes(
             ir.apply(Op.EQ, first.shape().getLast(), second.shape().getFirst()),
@@ -149,8 +161,9 @@ final class FusedReductions {
       return new PartialValue.Dynamic(
           line(Reduction.SUM, type, shape, inner, k -> ir.apply(Op.MUL, x.apply(k), y.apply(k))));
     }
-    View a = inMemory(first, type);
-    View b = inMemory(second, type);
+    // Beside a vector, each element of a matrix is read once, and so is converted only then.
+    View a = inMemory(first, second.rank() == 1 && first instanceof View ? first.type() : type);
+    View b = inMemory(second, first.rank() == 1 && second instanceof View ? second.type() : type);
     int rows = a.rank() - 1;
     List<Operand> shape =
         Stream.concat(a.shape().stream().limit(rows), b.shape().stream().skip(1)).toList();
@@ -170,15 +183,20 @@ final class FusedReductions {
                 k ->
                     ir.apply(
                         Op.MUL,
-                        pe.memory()
-                            .load(
-                                a,
-                                Stream.concat(position.stream().limit(rows), k.stream()).toList()),
-                        pe.memory()
-                            .load(
-                                b,
-                                Stream.concat(k.stream(), position.stream().skip(rows))
-                                    .toList()))));
+                        ir.convert(
+                            pe.memory()
+                                .load(
+                                    a,
+                                    Stream.concat(position.stream().limit(rows), k.stream())
+                                        .toList()),
+                            type),
+                        ir.convert(
+                            pe.memory()
+                                .load(
+                                    b,
+                                    Stream.concat(k.stream(), position.stream().skip(rows))
+                                        .toList()),
+                            type))));
   }
 
   /** Each element is read for many others, so it is computed once. */

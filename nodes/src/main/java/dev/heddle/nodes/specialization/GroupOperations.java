@@ -144,9 +144,13 @@ final class GroupOperations {
     if (value == null || value.type() == ScalarType.BOOL) {
       throw arguments.misfit(0, "a number", arguments.get(0).describe());
     }
-    return new PartialValue.Dynamic(
+    Operand combined =
         ir.temporary(
-            new Expression.Collective(which.combiner(), which == Builtin.GROUP_SCAN, value)));
+            new Expression.Collective(
+                which.combiner(),
+                which == Builtin.GROUP_SCAN,
+                ir.convert(value, value.type().computedIn())));
+    return new PartialValue.Dynamic(ir.convert(combined, value.type()));
   }
 
   private void synchronize(Builtin builtin) {

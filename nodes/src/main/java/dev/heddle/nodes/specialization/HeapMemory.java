@@ -127,6 +127,7 @@ final class HeapMemory extends MemoryOperations {
    * Whether two arrays are sure to be in different blocks, since one was made while the other was
    * in use.
    */
+  @Override
   boolean areApart(View a, View b) {
     return a.which() instanceof Variable x
         && b.which() instanceof Variable y

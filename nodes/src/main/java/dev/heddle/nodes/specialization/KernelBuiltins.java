@@ -1,5 +1,6 @@
 package dev.heddle.nodes.specialization;
 
+import dev.heddle.language.array.Reduction;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
@@ -29,7 +30,9 @@ import dev.heddle.nodes.value.TypeValue;
 import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Calls of builtins in kernel code. Only primitives have a definition of their own here. */
 final class KernelBuiltins {
@@ -86,11 +89,12 @@ final class KernelBuiltins {
               PartialValue result =
                   switch (callee) {
                     case ReductionFunction function ->
-                        new ArrayReductions(pe, ir)
-                            .reduce(
-                                function.reduction(),
-                                array(arguments, 0),
-                                arguments.values().get(1));
+                        reduce(
+                            function.reduction(),
+                            arguments,
+                            (array, axis) ->
+                                new ArrayReductions(pe, ir)
+                                    .reduce(function.reduction(), array, axis));
                     case AtomicFunction function ->
                         pe.kernel().groups().atomic(function.op(), arguments);
                     default -> call((Builtin) callee, arguments);
@@ -151,7 +155,9 @@ final class KernelBuiltins {
               array(arguments, 0),
               array(arguments, 1),
               pe.scalars().staticInteger(arguments.get(2, new Static(0L)), "an axis"));
-      case DOT -> new ArrayReductions(pe, ir).dot("dot", arguments.get(0), arguments.get(1));
+      case DOT ->
+          new ArrayReductions(pe, ir)
+              .dot("dot", arguments.get(0), arguments.get(1), accumulator(arguments, 2));
       case LOCAL_ID, GROUP_ID, GROUP_SIZE, NUM_GROUPS, RANGE_SIZE ->
           pe.kernel()
               .groups()
@@ -165,6 +171,28 @@ final class KernelBuiltins {
           pe.kernel().groups().collective(builtin, arguments);
       default -> throw new IllegalArgumentException(builtin + " is no primitive");
     };
+  }
+
+  /** Has {@code reducer} reduce the array along the axis, in the {@code dtype} if there is one. */
+  PartialValue reduce(
+      Reduction reduction,
+      Arguments<PartialValue> arguments,
+      BiFunction<ArrayLike, @Nullable PartialValue, PartialValue> reducer) {
+    ArrayLike array = array(arguments, 0);
+    ScalarType type = reduction == Reduction.SUM ? accumulator(arguments, 2) : null;
+    return type == null
+        ? reducer.apply(array, arguments.values().get(1))
+        : pe.scalars()
+            .convert(
+                reducer.apply(
+                    (ArrayLike) pe.scalars().convert(array, type), arguments.values().get(1)),
+                type);
+  }
+
+  static @Nullable ScalarType accumulator(Arguments<PartialValue> arguments, int index) {
+    return arguments.has(index)
+        ? ArrayArguments.accumulator(arguments, index, dtype(arguments, index))
+        : null;
   }
 
   private static PartialValue type(PartialValue value) {

@@ -217,7 +217,7 @@ public final class LaunchValues {
     for (int i = 0; fits && i < record.values().length; i++) {
       Object value = record.values()[i];
       fits =
-          record.isTable() && value instanceof TupleValue
+          (record.isTable() && value instanceof TupleValue)
               ? form.parts().get(i).equals(TEXT_COLUMN)
               : fits(form.parts().get(i), value, isConst);
     }

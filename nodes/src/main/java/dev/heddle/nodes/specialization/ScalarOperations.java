@@ -85,9 +85,8 @@ class ScalarOperations {
                     && operands.stream()
                         .allMatch(other -> other instanceof ArrayLike || other.equals(choice))
                     && choice.cases().values().stream()
-                        .allMatch(each ->
-                            each.scalar() instanceof Operand scalar
-                                && adapting.contains(scalar.type()))
+                        .allMatch(
+                            each -> each.scalar() != null && adapting.contains(each.operandType()))
                 ? convert(choice, types.getFirst())
                 : operand)
         .toList();
@@ -177,6 +176,13 @@ class ScalarOperations {
 
   /** Emits an operation whose operands have its types. */
   Operand emit(Operation operation, List<Operand> operands) {
+    if (operation.isOnHalves()) {
+      return ir.convert(
+          emit(
+              operation.widened(),
+              operands.stream().map(each -> ir.convert(each, each.type().computedIn())).toList()),
+          operation.result());
+    }
     Op op = operation.op();
 
     if (op == Op.POWER && operands.getLast() instanceof Constant(ScalarType type, long exponent)) {

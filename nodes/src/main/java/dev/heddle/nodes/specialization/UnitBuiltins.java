@@ -130,8 +130,11 @@ final class UnitBuiltins {
       return arguments.get(0).isText() ? null : pe.scalars().convert(arguments.get(0), to);
     }
     if (function instanceof ReductionFunction(Reduction reduction)) {
-      return new FusedReductions(pe, ir)
-          .reduce(reduction, KernelBuiltins.array(arguments, 0), arguments.values().get(1));
+      return new KernelBuiltins(pe, ir)
+          .reduce(
+              reduction,
+              arguments,
+              (array, axis) -> new FusedReductions(pe, ir).reduce(reduction, array, axis));
     }
     Builtin builtin = (Builtin) function;
     UnitConstructors arrays = new UnitConstructors(pe, ir, fallback, operands);
@@ -157,8 +160,17 @@ final class UnitBuiltins {
               pe.scalars().staticInteger(arguments.get(2, new PartialValue.Static(0L)), "an axis"));
       case SORT -> sequences.sorted(view(arguments, 0));
       case ARGSORT -> sequences.places(view(arguments, 0));
-      case CUMSUM -> sequences.runningSums(view(arguments, 0), arguments.values().get(1));
-      case DOT -> new FusedReductions(pe, ir).dot("dot", arguments.get(0), arguments.get(1));
+      case CUMSUM ->
+          view(arguments, 0).type().isHalf()
+              ? null
+              : sequences.runningSums(view(arguments, 0), arguments.values().get(1));
+      case DOT ->
+          new FusedReductions(pe, ir)
+              .dot(
+                  "dot",
+                  arguments.get(0),
+                  arguments.get(1),
+                  KernelBuiltins.accumulator(arguments, 2));
       default -> null;
     };
   }

@@ -103,7 +103,8 @@ final class UnitExpressions extends ExpressionEvaluator {
               .operate(
                   values(node.parts()),
                   building("`@`", node),
-                  both -> new FusedReductions(pe, ir).dot("@", both.getFirst(), both.getLast()));
+                  both ->
+                      new FusedReductions(pe, ir).dot("@", both.getFirst(), both.getLast(), null));
       case MergeNode node ->
           pe.host().operate(values(node.parts()), building("`...`", node), RecordOperations::merge);
       case KernelNode _ -> throw new Refusal("it defines a kernel");

@@ -124,7 +124,10 @@ public enum Builtin implements HeddleValue {
       new BuiltinDefinition.InPrelude("functions.hed"),
       "a: array, axis?",
       "The running sums along an axis, or of the flattened array, in the type that `sum` has."),
-  DOT(Topic.ARRAYS, "a, b", "The product of vectors or matrices, as `a @ b`."),
+  DOT(
+      Topic.ARRAYS,
+      "a, b, dtype?",
+      "The product of vectors or matrices, as `a @ b`. With `dtype`, the elements and the result have that type."),
   MAP(
       Topic.ARRAYS,
       new BuiltinDefinition.InPrelude("functions.hed"),

@@ -27,7 +27,9 @@ public final class Scalars {
     } else if (value instanceof Boolean) {
       return ScalarType.BOOL;
     }
-    return value instanceof OtherInteger other ? other.type() : null;
+    return value instanceof OtherInteger other
+        ? other.type()
+        : value instanceof HalfFloat half ? half.type() : null;
   }
 
   /** Null for anything but a scalar or a literal. */
@@ -43,6 +45,7 @@ public final class Scalars {
       case F32 -> value instanceof Float;
       case I32 -> value instanceof Integer;
       case BOOL -> value instanceof Boolean;
+      case F16, BF16 -> value instanceof HalfFloat half && half.type() == type;
       case I8, I16, U8, U16, U32, U64 ->
           value instanceof OtherInteger other && other.type() == type;
     };
@@ -55,6 +58,7 @@ public final class Scalars {
       case F32 -> ScalarType.encodeFloat((Float) value);
       case I32 -> (Integer) value;
       case BOOL -> (Boolean) value ? 1 : 0;
+      case F16, BF16 -> ((HalfFloat) value).bits();
       case I8, I16, U8, U16, U32, U64 -> ((OtherInteger) value).bits();
     };
   }
@@ -66,6 +70,7 @@ public final class Scalars {
       case F32 -> Float.valueOf(Float.intBitsToFloat((int) bits));
       case I32 -> Integer.valueOf((int) bits);
       case BOOL -> Boolean.valueOf(bits != 0);
+      case F16, BF16 -> new HalfFloat(type, bits);
       case I8, I16, U8, U16, U32, U64 -> new OtherInteger(type, bits);
     };
   }

@@ -56,12 +56,13 @@ public final class ValueKinds {
 
   public static HeddleError notInteger(String what, String found) {
     return expected(what, "an integer", found)
-        .withHint(found.matches("f32|f64") ? "divide with `//`, or convert with `i64(...)`" : null);
+        .withHint(
+            found.matches("b?f[0-9]+") ? "divide with `//`, or convert with `i64(...)`" : null);
   }
 
   public static HeddleError notCondition(String found) {
     return expected("a condition", "bool", found)
-        .withHint(found.matches("[iuf][0-9]+") ? "compare it, as in `x != 0`" : null);
+        .withHint(found.matches("(i|u|b?f)[0-9]+") ? "compare it, as in `x != 0`" : null);
   }
 
   /** For instance "a string cannot be called". */

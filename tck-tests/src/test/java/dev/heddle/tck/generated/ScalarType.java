@@ -15,7 +15,9 @@ public enum ScalarType {
   U32(32),
   U64(64),
   F32(32),
-  F64(64);
+  F64(64),
+  F16(16),
+  BF16(16);
 
   public static final List<ScalarType> ALL = List.of(values());
   public static final List<ScalarType> NUMBERS = ALL.stream().filter(type -> type != BOOL).toList();
@@ -29,7 +31,7 @@ public enum ScalarType {
   }
 
   public boolean isFloat() {
-    return this == F32 || this == F64;
+    return this == F32 || this == F64 || this == F16 || this == BF16;
   }
 
   public boolean isInteger() {
@@ -46,6 +48,9 @@ public enum ScalarType {
   public boolean promotesTo(ScalarType other, ScalarType result) {
     if (isFloat() != other.isFloat()) {
       return result == (isFloat() ? this : other);
+    }
+    if (isFloat() && this != other && width == other.width) {
+      return result == F32;
     }
     if (isSigned() == other.isSigned()) {
       return result == (width >= other.width ? this : other);
@@ -91,9 +96,11 @@ public enum ScalarType {
               "-9223372036854775808.0",
               "18446744073709551616.0");
       default ->
-          this == F32
-              ? dice.pick("1e-45", "-1e-40", "1.1754944e-38", "3.4028234e38", "-3.4028234e38")
-              : dice.pick("5e-324", "-1e-310", "1e-40", "1.7976931348623157e308", "-1e300");
+          this == F16
+              ? dice.pick("6e-8", "-3e-6", "6.104e-5", "65504.0", "-65519.0")
+              : this != F64
+                  ? dice.pick("1e-45", "-1e-40", "1.1754944e-38", "3.4028234e38", "-3.4028234e38")
+                  : dice.pick("5e-324", "-1e-310", "1e-40", "1.7976931348623157e308", "-1e300");
     };
   }
 

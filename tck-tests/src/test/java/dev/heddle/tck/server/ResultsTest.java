@@ -12,6 +12,8 @@ import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
+import java.nio.ShortBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -60,6 +62,10 @@ class ResultsTest {
     void scale(float factor, float[] x);
   }
 
+  interface Mover {
+    List<Point> moved(List<Point> points);
+  }
+
   interface Twice {
     float[] twice(float[] x);
   }
@@ -74,6 +80,29 @@ class ResultsTest {
 
   private Value eval(String code) {
     return context.eval("heddle", code);
+  }
+
+  @Test
+  void tablesComeFromRecordsAndGoBackAsThem() {
+    List<Point> points = List.of(new Point(0.5, 2, "a"), new Point(-1, 3, "b"));
+    eval("fn moved(points) { t = table(points); t.x += t.y; return t[::-1] }");
+    List<Point> expected = List.of(new Point(2, 3, "b"), new Point(2.5, 2, "a"));
+    assertEquals(expected, Heddle.bind(Mover.class, context).moved(points));
+    assertArrayEquals(
+        expected.toArray(),
+        eval("moved").execute((Object) points.toArray(Point[]::new)).as(Point[].class));
+    assertArrayEquals(new double[] {1, 2.5}, eval("list(1, 2.5)").as(double[].class));
+  }
+
+  @Test
+  void shortsAreViewedAsHalves() {
+    short[] halves = {Float.floatToFloat16(1.5f), Float.floatToFloat16(-2)};
+    Value doubled = eval("fn twice(s) { h = asarray(s, f16); h *= 2; return h }").execute(halves);
+    assertEquals(3, Float.float16ToFloat(halves[0]));
+    assertArrayEquals(new float[] {3, -4}, doubled.as(float[].class));
+    assertEquals(-4, doubled.getArrayElement(1).asFloat());
+    assertEquals(halves[1], eval("f16([-4])").as(ShortBuffer.class).get(0));
+    assertEquals("", err.toString(StandardCharsets.UTF_8));
   }
 
   @Test

@@ -202,7 +202,8 @@ public final class JavaResults {
     } else if (element != null
         && (element.isFloat()
             ? element != array.type()
-            : !array.type().isInteger() || array.type().bytes() != element.bytes())) {
+            : !(array.type().isInteger() || array.type().isHalf())
+                || array.type().bytes() != element.bytes())) {
       throw misfit(
           describe(array),
           type,

@@ -256,6 +256,7 @@ final class MathBytecode {
       return TypeKind.LONG;
     }
     return switch (type.format()) {
+      case BINARY16, BFLOAT16 -> throw new IllegalArgumentException("halves are computed in f32");
       case BINARY32 -> TypeKind.FLOAT;
       case BINARY64 -> TypeKind.DOUBLE;
     };

@@ -55,4 +55,12 @@ public final class ArrayArguments {
         .misfit(index, "a type", found)
         .withHint(afterShape ? "a shape of several lengths is a tuple, as in `(2, 3)`" : null);
   }
+
+  /** Checks the type that a sum or a product is asked to have. */
+  public static ScalarType accumulator(Arguments<?> arguments, int index, ScalarType type) {
+    if (type == ScalarType.BOOL) {
+      throw arguments.misfit(index, "a type of numbers", "bool");
+    }
+    return type;
+  }
 }

@@ -43,9 +43,12 @@ public final class AsArray {
     return new ArrayValue(view);
   }
 
-  /** Whoever views bytes as numbers, or numbers as bytes, means it. */
+  /** Whoever views bytes as numbers, numbers as bytes, or 16-bit integers as halves, means it. */
   public static boolean looksLikeConversion(ScalarType from, ScalarType to) {
-    return from != to && from.bytes() > 1 && to.bytes() > 1;
+    return from != to
+        && from.bytes() > 1
+        && to.bytes() > 1
+        && !(to.isHalf() && from.isInteger() && from.bytes() == 2);
   }
 
   private static NdArray retyped(NdArray array, @Nullable ScalarType type) {

@@ -77,10 +77,8 @@ public final class NanCheck {
   }
 
   private static boolean isFloat(Object value) {
-    OperandType type =
-        DeferredArray.from(value) instanceof DeferredArray array
-            ? array.type()
-            : Scalars.operandType(value);
+    DeferredArray array = DeferredArray.from(value);
+    OperandType type = array != null ? array.type() : Scalars.operandType(value);
     return type != null && type.isFloat();
   }
 

@@ -42,25 +42,43 @@ public final class Products {
   private Products() {}
 
   @TruffleBoundary
-  public static Object dot(Fusion fusion, String spelling, Object left, Object right) {
+  public static Object dot(
+      Fusion fusion, String spelling, Object left, Object right, @Nullable ScalarType dtype) {
     DeferredArray a = DeferredArray.from(left);
     DeferredArray b = DeferredArray.from(right);
     if (a == null || b == null) {
       throw Typing.misfit(
           spelling, List.of(ValueKinds.of(fusion.force(left)), ValueKinds.of(fusion.force(right))));
     }
-    ScalarType type = type(spelling, a.type(), a.rank(), b.type(), b.rank());
+    ScalarType result = type(spelling, a.type(), a.rank(), b.type(), b.rank(), dtype);
     if (a.shape()[a.rank() - 1] != b.shape()[0]) {
       throw misaligned(spelling, a.shape(), b.shape());
     }
+    Object product =
+        product(
+            fusion,
+            result.computedIn(),
+            roundsFirst(a.type(), result) ? a.as(result) : left,
+            roundsFirst(b.type(), result) ? b.as(result) : right);
+    return result.isHalf() ? fusion.force(Operators.convert(product, result)) : product;
+  }
+
+  /** Whether an operand is rounded to the result's type before it takes that of the sums. */
+  public static boolean roundsFirst(ScalarType operand, ScalarType result) {
+    return result.isHalf() && operand != result;
+  }
+
+  private static Object product(Fusion fusion, ScalarType type, Object left, Object right) {
+    DeferredArray a = Objects.requireNonNull(DeferredArray.from(left));
+    DeferredArray b = Objects.requireNonNull(DeferredArray.from(right));
     if (a.rank() == 2 && b.rank() == 2) {
       return new ArrayValue(
-          ofMatrices(fusion, type, computed(fusion, left), computed(fusion, right)));
+          ofMatrices(fusion, type, computed(fusion, left, type), computed(fusion, right, type)));
     }
     NdArray direct =
         a.rank() == 2
-            ? withVector(fusion, left, right, false)
-            : b.rank() == 2 ? withVector(fusion, right, left, true) : null;
+            ? withVector(fusion, type, left, right, false)
+            : b.rank() == 2 ? withVector(fusion, type, right, left, true) : null;
     if (direct != null) {
       return new ArrayValue(direct);
     }
@@ -80,22 +98,29 @@ public final class Products {
 
   /** Null if the product is left to a reduction, as it is when it can be fused with its matrix. */
   private static @Nullable NdArray withVector(
-      Fusion fusion, Object matrix, Object vector, boolean isTransposed) {
-    if (!(matrix instanceof ArrayValue given) || !given.data().type().isFloat()) {
+      Fusion fusion, ScalarType type, Object matrix, Object vector, boolean isTransposed) {
+    if (!(matrix instanceof ArrayValue given)
+        || !type.isFloat()
+        || given.data().type().computedIn() != type) {
       return null;
     }
     NdArray a = isTransposed ? given.data().transposed() : given.data();
-    NdArray b = computed(fusion, vector);
+    NdArray b = computed(fusion, vector, type);
     PreludeKernels library = fusion.kernels();
     if (library.prefersGpu(List.of(a, b)) || !library.compiles(a.size(), 1, List.of(a, b))) {
       return null;
     }
-    NdArray result = NdArray.unfilled(a.type(), a.length(0));
+    NdArray result = NdArray.unfilled(type, a.length(0));
     return library.launches().multiply(result, a, b, true) == Launches.Product.DONE ? result : null;
   }
 
   private static NdArray computed(Fusion fusion, Object array) {
     return ((ArrayValue) fusion.force(array)).data();
+  }
+
+  private static NdArray computed(Fusion fusion, Object array, ScalarType type) {
+    DeferredArray elements = Objects.requireNonNull(DeferredArray.from(array));
+    return computed(fusion, elements.type() == type ? array : elements.as(type));
   }
 
   private static NdArray ofMatrices(Fusion fusion, ScalarType type, NdArray a, NdArray b) {
@@ -186,7 +211,13 @@ public final class Products {
     return total;
   }
 
-  public static ScalarType type(String spelling, ScalarType a, int rankA, ScalarType b, int rankB) {
+  public static ScalarType type(
+      String spelling,
+      ScalarType a,
+      int rankA,
+      ScalarType b,
+      int rankB,
+      @Nullable ScalarType dtype) {
     if (rankA > 2 || rankB > 2) {
       throw HeddleError.type(
           "`"
@@ -197,7 +228,7 @@ public final class Products {
     if (a == ScalarType.BOOL || b == ScalarType.BOOL) {
       throw Typing.misfit(spelling, List.of(ValueKinds.array(a), ValueKinds.array(b)));
     }
-    return Typing.common(List.of(a, b));
+    return dtype != null ? dtype : Typing.common(List.of(a, b));
   }
 
   public static HeddleError misaligned(String spelling, long[] a, long[] b) {

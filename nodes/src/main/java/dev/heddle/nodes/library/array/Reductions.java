@@ -20,8 +20,18 @@ public final class Reductions {
 
   public static Object reduce(Fusion fusion, Reduction reduction, Arguments<Object> arguments) {
     DeferredArray source = ArrayArguments.deferred(arguments, 0);
+    if (reduction == Reduction.SUM && arguments.has(2)) {
+      ScalarType type =
+          ArrayArguments.accumulator(arguments, 2, ArrayArguments.dtype(arguments, 2));
+      return Operators.convert(reduce(fusion, reduction, source.as(type), arguments), type);
+    }
+    return reduce(fusion, reduction, source, arguments);
+  }
+
+  private static Object reduce(
+      Fusion fusion, Reduction reduction, DeferredArray source, Arguments<Object> arguments) {
     if (!arguments.has(1)) {
-      return whole(fusion, reduction, arguments.get(0));
+      return whole(fusion, reduction, source);
     }
     int axis =
         Shapes.axis(Scalars.integer(fusion.force(arguments.get(1)), "an axis"), source.rank());

@@ -38,13 +38,15 @@ public final class Scans {
 
   public static Object cumsum(Fusion fusion, Arguments<Object> arguments) {
     NdArray source = ArrayArguments.array(arguments, 0);
-    return new ArrayValue(
-        arguments.has(1)
-            ? cumsum(
-                fusion,
-                source,
-                Shapes.axis(Scalars.integer(arguments.get(1), "an axis"), source.rank()))
-            : cumsum(fusion, source));
+    ArrayValue sums =
+        new ArrayValue(
+            arguments.has(1)
+                ? cumsum(
+                    fusion,
+                    source,
+                    Shapes.axis(Scalars.integer(arguments.get(1), "an axis"), source.rank()))
+                : cumsum(fusion, source));
+    return source.type().isHalf() ? fusion.force(Operators.convert(sums, source.type())) : sums;
   }
 
   /** Of the flattened array. */

@@ -275,7 +275,15 @@ public final class Builtins {
       case SAVE -> files.save(arguments);
       case VIA -> ElementArguments.via(arguments);
       case WHOLE -> ElementArguments.whole(arguments);
-      case DOT -> Products.dot(fusion, "dot", arguments.get(0), arguments.get(1));
+      case DOT ->
+          Products.dot(
+              fusion,
+              "dot",
+              arguments.get(0),
+              arguments.get(1),
+              arguments.has(2)
+                  ? ArrayArguments.accumulator(arguments, 2, ArrayArguments.dtype(arguments, 2))
+                  : null);
       case LOCAL_ID,
           GROUP_ID,
           GROUP_SIZE,

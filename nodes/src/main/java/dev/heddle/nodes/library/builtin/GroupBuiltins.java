@@ -3,8 +3,10 @@ package dev.heddle.nodes.library.builtin;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.AtomicOp;
+import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.array.ArrayArguments;
 import dev.heddle.nodes.library.array.Elementwise;
+import dev.heddle.nodes.library.array.Operators;
 import dev.heddle.nodes.runtime.WorkItem;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.Builtin;
@@ -25,11 +27,19 @@ final class GroupBuiltins {
           item.shared(site, ArrayArguments.dtype(arguments, 1), ArrayArguments.shape(arguments, 0));
       case BARRIER -> item.barrier();
       case GROUP_SUM, GROUP_MIN, GROUP_MAX, GROUP_SCAN ->
-          item.collective(builtin, arguments.get(0));
+          collective(item, builtin, arguments.get(0));
       default ->
           Long.valueOf(
               item.geometry(builtin, Scalars.integer(arguments.get(0, 0L), "a dimension")));
     };
+  }
+
+  private static Object collective(WorkItem item, Builtin builtin, Object value) {
+    ScalarType type = Scalars.typeOf(value);
+    return type != null && type.isHalf()
+        ? Operators.convert(
+            item.collective(builtin, Operators.convert(value, type.computedIn())), type)
+        : item.collective(builtin, value);
   }
 
   static Object atomic(WorkItem item, AtomicOp op, Arguments<Object> arguments) {

@@ -58,7 +58,7 @@ public final class Signatures {
           new Declaration(Topic.TYPES, type.toString(), "x", type.doc());
       case ReductionFunction(Reduction reduction) ->
           new Declaration(
-              Topic.REDUCTIONS, reduction.toString(), Reduction.SIGNATURE, reduction.doc());
+              Topic.REDUCTIONS, reduction.toString(), reduction.signature(), reduction.doc());
       case AtomicFunction(AtomicOp op) ->
           new Declaration(Topic.ATOMICS, op.spelling(), op.signature(), op.doc());
       case ScalarFunction(Op op) ->

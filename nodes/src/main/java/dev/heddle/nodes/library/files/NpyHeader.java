@@ -86,7 +86,7 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
         switch (code.isEmpty() ? ' ' : code.charAt(0)) {
           case '[', 'V' -> "records";
           case 'c' -> "complex numbers";
-          case 'f' -> "floats of neither 32 nor 64 bits";
+          case 'f' -> "floats of more than 64 bits";
           case 'U', 'S' -> "strings";
           case 'O' -> "Python objects";
           case 'M', 'm' -> "dates or durations";
@@ -105,7 +105,9 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
       case BOOL -> "b1";
       case I8, I16, I32, I64 -> "i" + type.bytes();
       case U8, U16, U32, U64 -> "u" + type.bytes();
-      case F32, F64 -> "f" + type.bytes();
+      case F16, F32, F64 -> "f" + type.bytes();
+      // What NumPy writes for the bfloat16 of ml_dtypes, and so of JAX.
+      case BF16 -> "V2";
     };
   }
 

@@ -139,8 +139,12 @@ final class ExpressionBuilder {
   private ExpressionNode call(Expr.Call call) {
     ExpressionNode node;
     CallNode invoker;
-    if (call.callee() instanceof Expr.Member(Expr receiver, String name, var _)
-        && MethodCallNode.meaning(globals.builtin(name)) instanceof Object builtin) {
+    Object builtin =
+        call.callee() instanceof Expr.Member member
+            ? MethodCallNode.meaning(globals.builtin(member.name()))
+            : null;
+    if (builtin != null
+        && call.callee() instanceof Expr.Member(Expr receiver, String name, var _)) {
       MethodCallNode method =
           new MethodCallNode(
               call.span(),

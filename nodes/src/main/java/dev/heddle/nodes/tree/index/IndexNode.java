@@ -181,7 +181,7 @@ public final class IndexNode extends ExpressionNode {
 
     @Specialization(
         guards = {"subscripts.selectsElement(array.data().rank())", "array.data().type() == type"},
-        limit = "11")
+        limit = "13")
     static Object element(
         SubscriptsNode subscripts,
         ArrayValue array,

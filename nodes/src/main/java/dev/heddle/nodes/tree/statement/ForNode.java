@@ -186,7 +186,7 @@ public final class ForNode extends StatementNode {
       return true;
     }
 
-    @Specialization(guards = "array.data().type() == type", limit = "11")
+    @Specialization(guards = "array.data().type() == type", limit = "13")
     static boolean ofArray(
         VirtualFrame frame,
         TargetNode variable,
