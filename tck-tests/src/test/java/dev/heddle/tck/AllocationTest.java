@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.lang.management.ManagementFactory;
+import java.util.stream.LongStream;
 import jdk.jfr.FlightRecorder;
 import org.graalvm.polyglot.Value;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,8 +45,8 @@ class AllocationTest {
       // A loop over a tuple makes no numbers of its own.
       heddle.eval(KERNELS + "t = (" + "0, ".repeat(100) + ")");
       Value loop = heddle.eval("fn f() { for i in t { for j in t { " + launch + " } } }");
-      loop.execute();
-      long bytes = bytes(loop::execute);
+      // The least of several rounds leaves out what happens once, such as loading a class.
+      long bytes = LongStream.range(0, 5).map(_ -> bytes(loop::execute)).min().orElseThrow();
       assertTrue(bytes < 8 * 10_000, bytes + " bytes in 10,000 launches");
     }
   }

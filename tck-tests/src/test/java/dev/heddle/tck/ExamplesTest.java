@@ -150,6 +150,7 @@ class ExamplesTest {
         "docs/language.md",
         "docs/kernels.md",
         "docs/containers.md",
+        "docs/complex.md",
         "docs/elements.md",
         "docs/arrays.md",
         "docs/switching.md"

@@ -259,11 +259,23 @@ class GdbTest {
             "v = {_bf16 = 0.1}",
             "h = 0.1",
             "row = {x: 2.5, w: f16[2] = {1.0, 1.0}}",
-            "scaled = \"<computed where it is used>\"")
+            "scaled = <computed where it is used>")
         .prints("whatis t.x", "type = bf16[_]")
         .then("set var h = 3")
         .then("delete")
         .says("continue", "3.0")
         .run("types.hed");
+  }
+
+  @Test
+  void showsAndSetsComplexNumbers() throws Exception {
+    new GdbSession()
+        .then("break complex.hed:5 if i == 1")
+        .visits("run", 5)
+        .prints("info locals", "v = {_c64 = {real: 0.0, imag: 2.0}}", "w = {real: 6.0, imag: 8.0}")
+        .then("set var w.imag = 1")
+        .then("delete")
+        .says("continue", "6.0+3.0j")
+        .run("complex.hed");
   }
 }

@@ -24,6 +24,8 @@ class NanCheckTest {
           List.of("v = [inf, 1]; v *= x[1]", "*"),
           List.of("v = [inf, 1]; v[0] += big[1]", "+"),
           List.of("v = f16(x[1]) / 0", "/"),
+          List.of("v = complex(x[1], 0) / (x[1] * 1j)", "/"),
+          List.of("v = sum(exp(complex(x, big)))", "exp"),
           List.of("v = cumsum([big[0], big[1]])", "cumsum"));
 
   private static Run run(String backend, String statement, boolean inKernel) {
@@ -59,6 +61,9 @@ class NanCheckTest {
       assertEquals(
           new Run(0, "nan nan -inf\n", ""),
           run(backend, "print(sum(holes * 2), sqrt(nan), log(x[1]))", inKernel));
+      assertEquals(
+          new Run(0, "0.0+0.0j nan+0.0j\n", ""),
+          run(backend, "print(sqrt(x[1] * 1j), sum(holes + 0j))", inKernel));
     }
   }
 }

@@ -99,8 +99,8 @@ class NpyTest extends InFolder {
       quoteCharacter = '"',
       textBlock =
           """
-          '<c16'; (1,); complex numbers
-          '<f2'; (8,); neither 32 nor 64 bits
+          '<c32'; (1,); complex numbers
+          '<f16'; (1,); floats
           '<U4'; (1,); strings
           '|O'; (2,); Python objects
           '<M8[ns]'; (2,); dates

@@ -181,6 +181,9 @@ final class DwarfTypes {
     return switch (content) {
       case PlaceContent.Scalar(ScalarType type) -> type.toString();
       case PlaceContent.Text text -> text.kind();
+      case PlaceContent.Parts whole
+          when whole.kind() == PlaceContent.Parts.Kind.RECORD && !whole.name().isEmpty() ->
+          whole.name();
       case PlaceContent.Parts whole -> whole.kind().name().toLowerCase(Locale.ROOT);
       case PlaceContent.Array _, PlaceContent.Nothing _ -> "array";
     };

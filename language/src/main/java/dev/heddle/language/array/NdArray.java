@@ -1,6 +1,7 @@
 package dev.heddle.language.array;
 
 import dev.heddle.language.scalar.ScalarType;
+import java.math.BigInteger;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -315,12 +316,16 @@ public final class NdArray {
   }
 
   /**
-   * Whether the two share an element. Interleaved views, such as two columns, take a walk. Views of
+   * Whether the two share an element. Views whose strides cannot settle it take a walk. Views of
    * Java's memory through different buffers or widths count as sharing if their spans do.
    */
   public boolean overlaps(NdArray other) {
     if (storage != other.storage || type.bytes() != other.type.bytes() || !mayOverlap(other)) {
       return mayOverlap(other);
+    }
+    long period = other.commonStride(commonStride(0));
+    if (period > 1 && (offset() - other.offset()) % period != 0) {
+      return false;
     }
     NdArray smaller = size() <= other.size() ? this : other;
     ElementLocator larger = new ElementLocator(size() <= other.size() ? other : this);
@@ -331,5 +336,14 @@ public final class NdArray {
       }
     }
     return false;
+  }
+
+  /** The greatest common divisor of {@code start} and the strides that count. */
+  private long commonStride(long start) {
+    BigInteger divisor = BigInteger.valueOf(start);
+    for (int axis = 0; axis < rank(); axis++) {
+      divisor = length(axis) > 1 ? divisor.gcd(BigInteger.valueOf(stride(axis))) : divisor;
+    }
+    return divisor.longValue();
   }
 }

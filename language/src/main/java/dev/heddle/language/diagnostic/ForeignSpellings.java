@@ -43,6 +43,8 @@ public final class ForeignSpellings {
           new Row("float double float64", "`float`, `float64`", "`f64`"),
           new Row("float32", "`float32`", "`f32`"),
           new Row("float16 half bfloat16", "`float16`, `bfloat16`", "`f16` and `bf16`"),
+          new Row("complex64 complex128", "`complex64`, `complex128`", "`c64` and `c128`"),
+          new Row("conjugate", "`np.conjugate(z)`", "`conj(z)`"),
           new Row("astype", "`a.astype(np.int32)`", "`i32(a)`"),
           new Row("array", "`np.array([1, 2])`", "`[1, 2]`, or `asarray(x)` for a list or a tuple"),
           new Row("empty empty_like", "`np.empty(n)`", "`zeros(n)`, or `zeros_like(a)`"),

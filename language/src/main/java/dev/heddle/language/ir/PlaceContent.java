@@ -16,7 +16,7 @@ public sealed interface PlaceContent {
 
   /** A tuple, a record, a range or a function. Each part is given its content separately. */
   record Parts(Kind kind, String name, List<String> fields) implements PlaceContent {
-    /** Only a function has a name. */
+    /** Only a function has a name, and a complex number, which is a record with its type's. */
     public enum Kind {
       TUPLE,
       RECORD,

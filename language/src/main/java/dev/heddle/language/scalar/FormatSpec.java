@@ -93,6 +93,14 @@ public record FormatSpec(
         ">");
   }
 
+  /** Each part of a complex number has the digits, and the whole has the width. */
+  public String apply(ScalarType part, long real, long imag) {
+    String text =
+        new FormatSpec(" ", "", sign, false, 0, grouping, precision, kind).apply(part, real)
+            + new FormatSpec(" ", "", "+", false, 0, grouping, precision, kind).apply(part, imag);
+    return pad("", text + "j", ">");
+  }
+
   private String digits(ScalarType type, long bits) {
     int places = precision < 0 ? 6 : precision;
     return switch (kind) {

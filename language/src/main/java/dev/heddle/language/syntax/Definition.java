@@ -24,9 +24,15 @@ public record Definition(
       @Nullable Type annotation,
       @Nullable Expr defaultValue) {}
 
-  /** A scalar type, dimensions, both, or else the fields of a record or table. */
+  /**
+   * A scalar type, dimensions, both, or else the fields of a record or table. A complex type has
+   * the {@code element} of its parts.
+   */
   public record Type(
-      @Nullable ScalarType element, List<Dimension> dimensions, SequencedMap<String, Type> fields) {
+      @Nullable ScalarType element,
+      boolean isComplex,
+      List<Dimension> dimensions,
+      SequencedMap<String, Type> fields) {
     /** Its own, and those of its fields. */
     public List<Dimension> allDimensions() {
       return Stream.concat(

@@ -12,6 +12,9 @@ public sealed interface Expr {
   /** A written number, as a {@link Literal}, or a {@code Boolean} or a {@code String}. */
   record Constant(Object value, Span span) implements Expr {}
 
+  /** {@code 2j}. */
+  record Imaginary(double value, Span span) implements Expr {}
+
   record None(Span span) implements Expr {}
 
   record Name(String name, Span span) implements Expr {}

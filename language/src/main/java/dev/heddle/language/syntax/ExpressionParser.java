@@ -247,6 +247,8 @@ final class ExpressionParser {
     Span start = token.span();
     if (token.kind() == Kind.NAME) {
       return tokens.name("a name");
+    } else if (token.kind() == Kind.NUMBER && token.text().endsWith("j")) {
+      return new Expr.Imaginary(Double.parseDouble(tokens.take().text().replace("j", "")), start);
     } else if (token.kind() == Kind.NUMBER) {
       return new Expr.Constant(number(tokens.take()), start);
     } else if (token.kind() == Kind.STRING) {

@@ -51,7 +51,7 @@ final class Lexer {
   private static final Pattern NUMBER =
       Pattern.compile(
           "0[xX]\\p{XDigit}++(?:_\\p{XDigit}++)*+|"
-              + "(?:D(?:\\.(?:D)?)?|\\.D)(?:[eE][+-]?D)?".replace("D", DIGITS));
+              + "(?:D(?:\\.(?:D)?)?|\\.D)(?:[eE][+-]?D)?[jJ]?".replace("D", DIGITS));
   private static final Pattern CODE_POINT = Pattern.compile("\\{([0-9a-fA-F]{1,6})}");
   private static final Pattern HOLE_END = Pattern.compile("(?::([^{}\"\r\n]*))?}");
   private static final int MAX_FORMAT_NESTING = 16;

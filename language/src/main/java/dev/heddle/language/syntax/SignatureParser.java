@@ -110,18 +110,19 @@ final class SignatureParser {
             return field;
           });
       tokens.ascendTo(level);
-      return new Definition.Type(null, List.of(), fields);
+      return new Definition.Type(null, false, List.of(), fields);
     }
+    boolean isComplex = tokens.peek().text().matches("c64|c128");
     ScalarType element = tokens.peek().is("[") ? null : scalarType();
     if (!tokens.accept("[")) {
-      return new Definition.Type(element, List.of(), fields);
+      return new Definition.Type(element, isComplex, List.of(), fields);
     }
     List<Definition.Dimension> dimensions = tokens.listUntil("]", () -> dimension(ofKernel));
     if (dimensions.isEmpty() || dimensions.size() > Shapes.MAX_RANK) {
       throw HeddleError.syntax(
           tokens.since(start), "an array has 1 to " + Shapes.MAX_RANK + " dimensions");
     }
-    return new Definition.Type(element, dimensions, fields);
+    return new Definition.Type(element, isComplex, dimensions, fields);
   }
 
   private Expr.Name declare(String what) {
@@ -133,18 +134,23 @@ final class SignatureParser {
   private ScalarType scalarType() {
     Expr.Name name = tokens.name("a type");
     for (ScalarType type : ScalarType.values()) {
-      if (type.toString().equals(name.name())) {
+      if (type.toString().equals(name.name())
+          || (type == type.computedIn()
+              && type.isFloat()
+              && name.name().equals("c" + 2 * type.bits()))) {
         return type;
       }
     }
     throw HeddleError.syntax(name.span(), "`" + name.name() + "` is not a scalar type")
-        .withHint("the types are bool, i8 to i64, u8 to u64, f16, bf16, f32 and f64")
+        .withHint("the types are bool, i8 to i64, u8 to u64, f16, bf16, f32, f64, c64 and c128")
         .withHint(ForeignSpellings.ofName(name.name()));
   }
 
   private Definition.Dimension dimension(boolean ofKernel) {
     Token token = tokens.peek();
-    if (token.kind() == Kind.NUMBER && ExpressionParser.number(token).fits(ScalarType.I64)) {
+    if (token.kind() == Kind.NUMBER
+        && !token.text().endsWith("j")
+        && ExpressionParser.number(token).fits(ScalarType.I64)) {
       return new Definition.Dimension(
           new Expr.Constant(ExpressionParser.number(tokens.take()), token.span()), false);
     }

@@ -17,9 +17,10 @@ public interface Launches {
    * What partial evaluation has found.
    *
    * @param resultType what the user's function gives, unless that always fails
+   * @param isComplex whether that is the type of its result's parts
    * @param needsBackend whether it may run for any time, or gdb is to stop in it
    */
-  record Evaluation(@Nullable ScalarType resultType, boolean needsBackend) {}
+  record Evaluation(@Nullable ScalarType resultType, boolean isComplex, boolean needsBackend) {}
 
   /** If {@code interpreted}, no backend is asked. */
   void launch(

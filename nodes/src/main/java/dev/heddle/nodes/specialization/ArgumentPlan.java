@@ -2,10 +2,12 @@ package dev.heddle.nodes.specialization;
 
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.scalar.Conversions;
+import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.KernelCode;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.RecordValue;
@@ -90,6 +92,11 @@ public final class ArgumentPlan {
     if (value instanceof Closure function) {
       return kind.equals(function.code()) ? function.captured() : null;
     }
+    if (value instanceof ComplexValue complex) {
+      return kind instanceof PartialValue.Complex known && known.type() == complex.type()
+          ? complex.parts()
+          : null;
+    }
     if (value instanceof RecordValue record) {
       return kind instanceof PartialValue.Fields fields
               && fields.isTable() == record.isTable()
@@ -172,6 +179,12 @@ public final class ArgumentPlan {
     ScalarType from = Scalars.typeOf(given);
     if (slot instanceof Scalar scalar && !isLength && from != null) {
       return new Scalar(from, scalar.to, scalar.word);
+    }
+    // The binder has made a complex number of a real one, or typed a literal.
+    if (slot instanceof Parts parts
+        && (partsOf(given, parts.kind) == null
+            || (given instanceof ComplexValue complex && complex.real() instanceof Literal))) {
+      return new Same(given);
     }
     return slot instanceof Array || slot instanceof Parts ? slot : new Same(given);
   }

@@ -45,6 +45,9 @@ class ArrayOperations {
 
   /** Gives a lazy array memory of its own, and leaves any other value as it is. */
   PartialValue stored(PartialValue value) {
+    if (ComplexOperations.isComplexArray(value)) {
+      return ComplexOperations.map((PartialValue.Compound) value, this::stored);
+    }
     if (value instanceof Lazy array) {
       Lazy current = lazy(array);
       return pe.memory().create(current.type(), current.staticShape(), current.element());
@@ -54,6 +57,10 @@ class ArrayOperations {
 
   /** The same for a variable or a parameter, which may hold one that is too large for that. */
   PartialValue named(PartialValue value) {
+    if (value instanceof PartialValue.Compound(PartialValue.Complex _, List<PartialValue> parts)
+        && parts.getFirst() instanceof Lazy) {
+      return ComplexOperations.map((PartialValue.Compound) value, this::named);
+    }
     return value instanceof Lazy array && !MemoryOperations.fitsPrivate(array.staticShape())
         ? value
         : stored(value);

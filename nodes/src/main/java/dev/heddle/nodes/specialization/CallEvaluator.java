@@ -68,7 +68,7 @@ class CallEvaluator {
   }
 
   PartialValue method(MethodCallNode node, PartialValue receiver, List<PartialValue> arguments) {
-    return receiver instanceof PartialValue.ArrayLike
+    return receiver instanceof PartialValue.ArrayLike || ComplexOperations.isComplexArray(receiver)
         ? call(
             node.ofBuiltin(),
             new Static(node.builtin()),
@@ -223,6 +223,9 @@ class CallEvaluator {
     if (annotation.isRecord()) {
       return eachField(node, value, this::conformed);
     }
+    if (ComplexOperations.is(value) || (annotation.isComplex() && annotation.rank() == 0)) {
+      return new ComplexOperations(pe, ir).conform(annotation, value);
+    }
     ScalarType type = annotation.type();
     Operand scalar = value.scalar();
     if (annotation.rank() == 0 && type != null) {
@@ -245,6 +248,9 @@ class CallEvaluator {
     Annotation annotation = node.annotation();
     if (annotation.isRecord()) {
       return eachField(node, array, this::withLengths);
+    }
+    if (ComplexOperations.isComplexArray(array)) {
+      return ComplexOperations.map((Compound) array, part -> checkLengths(node, part));
     }
     // A unit also has cases that the value cannot have once it conforms.
     if (!(array instanceof View view && view.rank() == annotation.rank())) {

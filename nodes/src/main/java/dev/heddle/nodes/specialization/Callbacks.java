@@ -114,6 +114,9 @@ final class Callbacks {
   }
 
   static boolean hasUnknown(PartialValue value) {
+    if (value instanceof PartialValue.Compound(PartialValue.Complex _, List<PartialValue> parts)) {
+      return parts.stream().anyMatch(Callbacks::hasUnknown);
+    }
     return !(value instanceof PartialValue.Fused)
         && WordLayout.of(value)
             .has(each ->

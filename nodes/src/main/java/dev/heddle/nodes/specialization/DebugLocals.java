@@ -16,6 +16,8 @@ import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.specialization.PartialValue.Compound;
 import dev.heddle.nodes.specialization.PartialValue.Dynamic;
 import dev.heddle.nodes.specialization.PartialValue.Static;
+import dev.heddle.nodes.value.ComplexType;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.Display;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.None;
@@ -135,13 +137,18 @@ final class DebugLocals {
     return switch (value) {
       case String _ -> "string";
       case None _ -> "none";
-      case TypeValue _ -> "type";
+      case TypeValue _, ComplexType _ -> "type";
       default -> ValueKinds.isFunction(value) ? "builtin" : "object";
     };
   }
 
   private static PlaceContent.@Nullable Parts parts(PartialValue value) {
     return switch (value) {
+      case Compound(PartialValue.Complex kind, var _) ->
+          new PlaceContent.Parts(
+              PlaceContent.Parts.Kind.RECORD,
+              kind.rank() == 0 ? kind.type().toString() : "",
+              ComplexValue.MEMBERS);
       case Compound(PartialValue.Fields fields, var _) ->
           new PlaceContent.Parts(PlaceContent.Parts.Kind.RECORD, "", fields.names());
       case Compound(PartialValue.Plain kind, List<PartialValue> parts)

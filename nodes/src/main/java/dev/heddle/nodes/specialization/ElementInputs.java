@@ -51,8 +51,8 @@ final class ElementInputs {
         new ElementLoop(
             ir,
             signature.arguments.stream()
-                .anyMatch(
-                    form -> form instanceof ValueSignature.Element each && each.isSharedSum()));
+                .flatMap(ValueSignature::elements)
+                .anyMatch(ValueSignature.Element::isSharedSum));
     sums = new ElementSums(pe, ir, loop, signature);
     for (ValueSignature.Element map : signature.maps) {
       maps.add(entries(map));
@@ -76,10 +76,11 @@ final class ElementInputs {
     return new Entries(map.rank() == 2, slots, slot -> memory.load(held, List.of(slot)));
   }
 
-  View bind(ValueSignature.Element form, int position, String name, @Nullable Access access) {
+  /** {@code number} is that of its binding. */
+  View bind(ValueSignature.Element form, int number, String name, @Nullable Access access) {
     if (form.route() == Route.WHOLE) {
       if (form.isOrdered()) {
-        return sums.intoWhole(position, array(form, name, Access.READ), form.heldValues());
+        return sums.intoWhole(number, array(form, name, Access.READ), form.heldValues());
       }
       View whole = array(form, name, access == null ? Access.READ : access);
       if (access == null) {
@@ -95,7 +96,7 @@ final class ElementInputs {
     Entries map = maps.get(form.map());
     if (access != null && access.accumulates()) {
       View array = array(form, name, form.isOrdered() ? Access.RW : access);
-      return sums.throughMap(position, array, map, access, shape(array, map));
+      return sums.throughMap(number, array, map, access, shape(array, map));
     }
     if (!map.gathers()) {
       return row(array(form, name, access), map.row().apply(ZERO));

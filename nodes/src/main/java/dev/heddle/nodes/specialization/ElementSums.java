@@ -40,16 +40,17 @@ final class ElementSums {
     this.ir = ir;
     this.loop = loop;
     memory = pe.memory();
+    int number = 0;
     for (int position = 0; position < signature.arguments.size(); position++) {
-      if (signature.arguments.get(position) instanceof ValueSignature.Element form
-          && form.isSharedSum()) {
-        String name = pe.code().arguments().get(position).name();
+      String name = pe.code().arguments().get(position).name();
+      for (ValueSignature.Element form : signature.arguments.get(position).elements().toList()) {
         ScalarType type = form.array().type();
-        if (form.route() == ElementArgument.Route.VIA) {
-          stagings.put(position, staging(name, type));
-        } else {
-          partials.put(position, pe.inputs().table(name + ".partials", type, Access.RW));
+        if (form.isSharedSum() && form.route() == ElementArgument.Route.VIA) {
+          stagings.put(number, staging(name, type));
+        } else if (form.isSharedSum()) {
+          partials.put(number, pe.inputs().table(name + ".partials", type, Access.RW));
         }
+        number++;
       }
     }
   }
@@ -72,13 +73,12 @@ final class ElementSums {
   }
 
   /** The element collects its updates, and hands them on row by row when it ends. */
-  View throughMap(
-      int position, View array, ElementInputs.Entries map, Access access, long[] shape) {
+  View throughMap(int number, View array, ElementInputs.Entries map, Access access, long[] shape) {
     long size = Shapes.size(shape);
     Buffer updates = memory.allocate(array.type(), Buffer.Space.PRIVATE, size);
     Constant identity = new Constant(array.type(), access.identity(array.type()));
     repeat(Constant.i64(size), at -> ir.store(updates, at, identity));
-    Staging staging = stagings.get(position);
+    Staging staging = stagings.get(number);
     long width = size / Math.max(1, map.slots());
     Consumer<Operand> scatter =
         slot -> {
@@ -134,8 +134,8 @@ final class ElementSums {
    * A float sum in the run's own copy of an array. One of {@code held} values, if that is not 0,
    * stays in registers until the run ends.
    */
-  View intoWhole(int position, View array, int held) {
-    Buffer copies = Objects.requireNonNull(partials.get(position));
+  View intoWhole(int number, View array, int held) {
+    Buffer copies = Objects.requireNonNull(partials.get(number));
     Constant identity = new Constant(array.type(), Access.INC.identity(array.type()));
     List<Operand> strides = new ArrayList<>(List.of(Constant.i64(1)));
     for (int axis = array.rank() - 1; axis > 0; axis--) {

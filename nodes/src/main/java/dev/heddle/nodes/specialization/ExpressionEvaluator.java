@@ -32,6 +32,7 @@ import dev.heddle.nodes.tree.operator.ChainNode;
 import dev.heddle.nodes.tree.operator.OperatorNode;
 import dev.heddle.nodes.tree.variable.ReadGlobalNode;
 import dev.heddle.nodes.tree.variable.ReadLocalNode;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.TypeValue;
 import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
@@ -85,7 +86,10 @@ class ExpressionEvaluator {
 
   PartialValue evaluate(ExpressionNode wrapped) {
     return switch (HeddleNode.unwrap(wrapped)) {
-      case ConstantNode node -> new Static(node.value());
+      case ConstantNode node ->
+          node.value() instanceof ComplexValue number
+              ? ComplexOperations.constant(number)
+              : new Static(node.value());
       case DefaultTypeNode node -> evaluate(node.operand()).withDefaultType();
       case ReadLocalNode node -> local(node);
       case ReadGlobalNode node -> pe.kernel().inputs().global(node);
@@ -106,7 +110,10 @@ class ExpressionEvaluator {
       case MergeNode node -> pe.flow().dispatch(values(node.parts()), RecordOperations::merge);
       case MethodCallNode node -> pe.calls().evaluate(node);
       case ArrayLiteralNode node ->
-          new PrivateArrays(pe, ir).literal(node.shape(), values(node.parts()));
+          new ComplexOperations(pe, ir)
+              .literal(
+                  values(node.parts()),
+                  leaves -> new PrivateArrays(pe, ir).literal(node.shape(), leaves));
       case FormatNode node -> pe.messages().text(values(node.parts()), node.formats());
       case MatrixProductNode node ->
           pe.flow()
@@ -117,8 +124,11 @@ class ExpressionEvaluator {
                           .ofWhole(
                               "@",
                               both,
-                              new ArrayReductions(pe, ir)
-                                  .dot("@", both.getFirst(), both.getLast(), null)));
+                              new ComplexOperations(pe, ir)
+                                  .multiply(
+                                      both.getFirst(),
+                                      both.getLast(),
+                                      (a, b) -> new ArrayReductions(pe, ir).dot("@", a, b, null))));
       case MemberNode node ->
           pe.flow().dispatch(named(node.getTarget()), target -> member(target, node.name()));
       case IndexNode node -> pe.views().read(node, named(node.target()));
@@ -205,6 +215,9 @@ class ExpressionEvaluator {
   PartialValue member(PartialValue target, String name) {
     if (target instanceof Compound record && record.kind() instanceof PartialValue.Fields) {
       return RecordOperations.field(record, name);
+    }
+    if (ComplexOperations.is(target)) {
+      return new ComplexOperations(pe, ir).member((Compound) target, name);
     }
     if (!(target instanceof PartialValue.ArrayLike view)) {
       throw ValueKinds.noMember(target.describe(), name, List.of());

@@ -46,7 +46,24 @@ final class FusedArrays extends ArrayOperations {
 
   @Override
   PartialValue stored(PartialValue value) {
+    if (value instanceof PartialValue.Compound(PartialValue.Complex kind, List<PartialValue> parts)
+        && parts.stream().anyMatch(Fused.class::isInstance)) {
+      return new PartialValue.Compound(
+          kind,
+          interleaved(fused((ArrayLike) parts.getFirst()), fused((ArrayLike) parts.getLast())));
+    }
     return value instanceof Fused array ? computed(array) : value;
+  }
+
+  private List<PartialValue> interleaved(Fused real, Fused imag) {
+    Constant two = Constant.i64(2);
+    View block = pe.memory().allocate(real.type(), List.of(ir.size(real.shape()), two), false);
+    View first =
+        block.with(block.offset(), real.shape(), pe.memory().rowMajorStrides(real.shape(), two));
+    View second = first.with(ir.apply(Op.ADD, block.offset(), ONE), first.shape(), first.strides());
+    fill(first, real);
+    fill(second, imag);
+    return List.of(first, second);
   }
 
   View computed(ArrayLike array) {

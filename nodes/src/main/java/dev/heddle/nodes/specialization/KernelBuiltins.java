@@ -13,6 +13,7 @@ import dev.heddle.nodes.library.array.ArrayArguments;
 import dev.heddle.nodes.library.array.NanCheck;
 import dev.heddle.nodes.library.builtin.Builtins;
 import dev.heddle.nodes.library.builtin.Signatures;
+import dev.heddle.nodes.library.complex.ComplexBuiltins;
 import dev.heddle.nodes.library.fusion.Formula;
 import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.specialization.PartialValue.ArrayLike;
@@ -70,6 +71,14 @@ final class KernelBuiltins {
           PartialValue::isLiteral,
           operands -> pe.scalars().operate(op, operands));
     }
+    if (ComplexBuiltins.isOwn(callee)) {
+      return pe.flow()
+          .dispatch(
+              given,
+              typed ->
+                  new ComplexOperations(pe, ir)
+                      .call(callee, parameters.bind(typed, names), this::onReals));
+    }
     List<PartialValue> defaulted = pe.calls().withDefaultTypes(given);
     if (callee instanceof TypeValue to) {
       return pe.scalars().convert(parameters.bind(defaulted, names).get(0), to.type());
@@ -86,24 +95,29 @@ final class KernelBuiltins {
             defaulted,
             typed -> {
               Arguments<PartialValue> arguments = parameters.bind(typed, names);
+              ComplexOperations complex = new ComplexOperations(pe, ir);
               PartialValue result =
-                  switch (callee) {
-                    case ReductionFunction function ->
-                        reduce(
-                            function.reduction(),
-                            arguments,
-                            (array, axis) ->
-                                new ArrayReductions(pe, ir)
-                                    .reduce(function.reduction(), array, axis));
-                    case AtomicFunction function ->
-                        pe.kernel().groups().atomic(function.op(), arguments);
-                    default -> call((Builtin) callee, arguments);
-                  };
+                  ComplexBuiltins.take(complex, callee, typed)
+                      ? complex.call(callee, arguments, this::onReals)
+                      : onReals(callee, arguments);
               return NanCheck.combines(
                       callee, typed.stream().anyMatch(PartialValue.Compound.class::isInstance))
                   ? new NanChecks(pe, ir).ofWhole(parameters.function(), typed, result)
                   : result;
             });
+  }
+
+  private PartialValue onReals(Object callee, Arguments<PartialValue> arguments) {
+    return switch (callee) {
+      case ReductionFunction function ->
+          reduce(
+              function.reduction(),
+              arguments,
+              (array, axis) ->
+                  new ArrayReductions(pe, ir).reduce(function.reduction(), array, axis));
+      case AtomicFunction function -> pe.kernel().groups().atomic(function.op(), arguments);
+      default -> call((Builtin) callee, arguments);
+    };
   }
 
   private PartialValue call(Builtin builtin, Arguments<PartialValue> arguments) {

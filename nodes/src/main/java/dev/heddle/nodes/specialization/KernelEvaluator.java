@@ -49,6 +49,7 @@ final class KernelEvaluator extends PartialEvaluator {
   private @Nullable ElementLoop loop;
   private final Span definition;
   private @Nullable ScalarType resultType;
+  private boolean isResultComplex;
   private int lanes;
 
   @SuppressWarnings("NullAway") // The parts only keep `this` while they are constructed.
@@ -162,12 +163,13 @@ final class KernelEvaluator extends PartialEvaluator {
         functions(),
         inputs.assumptions(),
         accesses,
-        inputs.parameterBuffers(),
+        inputs.elementBuffers(),
         blockElement() != null,
         messages.table(),
         counters.used(),
         widening,
         resultType,
+        isResultComplex,
         groups.usesShared(),
         groups.hasBarriers());
   }
@@ -203,8 +205,9 @@ final class KernelEvaluator extends PartialEvaluator {
     lanes = count;
   }
 
-  void noteResult(ScalarType type) {
+  void noteResult(ScalarType type, boolean isComplex) {
     resultType = type;
+    isResultComplex = isComplex;
   }
 
   KernelCode code() {

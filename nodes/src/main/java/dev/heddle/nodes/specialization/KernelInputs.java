@@ -11,6 +11,7 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.tree.variable.ReadGlobalNode;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.KernelCode;
 import java.util.ArrayList;
@@ -37,12 +38,13 @@ final class KernelInputs {
   private final Set<Buffer> undeclared = new HashSet<>();
   private final Set<Buffer> globalArrays = new HashSet<>();
   private final Map<Buffer, String> commonArrays = new HashMap<>();
-  private final Map<Integer, Integer> parameterBuffers = new HashMap<>();
+  private final List<Integer> elementBuffers = new ArrayList<>();
   private final Set<Integer> arrayParameters = new HashSet<>();
   private final Map<Operand, Integer> wordOf = new HashMap<>();
   private final Map<Global, PartialValue> globals = new HashMap<>();
   private final Assumptions assumptions = new Assumptions(new LinkedHashMap<>(), new ArrayList<>());
   private int words;
+  private @Nullable ElementInputs elements;
 
   /**
    * Each launch looks at the globals again, so a version cannot go stale.
@@ -80,13 +82,12 @@ final class KernelInputs {
   /** {@code elements} is null unless it is an element kernel. */
   void bindKernel(
       KernelCode code, Signature signature, Activation frame, @Nullable ElementInputs elements) {
+    this.elements = elements;
     List<PartialValue> bound = new ArrayList<>();
     for (KernelCode.Argument argument : code.arguments()) {
       ValueSignature form = signature.arguments.get(bound.size());
-      if (elements != null && form instanceof ValueSignature.Element element) {
-
-        parameterBuffers.put(bound.size(), buffers.size());
-        bound.add(elements.bind(element, bound.size(), argument.name(), argument.access()));
+      if (form.elements().findAny().isPresent()) {
+        bound.add(bind(form, argument.name(), argument.access()));
       } else {
         bound.add(bindValue(code, form, argument.name(), argument.access()));
       }
@@ -101,7 +102,7 @@ final class KernelInputs {
     }
     for (int i = 0; i < bound.size(); i++) {
       PartialValue value = bound.get(i);
-      if (value instanceof PartialValue.View) {
+      if (value instanceof PartialValue.View || ComplexOperations.isComplexArray(value)) {
         arrayParameters.add(code.rank() + i);
       }
       frame.set(code.rank() + i, withNamedLengths(value, code.arguments().get(i), bound));
@@ -165,9 +166,9 @@ final class KernelInputs {
     return size;
   }
 
-  /** For each array parameter of an element kernel, by position, the id of its buffer. */
-  Map<Integer, Integer> parameterBuffers() {
-    return parameterBuffers;
+  /** For each binding of an element kernel, the id of its buffer. */
+  List<Integer> elementBuffers() {
+    return elementBuffers;
   }
 
   /** Arrays that name one length use one operand for it, so that their bounds checks merge. */
@@ -182,6 +183,10 @@ final class KernelInputs {
                   withNamedLengths(parts.get(i), argument.fields().get(kind.names().get(i)), bound))
               .toList();
       return new PartialValue.Compound(kind, kind.isTable() ? withOneLength(named) : named);
+    }
+    if (ComplexOperations.isComplexArray(value)) {
+      return ComplexOperations.map(
+          (PartialValue.Compound) value, part -> withNamedLengths(part, argument, bound));
     }
     if (argument == null || !(value instanceof PartialValue.View view)) {
       return value;
@@ -246,13 +251,18 @@ final class KernelInputs {
       case ValueSignature.Missing _ -> new PartialValue.Unset();
       case ValueSignature.Scalar(ScalarType type) -> new PartialValue.Dynamic(word(type));
       case ValueSignature.Array array -> array(array, name, access);
-      case ValueSignature.Element _ -> throw new IllegalStateException("not a parameter: " + name);
+      case ValueSignature.Element element -> {
+        elementBuffers.add(buffers.size());
+        yield Objects.requireNonNull(elements)
+            .bind(element, elementBuffers.size() - 1, name, access);
+      }
       case ValueSignature.Parts(Object kind, List<ValueSignature> forms) -> {
         List<PartialValue> parts = new ArrayList<>();
         for (int i = 0; i < forms.size(); i++) {
           String path =
               switch (kind) {
                 case PartialValue.Fields fields -> name + "." + fields.names().get(i);
+                case PartialValue.Complex _ -> ComplexValue.MEMBERS.get(i) + "(" + name + ")";
                 case FunctionCode code -> code.locals().get(code.captures().get(i).slot());
                 default -> name + "[" + i + "]";
               };
@@ -262,6 +272,13 @@ final class KernelInputs {
                   forms.get(i),
                   path,
                   kind instanceof FunctionCode && accumulating ? null : access));
+        }
+        if (parts.size() == 2
+            && kind instanceof PartialValue.Complex
+            && parts.getFirst() instanceof PartialValue.View real
+            && parts.getLast() instanceof PartialValue.View imag) {
+          // With one shape, the parts' bounds checks merge.
+          parts.set(1, imag.with(imag.offset(), real.shape(), imag.strides()));
         }
         yield new PartialValue.Compound(kind, parts);
       }

@@ -11,7 +11,9 @@ import dev.heddle.nodes.library.element.ElementSet;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.ElementArgument;
+import dev.heddle.nodes.value.ElementParts;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.KernelCode;
 import dev.heddle.nodes.value.KernelValue;
@@ -24,8 +26,10 @@ import dev.heddle.nodes.value.ValueKinds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,13 +72,13 @@ public final class LaunchValues {
     for (int i = 0; i < ElementSchedule.Word.values().length; i++) {
       add(0);
     }
-    ElementBinding[] bindings = new ElementBinding[values.length];
+
     boolean[] isRowLength = new boolean[values.length];
     int parameters = kernel.binder().code().parameters().names().size();
     for (ElementBinding binding : set.bindings()) {
-      bindings[binding.position()] = binding;
+
       arrays.addAll(Collections.nCopies(ElementSchedule.tableCount(binding), NO_TABLE));
-      for (int source : kernel.code().arguments().get(binding.position()).lengths()) {
+      for (int source : lengthsIn(kernel.code().arguments().get(binding.position())).toList()) {
         if (source >= parameters && binding.route() != ElementArgument.Route.WHOLE) {
           isRowLength[source] = true;
         }
@@ -85,13 +89,49 @@ public final class LaunchValues {
       maps.add(byRows(map, ElementArgument.Route.ROW, -1, false));
     }
     List<ValueSignature> forms = new ArrayList<>();
+    Iterator<ElementBinding> bindings = set.bindings().iterator();
     for (int i = 0; i < values.length; i++) {
+      KernelCode.Argument declared = kernel.code().arguments().get(i);
       forms.add(
-          bindings[i] == null
-              ? argument(kernel.code(), i, values[i], isRowLength[i])
-              : element(bindings[i], kernel.code().arguments().get(i).lengths()));
+          switch (values[i]) {
+            case ElementArgument _ -> element(bindings.next(), declared.lengths());
+            case ElementParts each -> elements(each.outline(), declared, bindings);
+            default -> argument(kernel.code(), i, values[i], isRowLength[i]);
+          });
     }
     return signature(kernel, forms, maps);
+  }
+
+  private static Stream<Integer> lengthsIn(KernelCode.Argument argument) {
+    return Stream.concat(
+        argument.lengths().stream(),
+        argument.fields().values().stream().flatMap(LaunchValues::lengthsIn));
+  }
+
+  private ValueSignature elements(
+      Object outline, KernelCode.@Nullable Argument declared, Iterator<ElementBinding> bindings) {
+    return switch (outline) {
+      case ArrayValue _ ->
+          element(bindings.next(), declared == null ? List.of() : declared.lengths());
+      case ComplexValue complex ->
+          new ValueSignature.Parts(
+              PartialValue.Complex.of(complex),
+              List.of(
+                  elements(complex.real(), declared, bindings),
+                  elements(complex.imag(), declared, bindings)));
+      case RecordValue record -> {
+        List<ValueSignature> forms = new ArrayList<>();
+        for (String name : record.names()) {
+          forms.add(
+              elements(
+                  record.field(name),
+                  declared == null ? null : declared.fields().get(name),
+                  bindings));
+        }
+        yield new ValueSignature.Parts(PartialValue.Fields.of(record), forms);
+      }
+      default -> TEXT_COLUMN;
+    };
   }
 
   private ValueSignature argument(KernelCode code, int position, Object value, boolean isStatic) {
@@ -120,6 +160,12 @@ public final class LaunchValues {
     return switch (value) {
       case ArrayValue array -> array(array.data(), argument.lengths());
       case RecordValue record -> record(record, argument.fields(), isConst);
+      case ComplexValue complex ->
+          new ValueSignature.Parts(
+              PartialValue.Complex.of(complex),
+              List.of(
+                  annotated(complex.real(), argument, isConst),
+                  annotated(complex.imag(), argument, isConst)));
       default -> describe(value, isConst);
     };
   }
@@ -206,6 +252,12 @@ public final class LaunchValues {
       return form instanceof ValueSignature.Parts function
           && function.kind().equals(closure.code());
     }
+    if (value instanceof ComplexValue complex) {
+      return form instanceof ValueSignature.Parts(Object kind, List<ValueSignature> forms)
+          && kind.equals(PartialValue.Complex.of(complex))
+          && fits(forms.getFirst(), complex.real(), isConst)
+          && fits(forms.getLast(), complex.imag(), isConst);
+    }
     if (value instanceof RecordValue record) {
       return form instanceof ValueSignature.Parts fields && fits(fields, record, isConst);
     }
@@ -266,13 +318,15 @@ public final class LaunchValues {
     return switch (value) {
       case null -> new ValueSignature.Missing();
       case ArrayValue array -> array(array.data(), List.of());
-      case ElementArgument argument ->
+      case ElementArgument _, ElementParts _ ->
           throw HeddleError.rule(
-                  argument.spelling()
+                  ValueKinds.of(value)
                       + " can only be an argument of an element kernel, and on its own")
               .withHint("an element kernel has no indices: `kernel k(...)`");
       case TupleValue tuple -> parts(PartialValue.Plain.TUPLE, tuple.elements(), isConst);
       case RecordValue record -> record(record, Map.of(), isConst);
+      case ComplexValue complex ->
+          parts(PartialValue.Complex.of(complex), complex.parts(), isConst);
       case ListValue _ ->
           throw HeddleError.rule("a kernel cannot use a list")
               .withHint("give it `asarray(l)` or `tuple(l)`");

@@ -12,6 +12,7 @@ import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.specialization.PartialValue.Static;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.Builtin;
+import dev.heddle.nodes.value.ComplexType;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.ParameterKind;
 import dev.heddle.nodes.value.TypeValue;
@@ -113,7 +114,9 @@ final class LibraryCalls implements PreludeBuiltins.Values<PartialValue> {
   }
 
   private PartialValue oneType(PartialValue value, PartialValue wanted) {
-    Operand scalar = value.scalar();
+    boolean isComplex = ComplexOperations.is(value);
+    Operand scalar =
+        (isComplex ? ((PartialValue.Compound) value).parts().getFirst() : value).scalar();
     if (scalar == null) {
       throw HeddleError.rule(
               "the function must give one scalar type, but gives " + value.describe())
@@ -122,12 +125,19 @@ final class LibraryCalls implements PreludeBuiltins.Values<PartialValue> {
                   ? "convert each result to one type, as in `f64(...)`"
                   : null);
     }
-    if (wanted instanceof Static(TypeValue(ScalarType type)) && type != scalar.type()) {
+    Object found = isComplex ? ComplexType.of(scalar.type()) : scalar.type();
+    Object type =
+        switch (wanted) {
+          case Static(TypeValue(ScalarType real)) -> real;
+          case Static(ComplexType complex) -> complex;
+          default -> found;
+        };
+    if (!type.equals(found)) {
       throw HeddleError.rule(
-              "the function must give one scalar type, but gives " + type + " and " + scalar.type())
+              "the function must give one scalar type, but gives " + type + " and " + found)
           .withHint("convert its result, as in `" + type + "(...)`");
     }
-    pe.kernel().noteResult(scalar.type());
+    pe.kernel().noteResult(scalar.type(), isComplex);
     return value;
   }
 
@@ -152,7 +162,8 @@ final class LibraryCalls implements PreludeBuiltins.Values<PartialValue> {
   public boolean is(ParameterKind kind, PartialValue value) {
     return switch (kind) {
       case ANY, SHAPE -> true;
-      case ARRAY -> value instanceof PartialValue.ArrayLike;
+      case ARRAY ->
+          ComplexOperations.isComplexArray(value) || value instanceof PartialValue.ArrayLike;
       case SCALAR -> value.scalar() != null;
       case TYPE -> value instanceof Static(TypeValue _);
       case FUNCTION ->

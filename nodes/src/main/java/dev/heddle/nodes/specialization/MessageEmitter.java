@@ -10,6 +10,7 @@ import dev.heddle.language.ir.Statement;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.Display;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.RangeValue;
@@ -128,7 +129,11 @@ class MessageEmitter {
   }
 
   private static PartialValue requireSuited(PartialValue value, String format) {
-    Operand scalar = value.scalar();
+    Operand scalar =
+        (value instanceof PartialValue.Compound(PartialValue.Complex _, List<PartialValue> parts)
+                ? parts.getFirst()
+                : value)
+            .scalar();
     if (!Display.suits(format, scalar == null ? null : scalar.type())) {
       throw Display.unformattable(format, value.describe());
     }
@@ -218,6 +223,7 @@ class MessageEmitter {
     return switch (kind) {
       case PartialValue.Fields(List<String> names, boolean isTable) ->
           new RecordValue(names, parts, isTable);
+      case PartialValue.Complex _ -> new ComplexValue(parts[0], parts[1]);
       case PartialValue.Text(List<String> formats) ->
           IntStream.range(0, parts.length)
               .mapToObj(i -> Display.text(parts[i], formats.get(i)))

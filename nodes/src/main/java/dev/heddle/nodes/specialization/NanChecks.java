@@ -29,7 +29,7 @@ final class NanChecks {
   private static boolean isFloat(PartialValue value) {
     OperandType type =
         value instanceof PartialValue.ArrayLike array ? array.type() : value.operandType();
-    return type != null && type.isFloat();
+    return ComplexOperations.is(value) || (type != null && type.isFloat());
   }
 
   PartialValue ofElements(Op op, List<PartialValue> operands, PartialValue result) {

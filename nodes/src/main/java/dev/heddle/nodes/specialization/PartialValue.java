@@ -8,6 +8,8 @@ import dev.heddle.language.ir.Subscript;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.OperandType;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.value.ComplexType;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
@@ -31,8 +33,8 @@ sealed interface PartialValue {
   record Dynamic(Operand operand) implements PartialValue {}
 
   /**
-   * Made of parts; {@code kind} is a {@link Plain}, {@link Fields}, {@link Text} or a function's
-   * code.
+   * Made of parts; {@code kind} is a {@link Plain}, {@link Fields}, {@link Complex}, {@link Text}
+   * or a function's code.
    */
   record Compound(Object kind, List<PartialValue> parts) implements PartialValue {}
 
@@ -46,6 +48,16 @@ sealed interface PartialValue {
   record Fields(List<String> names, boolean isTable) {
     static Fields of(RecordValue record) {
       return new Fields(record.names(), record.isTable());
+    }
+  }
+
+  /**
+   * The kind of a complex number, of rank 0, or array. Its parts are the real and the imaginary
+   * one.
+   */
+  record Complex(ComplexType type, int rank) {
+    static Complex of(ComplexValue value) {
+      return new Complex(value.type(), value.rank());
     }
   }
 
@@ -199,6 +211,9 @@ sealed interface PartialValue {
   }
 
   default PartialValue withDefaultType() {
+    if (this instanceof Compound(Complex kind, List<PartialValue> parts)) {
+      return new Compound(kind, parts.stream().map(PartialValue::withDefaultType).toList());
+    }
     return this instanceof Static(Literal literal)
         ? new Static(Scalars.withDefaultType(literal))
         : this;
@@ -212,6 +227,7 @@ sealed interface PartialValue {
       case Compound(Plain plain, var _) -> plain == Plain.TUPLE ? "a tuple" : "a range";
       case Compound(Fields fields, var _) -> fields.isTable() ? "a table" : "a record";
       case Compound(Text _, var _) -> "a string";
+      case Compound(Complex complex, var _) -> complex.type().describe(complex.rank());
       case Compound _ -> "a function";
       case ArrayLike array -> ValueKinds.array(array.type());
       case Choice choice ->

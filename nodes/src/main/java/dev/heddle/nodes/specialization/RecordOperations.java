@@ -17,7 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Records and tables, as {@code ContainerIndexing} and {@link MergeNode} define them. */
@@ -78,17 +78,26 @@ final class RecordOperations {
         new Fields(NameList.of(List.copyOf(merged.keySet())), false), List.copyOf(merged.values()));
   }
 
+  /** Of a table, or of a complex array. */
   static Operand length(Compound table) {
-    return table.parts().stream()
-        .filter(View.class::isInstance)
-        .map(column -> ((View) column).shape().getFirst())
-        .findFirst()
-        .orElseThrow(RecordOperations::unreadable);
+    for (PartialValue column : table.parts()) {
+      if (column instanceof PartialValue.ArrayLike array) {
+        return array.shape().getFirst();
+      } else if (ComplexOperations.is(column)) {
+        return length((Compound) column);
+      }
+    }
+    throw unreadable();
+  }
+
+  /** Whether {@code for} runs over its rows. */
+  static boolean hasRows(PartialValue value) {
+    return isTable(value) || ComplexOperations.isComplexArray(value);
   }
 
   /** The result of {@code select} on each column, or only on the one that is named. */
   static PartialValue rows(
-      Compound table, @Nullable String only, boolean isTable, Function<View, PartialValue> select) {
+      Compound table, @Nullable String only, boolean isTable, UnaryOperator<PartialValue> select) {
     List<String> names = only != null && names(table).contains(only) ? List.of(only) : names(table);
     return new Compound(
         new Fields(names, isTable),
@@ -100,9 +109,11 @@ final class RecordOperations {
   }
 
   /** In ordinary code, the rule leaves any other column to the interpreter. */
-  private static View array(PartialValue column) {
-    if (column instanceof View view) {
-      return view;
+  private static PartialValue array(PartialValue column) {
+    if (column instanceof View
+        || (ComplexOperations.is(column)
+            && ((Compound) column).parts().stream().allMatch(View.class::isInstance))) {
+      return column;
     }
     throw unreadable();
   }
@@ -112,7 +123,7 @@ final class RecordOperations {
       IndexNode node,
       Compound record,
       List<@Nullable PartialValue> parts,
-      Function<View, PartialValue> select) {
+      UnaryOperator<PartialValue> select) {
     return selectsRows(node, record, parts)
         ? rows(
             record,
@@ -144,7 +155,8 @@ final class RecordOperations {
 
   /** Whether {@link #change} is for this target. */
   static boolean changesPart(IndexNode node, PartialValue container) {
-    return node.field() != null || container instanceof Compound;
+    return node.field() != null
+        || (container instanceof Compound && !ComplexOperations.is(container));
   }
 
   /**
@@ -158,7 +170,7 @@ final class RecordOperations {
       List<@Nullable PartialValue> parts,
       @Nullable Op op,
       PartialValue value,
-      BiConsumer<View, PartialValue> store) {
+      BiConsumer<PartialValue, PartialValue> store) {
     String field = node.field();
     if (selectsRows(node, container, parts) && (field != null || op == null)) {
       Compound table = (Compound) container;
@@ -180,6 +192,10 @@ final class RecordOperations {
           field != null && part instanceof Compound(Fields _, var _)
               ? field((Compound) part, field)
               : field == null ? part : Static.NONE;
+      if (ComplexOperations.isComplexArray(part)) {
+        new ComplexOperations(pe, pe.ir()).update((Compound) part, op, value);
+        return;
+      }
       if (part instanceof View array) {
         pe.arrays().update(array, op, value);
         return;

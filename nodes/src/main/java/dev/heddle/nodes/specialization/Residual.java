@@ -13,8 +13,6 @@ import dev.heddle.nodes.tree.coverage.Counter;
 import dev.heddle.nodes.value.FunctionCode;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,12 +23,13 @@ public final class Residual {
   private final List<FunctionCode> functions;
   private final KernelInputs.Assumptions assumptions;
   private final List<Access> accesses;
-  private final Map<Integer, Integer> parameterBuffers;
+  private final List<Integer> elementBuffers;
   private final boolean hasBlocks;
   private final MessageEmitter.Table messages;
   private final List<Counter> counters;
   private final @Nullable Span widening;
   private final @Nullable ScalarType resultType;
+  private final boolean isResultComplex;
   private final boolean hasUserLoop;
   private final boolean usesShared;
   private final boolean hasBarriers;
@@ -44,12 +43,13 @@ public final class Residual {
       List<FunctionCode> functions,
       KernelInputs.Assumptions assumptions,
       List<Access> accesses,
-      Map<Integer, Integer> parameterBuffers,
+      List<Integer> elementBuffers,
       boolean hasBlocks,
       MessageEmitter.Table messages,
       List<Counter> counters,
       @Nullable Span widening,
       @Nullable ScalarType resultType,
+      boolean isResultComplex,
       boolean usesShared,
       boolean hasBarriers) {
     this.kernel = kernel;
@@ -57,12 +57,13 @@ public final class Residual {
     this.functions = functions;
     this.assumptions = assumptions;
     this.accesses = accesses;
-    this.parameterBuffers = parameterBuffers;
+    this.elementBuffers = elementBuffers;
     this.hasBlocks = hasBlocks;
     this.messages = messages;
     this.counters = counters;
     this.widening = widening;
     this.resultType = resultType;
+    this.isResultComplex = isResultComplex;
     hasUserLoop =
         Statement.all(kernel.body()).stream().anyMatch(s -> s.isLoop() && !s.site().fromPrelude());
     this.usesShared = usesShared;
@@ -111,9 +112,9 @@ public final class Residual {
     return changedIds;
   }
 
-  /** Whether an array parameter of an element kernel is {@code write} or {@code rw}. */
-  public boolean writesParameter(int position) {
-    return writes(Objects.requireNonNull(parameterBuffers.get(position)));
+  /** Whether a binding of an element kernel is {@code write} or {@code rw}. */
+  public boolean writesBinding(int number) {
+    return writes(elementBuffers.get(number));
   }
 
   private boolean writes(int id) {
@@ -161,6 +162,10 @@ public final class Residual {
   /** For one of the prelude's kernels, what the user's function gives, unless that always fails. */
   public @Nullable ScalarType resultType() {
     return resultType;
+  }
+
+  public boolean isResultComplex() {
+    return isResultComplex;
   }
 
   public boolean hasUserLoop() {

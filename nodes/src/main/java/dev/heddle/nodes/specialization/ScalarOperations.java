@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Operators, scalar functions and conversions, as {@link Operators} defines them. */
@@ -99,6 +100,10 @@ class ScalarOperations {
     if (operands.stream()
         .allMatch(operand -> operand.operandType() != null || operand instanceof ArrayLike)) {
       return new NanChecks(pe, ir).ofElements(op, operands, pe.arrays().elementwise(op, operands));
+    }
+    PartialValue complex = new ComplexOperations(pe, ir).operate(op, operands);
+    if (complex != null) {
+      return new NanChecks(pe, ir).ofElements(op, operands, complex);
     }
     if (op == Op.EQ || op == Op.NE) {
       Operand equal = equal(operands.getFirst(), operands.getLast());
@@ -260,8 +265,15 @@ class ScalarOperations {
     if (a.operandType() != null && b.operandType() != null) {
       return Objects.requireNonNull(onScalars(Op.EQ, List.of(a, b)).scalar());
     }
-    if (a instanceof ArrayLike && b instanceof ArrayLike) {
+    if (Stream.of(a, b)
+        .allMatch(each -> each instanceof ArrayLike || ComplexOperations.isComplexArray(each))) {
       throw Operators.nestedArrays();
+    }
+    if (Stream.of(a, b)
+        .allMatch(each ->
+            each.operandType() != null
+                || (ComplexOperations.is(each) && !ComplexOperations.isComplexArray(each)))) {
+      return Objects.requireNonNull(operateOnKnownTypes(Op.EQ, List.of(a, b)).scalar());
     }
     RecordOperations.readable(a);
     RecordOperations.readable(b);

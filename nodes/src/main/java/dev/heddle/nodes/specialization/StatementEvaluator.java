@@ -161,6 +161,8 @@ class StatementEvaluator {
     PartialValue old = pe.expressions().value(variable);
     if (old instanceof View view) {
       pe.arrays().update(view, node.op(), operand);
+    } else if (ComplexOperations.isComplexArray(old)) {
+      new ComplexOperations(pe, ir).update((Compound) old, node.op(), operand);
     } else {
       assign(
           node.target(),
@@ -233,7 +235,7 @@ class StatementEvaluator {
                   ir.apply(Op.ADD, range.get(0), ir.apply(Op.MUL, k, range.get(2)))));
     } else if (sequence instanceof PartialValue.ArrayLike array) {
       count(node, sequence, array.shape().getFirst(), k -> pe.views().item(array, k));
-    } else if (sequence instanceof Compound table && RecordOperations.isTable(table)) {
+    } else if (sequence instanceof Compound table && RecordOperations.hasRows(table)) {
       count(node, sequence, RecordOperations.length(table), k -> pe.views().item(table, k));
     } else {
       pe.at(

@@ -7,6 +7,7 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.builtin.Builtins;
 import dev.heddle.nodes.library.builtin.Signatures;
+import dev.heddle.nodes.library.complex.ComplexBuiltins;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.specialization.PartialValue.View;
@@ -14,6 +15,7 @@ import dev.heddle.nodes.tree.call.CallNode;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.AtomicFunction;
 import dev.heddle.nodes.value.Builtin;
+import dev.heddle.nodes.value.ComplexType;
 import dev.heddle.nodes.value.Parameters;
 import dev.heddle.nodes.value.ReductionFunction;
 import dev.heddle.nodes.value.ScalarFunction;
@@ -92,11 +94,13 @@ final class UnitBuiltins {
       throw new Refusal("it calls `" + parameters.function() + "`, which works only in a kernel");
     }
     List<PartialValue> arguments =
-        pe.calls()
-            .withDefaultTypes(
-                Builtins.fuses(function)
-                    ? given
-                    : given.stream().map(pe.arrays()::stored).toList());
+        ComplexBuiltins.isOwn(function)
+            ? given
+            : pe.calls()
+                .withDefaultTypes(
+                    Builtins.fuses(function)
+                        ? given
+                        : given.stream().map(pe.arrays()::stored).toList());
     if (function == Builtin.ASSERT) {
       pe.host()
           .failUnless(
@@ -116,7 +120,25 @@ final class UnitBuiltins {
             withCallee(arguments),
             fallback,
             typed ->
-                direct(function, parameters.bind(typed.subList(1, typed.size()), names), typed));
+                anyDirect(function, parameters.bind(typed.subList(1, typed.size()), names), typed));
+  }
+
+  /** A builtin that may need the interpreter for a real array is left to it for a complex one. */
+  private @Nullable PartialValue anyDirect(
+      Object function, Arguments<PartialValue> arguments, List<PartialValue> operands) {
+    ComplexOperations complex = new ComplexOperations(pe, ir);
+    if (!ComplexBuiltins.take(complex, function, arguments.given())) {
+      return direct(function, arguments, operands);
+    }
+    boolean isNative =
+        (Builtins.fuses(function) || function == Builtin.LEN || function == Builtin.TYPE)
+            && operands.stream().noneMatch(Callbacks::hasUnknown);
+    return isNative
+        ? complex.call(
+            function,
+            arguments,
+            (builtin, parts) -> Objects.requireNonNull(direct(builtin, parts, operands)))
+        : null;
   }
 
   private List<PartialValue> withCallee(List<PartialValue> arguments) {
@@ -198,6 +220,9 @@ final class UnitBuiltins {
             || WordLayout.of(first)
                 .equals(new Representation.Boxed(Representation.Content.STRING)))) {
       return new Representation.Scalar(to);
+    }
+    if (function instanceof ComplexType) {
+      return DATA;
     }
     if (function == Builtin.FREE) {
       pe.facts().add(UnitResidual.Trait.FREES);

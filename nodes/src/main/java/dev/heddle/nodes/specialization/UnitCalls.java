@@ -25,6 +25,7 @@ import dev.heddle.nodes.tree.call.CallNode;
 import dev.heddle.nodes.tree.call.MethodCallNode;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
@@ -311,7 +312,7 @@ final class UnitCalls extends CallEvaluator {
                     "the argument `" + annotation.parameter() + "`",
                     (values, _) -> node.conform(Objects.requireNonNull(values[0]), false))
                 .giving(
-                    annotation.rank() == 0 && type != null
+                    annotation.rank() == 0 && type != null && !annotation.isComplex()
                         ? new Representation.Scalar(type)
                         : new Representation.Boxed(
                             annotation.isRecord()
@@ -323,7 +324,8 @@ final class UnitCalls extends CallEvaluator {
   @Override
   PartialValue checkLengths(AnnotationNode node, PartialValue array) {
     Annotation annotation = node.annotation();
-    if (!(array instanceof PartialValue.Opaque)) {
+    if (!(array instanceof PartialValue.Opaque)
+        && !(ComplexOperations.is(array) && Callbacks.hasUnknown(array))) {
       return super.checkLengths(node, array);
     }
     if (annotation.isRecord()) {
@@ -348,7 +350,11 @@ final class UnitCalls extends CallEvaluator {
                             "`.shape`",
                             (values, _) ->
                                 TupleValue.ofLongs(
-                                    ((ArrayValue) Objects.requireNonNull(values[0]))
+                                    ((ArrayValue)
+                                            Objects.requireNonNull(
+                                                values[0] instanceof ComplexValue complex
+                                                    ? complex.real()
+                                                    : values[0]))
                                         .data()
                                         .shape()))
                         .giving(lengths),

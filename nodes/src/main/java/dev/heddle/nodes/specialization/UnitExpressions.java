@@ -96,15 +96,23 @@ final class UnitExpressions extends ExpressionEvaluator {
                   values(node.parts()),
                   building("an array", node),
                   leaves ->
-                      new UnitConstructors(pe, ir, building("an array", node), leaves)
-                          .literal(node.shape()));
+                      leaves.stream().anyMatch(ComplexOperations::is)
+                          ? null
+                          : new UnitConstructors(pe, ir, building("an array", node), leaves)
+                              .literal(node.shape()));
       case MatrixProductNode node ->
           pe.host()
               .operate(
                   values(node.parts()),
                   building("`@`", node),
                   both ->
-                      new FusedReductions(pe, ir).dot("@", both.getFirst(), both.getLast(), null));
+                      both.stream().anyMatch(Callbacks::hasUnknown)
+                          ? null
+                          : new ComplexOperations(pe, ir)
+                              .multiply(
+                                  both.getFirst(),
+                                  both.getLast(),
+                                  (a, b) -> new FusedReductions(pe, ir).dot("@", a, b, null)));
       case MergeNode node ->
           pe.host().operate(values(node.parts()), building("`...`", node), RecordOperations::merge);
       case KernelNode _ -> throw new Refusal("it defines a kernel");
@@ -124,7 +132,10 @@ final class UnitExpressions extends ExpressionEvaluator {
                 "`." + node.name() + "`",
                 (values, _) -> node.executeOn(Objects.requireNonNull(values[0])),
                 pe.host()::onForeign),
-            each -> member(each.getFirst(), node.name()));
+            each ->
+                ComplexOperations.is(each.getFirst()) && Callbacks.hasUnknown(each.getFirst())
+                    ? null
+                    : member(each.getFirst(), node.name()));
   }
 
   private PartialValue closure(PartialValue.Compound captured) {

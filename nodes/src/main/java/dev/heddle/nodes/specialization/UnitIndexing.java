@@ -91,10 +91,13 @@ final class UnitIndexing {
                     case PartialValue.Compound tuple
                         when tuple.kind() == PartialValue.Plain.TUPLE ->
                         pe.views().ofTuple(tuple.parts(), subscripts, parts(typed));
-                    case PartialValue.Compound(PartialValue.Fields _, var _) ->
+                    case PartialValue.Compound whole
+                        when whole.kind() instanceof PartialValue.Fields
+                            || ComplexOperations.isComplexArray(whole) ->
                         ViewOperations.selector(node, parts(typed)) instanceof PartialValue.View
+                                || (ComplexOperations.is(whole) && Callbacks.hasUnknown(whole))
                             ? null
-                            : pe.views().read(node, typed.getFirst(), parts(typed));
+                            : pe.views().read(node, whole, parts(typed));
                     default -> throw pe.host().fail(reading(), typed);
                   };
             });
@@ -149,13 +152,17 @@ final class UnitIndexing {
               if (node.hasGroup()) {
                 throw pe.host().fail(fallback, typed);
               }
-              if (!RecordOperations.changesPart(node, typed.getFirst())) {
+              if (!RecordOperations.changesPart(node, typed.getFirst())
+                  && !ComplexOperations.is(typed.getFirst())) {
                 return change(typed, fallback, op);
               }
               if (Callbacks.hasUnknown(typed.getFirst())
                   || Callbacks.hasUnknown(typed.getLast())
                   || ViewOperations.selector(node, parts(typed)) instanceof PartialValue.View) {
                 return null;
+              }
+              if (node.field() == null && ComplexOperations.is(typed.getFirst())) {
+                return change(typed, fallback, op);
               }
               RecordOperations.change(
                   pe,
@@ -164,18 +171,31 @@ final class UnitIndexing {
                   parts(typed),
                   op,
                   typed.getLast(),
-                  (column, cell) -> {
-                    List<PartialValue> ofColumn = new ArrayList<>(typed);
-                    ofColumn.set(0, column);
-                    ofColumn.set(typed.size() - 1, cell);
-                    change(ofColumn, fallback, op);
-                  });
+                  (column, cell) -> change(replaced(typed, column, cell), fallback, op));
               return PartialValue.Static.NONE;
             });
   }
 
+  private static List<PartialValue> replaced(
+      List<PartialValue> operands, PartialValue target, PartialValue value) {
+    List<PartialValue> others = new ArrayList<>(operands);
+    others.set(0, target);
+    others.set(operands.size() - 1, value);
+    return others;
+  }
+
   private @Nullable PartialValue change(
       List<PartialValue> typed, Callbacks.Fallback fallback, @Nullable Op op) {
+    if (typed.getFirst() instanceof PartialValue.Compound whole
+        && ComplexOperations.isComplexArray(whole)) {
+      return new ComplexOperations(pe, ir)
+          .change(
+              whole,
+              op,
+              typed.getLast(),
+              () -> pe.at(node, () -> pe.views().read(node, whole, parts(typed))),
+              (part, how, operand) -> change(replaced(typed, part, operand), fallback, how));
+    }
     if (!(typed.getFirst() instanceof PartialValue.View array)) {
       throw pe.host().fail(fallback, typed);
     }

@@ -75,7 +75,8 @@ final class UnitScalars extends ScalarOperations {
         operands.stream()
             .map(WordLayout::of)
             .anyMatch(each ->
-                each instanceof Representation.Parts
+                (each instanceof Representation.Parts(Object kind, var _)
+                        && !(kind instanceof PartialValue.Complex))
                     || each.equals(text)
                     || (each instanceof Representation.Fixed(Object value)
                         && !(value instanceof Literal)));

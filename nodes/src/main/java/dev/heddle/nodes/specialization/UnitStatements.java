@@ -11,6 +11,7 @@ import dev.heddle.nodes.tree.base.SampledNode;
 import dev.heddle.nodes.tree.base.StatementNode;
 import dev.heddle.nodes.tree.base.TargetNode;
 import dev.heddle.nodes.tree.index.WriteIndexNode;
+import dev.heddle.nodes.tree.operator.OperationNode;
 import dev.heddle.nodes.tree.statement.AssignNode;
 import dev.heddle.nodes.tree.statement.EvaluateNode;
 import dev.heddle.nodes.tree.statement.ExtremumNode;
@@ -24,7 +25,6 @@ import dev.heddle.nodes.tree.variable.UnpackNode;
 import dev.heddle.nodes.tree.variable.WriteGlobalNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNode;
 import dev.heddle.nodes.tree.variable.WriteMemberNode;
-import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Sequences;
 import java.util.Collections;
 import java.util.List;
@@ -154,13 +154,20 @@ final class UnitStatements extends StatementEvaluator {
                           node.updated(
                               Objects.requireNonNull(values[0]),
                               Objects.requireNonNull(values[1])));
-              if (old instanceof PartialValue.View view) {
+              if (old instanceof PartialValue.View || ComplexOperations.isComplexArray(old)) {
                 return pe.host()
                     .operate(
                         List.of(old, operand),
                         fallback.giving(WordLayout.of(old)),
                         both -> {
-                          pe.arrays().update(view, node.op(), both.getLast());
+                          if (old instanceof PartialValue.View view) {
+                            pe.arrays().update(view, node.op(), both.getLast());
+                          } else if (both.stream().anyMatch(Callbacks::hasUnknown)) {
+                            return null;
+                          } else {
+                            new ComplexOperations(pe, ir)
+                                .update((PartialValue.Compound) old, node.op(), both.getLast());
+                          }
                           return old;
                         });
               }
@@ -174,7 +181,7 @@ final class UnitStatements extends StatementEvaluator {
                                 fallback.label(),
                                 (values, stack) -> {
                                   Object result = fallback.action().apply(values, stack);
-                                  if (!(values[0] instanceof ArrayValue)) {
+                                  if (!OperationNode.updatesInPlace(values[0])) {
                                     throw member.refusal().at(member.span());
                                   }
                                   return result;
@@ -218,7 +225,7 @@ final class UnitStatements extends StatementEvaluator {
                         check,
                         each -> {
                           if (each.getFirst() instanceof PartialValue.View
-                              || RecordOperations.isTable(each.getFirst())
+                              || RecordOperations.hasRows(each.getFirst())
                               || each.getFirst()
                                   instanceof PartialValue.Compound(PartialValue.Plain _, var _)) {
                             return each.getFirst();
@@ -312,7 +319,7 @@ final class UnitStatements extends StatementEvaluator {
               Objects.requireNonNull(parts.getFirst().scalar()),
               ir.apply(Op.MUL, number, Objects.requireNonNull(parts.getLast().scalar()))));
     }
-    return pe.views().item(sequence, number);
+    return Callbacks.hasUnknown(sequence) ? null : pe.views().item(sequence, number);
   }
 
   private void iterate(ForNode node, Supplier<PartialValue> item) {

@@ -5,7 +5,10 @@ import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.ComplexType;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.ElementArgument;
+import dev.heddle.nodes.value.ElementParts;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.ListValue;
@@ -87,6 +90,7 @@ public final class ValueCodec {
     boolean isFixed =
         value instanceof None
             || value instanceof TypeValue
+            || value instanceof ComplexType
             || value instanceof Literal
             || (kind == null && ValueKinds.isFunction(value));
     return isFixed
@@ -96,7 +100,7 @@ public final class ValueCodec {
               case String _ -> Representation.Content.STRING;
               case KernelValue _ -> Representation.Content.KERNEL;
               case ListValue _ -> Representation.Content.LIST;
-              case ArrayValue _, ElementArgument _ -> Representation.Content.DATA;
+              case ArrayValue _, ElementArgument _, ElementParts _ -> Representation.Content.DATA;
               default -> Representation.Content.ANYTHING;
             });
   }
@@ -127,6 +131,7 @@ public final class ValueCodec {
     return switch (value) {
       case TupleValue _ -> PartialValue.Plain.TUPLE;
       case RangeValue _ -> PartialValue.Plain.RANGE;
+      case ComplexValue complex -> PartialValue.Complex.of(complex);
       case RecordValue record -> PartialValue.Fields.of(record);
       case Closure closure -> closure.code();
       case null, default -> null;
@@ -138,6 +143,9 @@ public final class ValueCodec {
       @Nullable Object[] parts = Arrays.copyOf(closure.captured(), closure.captured().length + 1);
       parts[parts.length - 1] = closure.serial(serials);
       return parts;
+    }
+    if (value instanceof ComplexValue complex) {
+      return complex.parts();
     }
     return value instanceof RangeValue(long start, long count, long step)
         ? new Object[] {start, count, step}
@@ -163,7 +171,11 @@ public final class ValueCodec {
             case STRING -> value instanceof String;
             case KERNEL -> value instanceof KernelValue;
             case LIST -> value instanceof ListValue;
-            case DATA -> value instanceof ArrayValue || value instanceof ElementArgument;
+            case DATA ->
+                value instanceof ArrayValue
+                    || value instanceof ComplexValue
+                    || value instanceof ElementArgument
+                    || value instanceof ElementParts;
             case ANYTHING -> value != null;
           };
       case Representation.Either(List<Representation> cases) -> caseOf(cases, value, reaches) >= 0;

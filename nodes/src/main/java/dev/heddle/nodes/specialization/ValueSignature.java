@@ -4,6 +4,7 @@ import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.ElementArgument;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,15 @@ import org.jspecify.annotations.Nullable;
  * until the JVM has compiled them, so the common forms have plain ones.
  */
 sealed interface ValueSignature {
+  /** The arrays of an element kernel in it, in the order of the launch's bindings. */
+  default Stream<Element> elements() {
+    return switch (this) {
+      case Element element -> Stream.of(element);
+      case Parts compound -> compound.parts().stream().flatMap(ValueSignature::elements);
+      default -> Stream.empty();
+    };
+  }
+
   /** Exactly this value, which is static. */
   record Fixed(Object value) implements ValueSignature {
     @Override

@@ -14,6 +14,7 @@ import dev.heddle.nodes.specialization.PartialValue.Compound;
 import dev.heddle.nodes.specialization.PartialValue.Conflict;
 import dev.heddle.nodes.specialization.PartialValue.Static;
 import dev.heddle.nodes.specialization.PartialValue.View;
+import dev.heddle.nodes.value.ComplexType;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.TypeValue;
 import dev.heddle.nodes.value.ValueKinds;
@@ -40,9 +41,11 @@ import org.jspecify.annotations.Nullable;
 final class VariableSlots {
   static final int UNSET = 0;
   private static final int FIRST_SCALAR = 1;
-  private static final int NONE = FIRST_SCALAR + ScalarType.values().length;
+  private static final int FIRST_COMPLEX = FIRST_SCALAR + ScalarType.values().length;
+  private static final int NONE = FIRST_COMPLEX + ComplexType.values().length;
   private static final int FIRST_TYPE = NONE + 1;
-  private static final int OTHER = FIRST_TYPE + ScalarType.values().length;
+  private static final int FIRST_COMPLEX_TYPE = FIRST_TYPE + ScalarType.values().length;
+  private static final int OTHER = FIRST_COMPLEX_TYPE + ComplexType.values().length;
   private static final int FIRST_KIND = OTHER + 1;
 
   private final IrBuilder ir;
@@ -90,6 +93,9 @@ final class VariableSlots {
     return switch (value) {
       case PartialValue.Unset _ -> UNSET;
       case Static(None _) -> NONE;
+      case Compound(PartialValue.Complex kind, var _) when kind.rank() == 0 ->
+          FIRST_COMPLEX + kind.type().ordinal();
+      case Static(ComplexType type) -> FIRST_COMPLEX_TYPE + type.ordinal();
       case Static(TypeValue type) -> FIRST_TYPE + type.type().ordinal();
       default -> mixesAll || value instanceof Static(String _) ? numbered(value) : OTHER;
     };

@@ -50,6 +50,8 @@ final class ViewOperations {
             container,
             each ->
                 switch (each) {
+                  case Compound array when ComplexOperations.isComplexArray(array) ->
+                      ComplexOperations.map(array, part -> read(node, part, parts));
                   case PartialValue.Lazy array ->
                       pe.namedArrays()
                           .subscript(array, view -> subscript(view, node.subscripts(), parts));
@@ -98,6 +100,16 @@ final class ViewOperations {
       List<@Nullable PartialValue> parts,
       @Nullable Op op,
       PartialValue value) {
+    if (ComplexOperations.isComplexArray(container)) {
+      new ComplexOperations(pe, ir)
+          .change(
+              (Compound) container,
+              op,
+              value,
+              () -> pe.at(node, () -> read(node, container, parts)),
+              (part, how, operand) -> change(node, part, parts, how, operand));
+      return;
+    }
     Consumer<View> change =
         op == null
             ? view -> pe.arrays().assign(view, value)
@@ -114,6 +126,8 @@ final class ViewOperations {
   /** Item number {@code position} of an array or a table, which is known to have it. */
   PartialValue item(PartialValue sequence, Operand position) {
     return switch (sequence) {
+      case Compound array when ComplexOperations.is(array) ->
+          ComplexOperations.map(array, part -> item(part, position));
       case Compound table ->
           RecordOperations.rows(table, null, false, column -> item(column, position));
       case PartialValue.Lazy array ->

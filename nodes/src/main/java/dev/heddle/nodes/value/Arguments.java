@@ -3,6 +3,7 @@ package dev.heddle.nodes.value;
 import dev.heddle.language.diagnostic.HeddleError;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,14 @@ public record Arguments<T>(Parameters parameters, List<@Nullable T> values) {
 
   public boolean has(int index) {
     return values.get(index) != null;
+  }
+
+  public Arguments<T> map(UnaryOperator<T> change) {
+    return new Arguments<>(
+        parameters,
+        values.stream()
+            .<@Nullable T>map(value -> value == null ? null : change.apply(value))
+            .toList());
   }
 
   /** The arguments that were given. */

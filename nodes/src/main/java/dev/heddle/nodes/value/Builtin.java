@@ -59,6 +59,11 @@ public enum Builtin implements HeddleValue {
       "x",
       "A table over a record of columns, with no copy; or a new one from a list, a tuple or a Java array of records."),
   BITCAST(Topic.SCALARS, "x, type", "The bits of `x` as another type of the same size."),
+  COMPLEX(Topic.SCALARS, "real, imag", "The [complex number](complex.md) with these parts."),
+  REAL(Topic.SCALARS, "z", "The real part. That of an array is a view."),
+  IMAG(Topic.SCALARS, "z", "The imaginary part. That of a complex array is a view."),
+  CONJ(Topic.SCALARS, "z", "The complex conjugate."),
+  ANGLE(Topic.SCALARS, "z", "The angle of `z` in the complex plane, from `-pi` to `pi`."),
 
   ZEROS(Topic.MAKING, "shape, dtype=f64", "An array of zeros."),
   ONES(

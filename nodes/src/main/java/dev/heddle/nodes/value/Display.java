@@ -28,8 +28,15 @@ public final class Display {
     if (format.isEmpty()) {
       return text(value);
     }
-    ScalarType type = Scalars.typeOf(value);
     FormatSpec spec = spec(format);
+    if (value instanceof ComplexValue complex
+        && Scalars.typeOf(complex.real()) != null
+        && spec.takes(complex.type().part())) {
+      ScalarType part = complex.type().part();
+      return spec.apply(
+          part, Scalars.bits(complex.real(), part), Scalars.bits(complex.imag(), part));
+    }
+    ScalarType type = Scalars.typeOf(value);
     if (!spec.takes(type)) {
       throw unformattable(format, ValueKinds.of(value));
     }
@@ -107,6 +114,8 @@ public final class Display {
               + '"';
       case Verbatim verbatim -> verbatim.text();
       case None _ -> "none";
+      case ComplexType complex -> complex.toString();
+      case ComplexValue complex -> ComplexText.of(leaf(complex.real()), leaf(complex.imag()));
       case TypeValue scalar -> scalar.type().toString();
       case ArrayValue array -> ArrayText.format(array.data());
       case RangeValue(long start, long count, long step) ->
@@ -119,6 +128,7 @@ public final class Display {
               + argument.array().type()
               + Arrays.toString(argument.shape())
               + ">";
+      case ElementParts parts -> "<" + parts.route() + " of " + ValueKinds.of(parts.source()) + ">";
       case Closure closure -> function(closure.code().name());
       case Builtin builtin -> function(builtin.toString());
       case ScalarFunction scalar -> function(scalar.op().spelling());

@@ -28,10 +28,18 @@ public record ElementArgument(NdArray array, Route route, @Nullable NdArray map)
     public String toString() {
       return name().toLowerCase(Locale.ROOT);
     }
+
+    /** As a program writes it. */
+    public String spelling() {
+      return this == ROW ? "an element's row" : "`" + this + "(...)`";
+    }
   }
 
   /** What an element kernel makes of an argument. */
   public static Object of(Object value) {
+    if (ElementParts.canBeSource(value)) {
+      return new ElementParts(value, Route.ROW, null);
+    }
     return value instanceof ArrayValue array
         ? new ElementArgument(array.data(), Route.ROW, null)
         : value;
@@ -82,15 +90,6 @@ public record ElementArgument(NdArray array, Route route, @Nullable NdArray map)
               + ", through a map of shape "
               + Wording.tuple(requireMap().shape());
       case WHOLE -> "each element sees all of " + whole;
-    };
-  }
-
-  /** As a program writes it. */
-  public String spelling() {
-    return switch (route) {
-      case ROW -> "an element's row";
-      case VIA -> "`via(...)`";
-      case WHOLE -> "`whole(...)`";
     };
   }
 

@@ -40,10 +40,14 @@ public final class HeldStorages {
     if (value instanceof Closure closure) {
       return closure.storages() != NONE;
     }
+    if (value instanceof ComplexValue complex) {
+      return complex.real() instanceof ArrayValue;
+    }
     if (value instanceof KernelValue kernel) {
       return kernel.binder().storages() != NONE || kernel.body().storages() != NONE;
     }
     return value instanceof ElementArgument
+        || value instanceof ElementParts
         || value instanceof Storage
         || value instanceof UncomputedArray;
   }
@@ -56,11 +60,15 @@ public final class HeldStorages {
       case TupleValue tuple -> tuple.storages();
       case RecordValue record -> record.storages();
       case Closure closure -> closure.storages();
+      case ComplexValue complex when complex.real() instanceof ArrayValue real ->
+          new Storage[] {real.data().storage(), ((ArrayValue) complex.imag()).data().storage()};
       case KernelValue kernel -> ofParts(new Object[] {kernel.binder(), kernel.body()});
       case ElementArgument argument ->
           argument.map() == null
               ? new Storage[] {argument.array().storage()}
               : new Storage[] {argument.array().storage(), argument.requireMap().storage()};
+      case ElementParts parts ->
+          parts.arrays().stream().flatMap(part -> Arrays.stream(of(part))).toArray(Storage[]::new);
       case Storage storage -> new Storage[] {storage};
       case UncomputedArray array -> array.storages();
       case null, default -> NONE;

@@ -29,10 +29,12 @@ public record MetaType(String name) implements TruffleObject {
           case TupleValue _ -> "tuple";
           case RecordValue record -> record.isTable() ? "table" : "record";
           case ListValue _ -> "list";
-          case TypeValue _ -> "type";
+          case TypeValue _, ComplexType _ -> "type";
+          case ComplexValue complex -> complex.rank() > 0 ? "array" : complex.type().toString();
           case Closure _ -> "fn";
           case KernelValue _ -> "kernel";
           case ElementArgument argument -> argument.route().toString();
+          case ElementParts parts -> parts.route().toString();
           default -> Objects.toString(Scalars.typeOf(value), null);
         };
     return name == null ? null : new MetaType(name);

@@ -83,6 +83,9 @@ public final class Scalars {
 
   /** Gives a literal the type it has alone, and leaves other values as they are. */
   public static Object withDefaultType(Object value) {
+    if (value instanceof ComplexValue complex && complex.real() instanceof Literal) {
+      return complex.map(Scalars::withDefaultType);
+    }
     return value instanceof Literal literal ? withDefaultType(literal) : value;
   }
 

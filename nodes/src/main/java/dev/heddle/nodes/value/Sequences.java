@@ -14,7 +14,8 @@ public final class Sequences {
         || value instanceof TupleValue
         || value instanceof ArrayValue
         || value instanceof ListValue
-        || isTable(value);
+        || isTable(value)
+        || ComplexValue.isArray(value);
   }
 
   public static boolean isTable(@Nullable Object value) {
@@ -27,6 +28,7 @@ public final class Sequences {
       case RangeValue range -> range.count() < 0 ? Long.MAX_VALUE : range.count();
       case TupleValue tuple -> tuple.elements().length;
       case ListValue list -> list.size();
+      case ComplexValue complex -> count(complex.real());
       case RecordValue table -> count(table.values()[0]);
       default -> ((ArrayValue) sequence).data().length(0);
     };
@@ -38,6 +40,7 @@ public final class Sequences {
       case RangeValue range -> range.start() + number * range.step();
       case TupleValue tuple -> tuple.elements()[(int) number];
       case ListValue list -> list.get((int) number);
+      case ComplexValue complex -> complex.map(part -> item(part, number));
       case RecordValue table ->
           new RecordValue(
               table.names(),

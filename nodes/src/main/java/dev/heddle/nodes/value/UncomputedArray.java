@@ -9,4 +9,9 @@ public interface UncomputedArray {
 
   /** Those of its operands; the same ones each time. */
   Storage[] storages();
+
+  /** As {@link ValueKinds#of} names it. */
+  default String describe() {
+    return ValueKinds.array(type());
+  }
 }

@@ -20,14 +20,16 @@ public final class ValueKinds {
       case String _ -> "a string";
       case None _ -> "none";
       case ArrayValue array -> array(array.data().type());
-      case UncomputedArray array -> array(array.type());
+      case UncomputedArray array -> array.describe();
+      case ComplexValue complex -> complex.type().describe(complex.rank());
       case TupleValue _ -> "a tuple";
       case RecordValue record -> record.isTable() ? "a table" : "a record";
       case ListValue _ -> "a list";
       case RangeValue _ -> "a range";
-      case TypeValue _ -> "a type";
+      case TypeValue _, ComplexType _ -> "a type";
       case KernelValue _ -> "a kernel";
-      case ElementArgument argument -> argument.spelling();
+      case ElementArgument argument -> argument.route().spelling();
+      case ElementParts parts -> parts.route().spelling();
       default -> {
         ScalarType type = Scalars.typeOf(value);
         yield isFunction(value)
@@ -109,16 +111,21 @@ public final class ValueKinds {
   }
 
   public static HeddleError cannotConvert(String found, ScalarType to) {
-    return HeddleError.type("cannot convert " + found + " to " + to);
+    return HeddleError.type("cannot convert " + found + " to " + to).withHint(partOf(found));
   }
 
   public static HeddleError cannotStore(String found, ScalarType element) {
     return HeddleError.type(
-        "cannot store "
-            + found
-            + " in "
-            + (found.startsWith("an array") ? "one element of " : "")
-            + array(element));
+            "cannot store "
+                + found
+                + " in "
+                + (found.startsWith("an array") ? "one element of " : "")
+                + array(element))
+        .withHint(partOf(found));
+  }
+
+  private static @Nullable String partOf(String found) {
+    return found.matches(".*c(64|128)") ? "take `real(z)`, `imag(z)` or `abs(z)`" : null;
   }
 
   public static HeddleError failedAssertion(@Nullable String message) {

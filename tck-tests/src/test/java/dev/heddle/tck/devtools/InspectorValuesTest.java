@@ -98,6 +98,29 @@ class InspectorValuesTest {
   }
 
   @Test
+  void halvesComplexNumbersListsAndTablesShow() throws Exception {
+    String program =
+        """
+        h, z, zs, l = f16(0.1), 1 - 2j, c64([1j, 2]), list(1, 2)
+        t = table({x: [1, 2], z: zs})
+        print(z)
+        """;
+    try (Inspector tools = pausedAt(program, 3, "")) {
+      assertEquals(
+          Set.of(
+              "h = 0.1",
+              "z = c128 1.0-2.0j",
+              "zs = array c64[2] [0.0+1.0j, 2.0+0.0j]",
+              "l = list list(1, 2)",
+              "t = table table({x: i64[2], z: c64[2]})"),
+          Set.copyOf(tools.rows(tools.scope(0, "global"))));
+      tools.text("z *= 1j");
+      assertEquals(0, tools.finish());
+      assertEquals("2.0+1.0j", tools.program().out());
+    }
+  }
+
+  @Test
   void aHugeArrayOpensAHundredRowsAtATime() throws Exception {
     String program = "a = zeros((100000000, 2), u8)\na[12345678, 1] = 7\nprint(a[0])";
     try (Inspector tools = pausedAt(program, 3, "")) {

@@ -105,6 +105,7 @@ final class Expressions {
     return switch (variable) {
       case Variable.Scalar scalar -> converted(Code.of(scalar.name()), scalar.type(), type);
       case Variable.Uniform uniform -> converted(Code.of(uniform.name()), uniform.type(), type);
+      case Variable.Complex complex -> generator.complex.read(complex, type);
       case Variable.Mixed mixed -> generator.polymorphism.read(mixed, type, scope);
       case Variable.Array array ->
           converted(

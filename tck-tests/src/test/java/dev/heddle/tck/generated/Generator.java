@@ -30,6 +30,8 @@ final class Generator implements Operations.Palette {
   final ControlFlow control = new ControlFlow(this);
   final Helpers helpers = new Helpers(this);
   final Cooperation cooperation = new Cooperation(this);
+  final ComplexCode complex = new ComplexCode(this);
+  final TableCode tables = new TableCode(this);
 
   private final List<Feature> features = new ArrayList<>();
   private final List<ScalarType> numberTypes = new ArrayList<>();
@@ -46,7 +48,9 @@ final class Generator implements Operations.Palette {
     HELPERS,
     ACCUMULATORS,
     PRINTING,
-    GROUPS
+    GROUPS,
+    COMPLEX,
+    TABLES
   }
 
   private Generator(long seed) {

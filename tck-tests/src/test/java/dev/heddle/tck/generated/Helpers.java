@@ -35,7 +35,9 @@ final class Helpers {
             """
             (x) {
             if x == none { return 7 }
-            if type(x) == f32 or type(x) == f64 { return bitcast(without_nan(f64(x)), i64) }
+            if type(x) == f32 or type(x) == f64 or type(x) == f16 or type(x) == bf16 {
+            return bitcast(without_nan(f64(x)), i64)
+            }
             return i64(x)
             }\
             """));

@@ -169,7 +169,7 @@ final class Memory {
     return generator.parameter(generator.dice.pick("read", ""), annotation, argument);
   }
 
-  private String input(ScalarType type, List<Integer> shape) {
+  String input(ScalarType type, List<Integer> shape) {
     return view(type, shape, false);
   }
 
@@ -212,7 +212,7 @@ final class Memory {
   }
 
   /** Arrays of over 1,000 elements would print abbreviated. */
-  private static String printing(String array, int size) {
+  static String printing(String array, int size) {
     return size <= 1000
         ? "print(" + array + ")"
         : Code.of(

@@ -76,6 +76,8 @@ final class Statements {
               Code.of("bits($) * 7 + bits($)", pair.firstPart(), pair.secondPart());
           case Variable.Array array ->
               Code.of("bits($[0]) * 7 + bits(sum($))", array.name(), array.name());
+          case Variable.Complex z ->
+              Code.of("bits(real($)) * 7 + bits(imag($))", z.name(), z.name());
           case Variable.View view -> Code.of("bits($[0]) * 7 + len($)", view.name(), view.name());
           default -> Code.of("bits($)", variable.name());
         };
@@ -115,6 +117,8 @@ final class Statements {
       case GROUPS ->
           scope.allowsBarrier() ? generator.cooperation.groupOperation(scope) : assignment(scope);
       case PRINTING -> printing(scope);
+      case COMPLEX -> generator.complex.statement(scope);
+      case TABLES -> scope.inKernel() ? generator.tables.statement(scope) : assignment(scope);
     };
   }
 

@@ -14,6 +14,9 @@ sealed interface Variable {
   /** Any of several scalar types. Unless it is {@code numeric}, it may be none or a bool too. */
   record Mixed(String name, List<ScalarType> types, boolean numeric) implements Variable {}
 
+  /** A complex number, with the type of its parts. */
+  record Complex(String name, ScalarType part) implements Variable {}
+
   /** A private array of the program's row length. */
   record Array(String name, ScalarType type) implements Variable {}
 

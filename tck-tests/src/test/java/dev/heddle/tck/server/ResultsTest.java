@@ -10,6 +10,7 @@ import java.io.ByteArrayOutputStream;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.ShortBuffer;
@@ -103,6 +104,20 @@ class ResultsTest {
     assertEquals(-4, doubled.getArrayElement(1).asFloat());
     assertEquals(halves[1], eval("f16([-4])").as(ShortBuffer.class).get(0));
     assertEquals("", err.toString(StandardCharsets.UTF_8));
+  }
+
+  record Phasor(double re, double im) {}
+
+  @Test
+  void complexNumbersAreTwoFloatsInTurn() {
+    float[] pairs = {1, 2, 3, 4};
+    Value turned = eval("fn turn(s) { z = asarray(s, c64); z *= 1j; return z }").execute(pairs);
+    assertArrayEquals(new float[] {-2, 1, -4, 3}, pairs);
+    assertArrayEquals(new double[] {-2, 1, -4, 3}, turned.as(double[].class));
+    assertArrayEquals(new float[][] {{-2, 1}, {-4, 3}}, turned.as(float[][].class));
+    assertEquals(3, eval("[1 + 2j, 3j]").as(DoubleBuffer.class).get(3));
+    assertEquals(new Phasor(1, -2), eval("1 - 2j").as(Phasor.class));
+    assertEquals(-2, eval("1 - 2j").getMember("imag").asDouble());
   }
 
   @Test

@@ -8,10 +8,12 @@ import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.interop.Foreign;
+import dev.heddle.nodes.library.array.ComplexArrays;
 import dev.heddle.nodes.library.array.Elementwise;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.runtime.References;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.HeddleValue;
 import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.None;
@@ -145,6 +147,12 @@ public final class JavaResults {
     } else if (value instanceof ArrayValue array
         && (type == MemorySegment.class || Buffer.class.isAssignableFrom(type))) {
       return view(array.data(), type);
+    } else if (value instanceof ComplexValue complex
+        && complex.rank() > 0
+        && (JavaArrays.elementTypeOf(type) != null || VIEWS.contains(type))) {
+      return convert(new ArrayValue(floats(complex, type)), wanted);
+    } else if (value instanceof ComplexValue complex && type.isRecord()) {
+      return record(new TupleValue(complex.parts()), type);
     } else if (type.isRecord() && value instanceof HeddleValue) {
       return record(value, type);
     } else if (Sequences.is(value)
@@ -155,6 +163,25 @@ public final class JavaResults {
     }
     references.pin(value);
     return Context.getCurrent().asValue(value).as(type);
+  }
+
+  /**
+   * The parts take turns along the last axis, or have an axis of their own if the type has one
+   * more.
+   */
+  private NdArray floats(ComplexValue array, Class<?> type) {
+    if (VIEWS.contains(type) && array.pairs() == null) {
+      throw misfit(
+          ValueKinds.of(array), type, "its parts lie apart in memory; return a `copy` of it");
+    }
+    NdArray pairs = ComplexArrays.pairs(fusion, array);
+    if (JavaArrays.rankOf(type) != array.rank()) {
+      return pairs;
+    }
+    long[] shape = Arrays.copyOf(pairs.shape(), array.rank());
+    shape[shape.length - 1] *= 2;
+    return Objects.requireNonNull(
+        (pairs.isContiguous() ? pairs : Elementwise.copy(fusion, pairs)).reshaped(shape));
   }
 
   private static ClassCastException misfit(String found, Class<?> type, String reason) {

@@ -55,7 +55,7 @@ public final class MethodFit {
         && !(function instanceof KernelValue kernel && kernel.code().isElementKernel())) {
       for (int i = 0; i < count; i++) {
         AnnotationNode annotation = BodyNode.of(closure.code()).parameters().get(i).annotation();
-        if (annotation != null) {
+        if (annotation != null && !annotation.annotation().isComplex()) {
           check(annotation.annotation(), method.getParameterTypes()[i]);
         }
       }

@@ -3,10 +3,12 @@ package dev.heddle.nodes.boundary.tools;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.Display;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Scalars;
+import java.util.Arrays;
 import java.util.regex.Pattern;
 
 /** How the REPL shows a value: as {@code print} does, after its type and shape. */
@@ -23,6 +25,13 @@ final class ReplPrinter {
       case ArrayValue array when array.data().rank() > 1 && array.data().size() > 0 ->
           ValuePreview.type(array) + "\n" + inRows(Display.nested(array), array.data().rank());
       case ArrayValue array -> ValuePreview.type(array) + " " + Display.nested(array);
+      case ComplexValue complex ->
+          complex.type()
+              + (complex.real() instanceof ArrayValue part
+                  ? Arrays.toString(part.data().shape())
+                  : "")
+              + " "
+              + Display.nested(Scalars.withDefaultType(value));
       case KernelValue _ -> "kernel " + ValuePreview.of(value);
       case Closure _ -> "fn " + ValuePreview.of(value);
       default -> (type == null ? "" : type + " ") + Display.nested(value);

@@ -3,10 +3,12 @@ package dev.heddle.nodes.boundary.tools;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.Display;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.RecordValue;
+import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.Sequences;
 import dev.heddle.nodes.value.TupleValue;
 import java.util.Arrays;
@@ -24,6 +26,8 @@ final class ValuePreview {
   static String of(Object value) {
     return switch (value) {
       case ArrayValue array -> type(array) + " " + items(array, 0, array.data().length(0));
+      case ComplexValue array when array.rank() > 0 ->
+          new ValuePreview().part(array) + " " + items(array, 0, Sequences.count(array));
       case Closure closure -> closure.code().name() + parameters(closure);
       case KernelValue kernel ->
           kernel.code().name()
@@ -77,8 +81,9 @@ final class ValuePreview {
   }
 
   private String row(Object item) {
-    return item instanceof ArrayValue row && row.data().size() > 0
-        ? sequence(row, 0, row.data().length(0))
+    return (item instanceof ComplexValue complex ? complex.real() : item) instanceof ArrayValue row
+            && row.data().size() > 0
+        ? sequence(item, 0, row.data().length(0))
         : part(item);
   }
 
@@ -88,6 +93,9 @@ final class ValuePreview {
     return switch (value) {
       case ArrayValue array -> type(array);
       case TupleValue tuple -> sequence(tuple, 0, tuple.elements().length);
+      case ComplexValue complex when complex.real() instanceof ArrayValue real ->
+          complex.type() + Arrays.toString(real.data().shape());
+      case ComplexValue complex -> Display.nested(Scalars.withDefaultType(complex));
       case ListValue list -> sequence(list, 0, list.size());
       case RecordValue record ->
           list(

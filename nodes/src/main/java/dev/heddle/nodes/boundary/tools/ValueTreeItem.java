@@ -8,6 +8,7 @@ import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.array.Elementwise;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.HeddleException;
 import dev.heddle.nodes.value.HeddleValue;
@@ -51,6 +52,7 @@ public final class ValueTreeItem extends VariableTreeItem {
         value instanceof ArrayValue
             || value instanceof TupleValue
             || value instanceof RecordValue
+            || value instanceof ComplexValue
             || value instanceof ListValue
             || value instanceof Closure
             || value instanceof KernelValue;
@@ -69,7 +71,10 @@ public final class ValueTreeItem extends VariableTreeItem {
   @TruffleBoundary
   static ValueTreeItem whole(Inspection inspection, Object value) {
     boolean hasItems =
-        value instanceof ArrayValue || value instanceof TupleValue || value instanceof ListValue;
+        value instanceof ArrayValue
+            || ComplexValue.isArray(value)
+            || value instanceof TupleValue
+            || value instanceof ListValue;
     return new ValueTreeItem(
         inspection, value, 0, hasItems ? inspection.context().builtins().length(value) : 0, true);
   }
@@ -131,6 +136,10 @@ public final class ValueTreeItem extends VariableTreeItem {
           record
               .names()
               .forEach(name -> rows.put(name, () -> record.values()[record.names().indexOf(name)]));
+      case ComplexValue complex -> {
+        rows.put("real", complex::real);
+        rows.put("imag", complex::imag);
+      }
       case Closure closure -> addCaptures(closure);
       case KernelValue kernel -> addCaptures(kernel.body());
       default -> {}

@@ -9,6 +9,7 @@ import dev.heddle.nodes.library.element.ElementViews;
 import dev.heddle.nodes.specialization.Residual;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.CallSite;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.HeddleException;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.LaunchRange;
@@ -68,6 +69,7 @@ final class InterpretedLaunch implements Supervisor.Activity {
     }
     return switch (value) {
       case ArrayValue array -> new ArrayValue(array.data(), access);
+      case ComplexValue complex -> complex.map(part -> withAccess(part, access));
       case TupleValue tuple ->
           new TupleValue(
               Arrays.stream(tuple.elements()).map(part -> withAccess(part, access)).toArray());

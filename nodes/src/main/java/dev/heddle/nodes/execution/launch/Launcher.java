@@ -179,7 +179,7 @@ public final class Launcher implements Launches {
     Version version = versions.find(kernel, site, values.describe(kernel, arguments, set), values);
 
     Residual residual = version.residual();
-    set.checkMaps(planner.maps(), residual::writesParameter);
+    set.checkMaps(planner.maps(), residual::writesBinding);
     residual.checkOverlap(values.arrays());
     if (set.count() == 0) {
       return;
@@ -247,6 +247,7 @@ public final class Launcher implements Launches {
     Residual residual = versions.match(kernel, site, arguments).version().residual();
     return new Evaluation(
         residual.resultType(),
+        residual.isResultComplex(),
         residual.kernel().debugging().showsLocals() || residual.hasUserLoop());
   }
 

@@ -8,8 +8,11 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.interop.Foreign;
+import dev.heddle.nodes.library.complex.ComplexMath;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexType;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.ValueKinds;
@@ -22,19 +25,50 @@ public final class AsArray {
   private AsArray() {}
 
   /** A null type or shape is the value's own. */
-  public static ArrayValue of(
+  public static Object of(
       Fusion fusion,
       Foreign foreign,
       Object value,
       @Nullable ScalarType type,
       long @Nullable [] shape) {
-    NdArray array =
+    Object array =
         value instanceof ArrayValue given
-            ? retyped(given.data(), type)
-            : viewOrCopy(fusion, foreign, value, type);
-    if (shape == null) {
-      return new ArrayValue(array);
+            ? new ArrayValue(retyped(given.data(), type))
+            : ComplexValue.isArray(value) ? value : viewOrCopy(fusion, foreign, value, type);
+    return shaped(
+        type == null || (array instanceof ArrayValue real && real.data().type() == type)
+            ? array
+            : fusion.force(Operators.convert(array, type)),
+        shape);
+  }
+
+  /** Java's floats are viewed two at a time, and anything else is converted. */
+  public static Object complex(
+      Fusion fusion, Foreign foreign, Object value, ComplexType type, long @Nullable [] shape) {
+    if (ComplexValue.isArray(value) || isSequence(value)) {
+      Object array = of(fusion, foreign, value, null, null);
+      return shaped(
+          array instanceof ComplexValue same && same.type() == type
+              ? array
+              : fusion.force(new ComplexMath<>(new ConcreteReals(fusion)).convert(array, type)),
+          shape);
     }
+    if (value instanceof ArrayValue own && !(own.data().storage() instanceof HostStorage)) {
+      throw HeddleError.type("`asarray` can view only Java's numbers as complex")
+          .withHint("convert with `" + type + "(a)`, or `complex(re, im)`");
+    }
+    return ComplexArrays.view(
+        ((ArrayValue) of(fusion, foreign, value, type.part(), null)).data(), shape);
+  }
+
+  private static Object shaped(Object value, long @Nullable [] shape) {
+    if (shape == null) {
+      return value;
+    }
+    if (value instanceof ComplexValue complex) {
+      return complex.map(part -> shaped(part, shape));
+    }
+    NdArray array = ((ArrayValue) value).data();
     NdArray view = array.reshaped(Shapes.reshaped(array.shape(), shape));
     if (view == null) {
       throw HeddleError.value("no view of this array has the shape " + Wording.tuple(shape))
@@ -79,7 +113,7 @@ public final class AsArray {
     return type;
   }
 
-  private static NdArray viewOrCopy(
+  private static Object viewOrCopy(
       Fusion fusion, Foreign foreign, Object value, @Nullable ScalarType type) {
     Object host = foreign.memory().hostObject(value);
     NdArray view =
@@ -89,7 +123,7 @@ public final class AsArray {
                 .memory()
                 .untyped(host, viewable(Objects.requireNonNullElse(type, ScalarType.U8)));
     if (view != null) {
-      return view;
+      return new ArrayValue(view);
     }
     if (!isSequence(value)) {
       throw ValueKinds.expected(
@@ -97,8 +131,7 @@ public final class AsArray {
           "an array, a buffer, a memory segment or a list",
           ValueKinds.of(value));
     }
-    NdArray copy = copied(fusion, foreign, value, 1).data();
-    return type == null || type == copy.type() ? copy : Elementwise.converted(fusion, copy, type);
+    return copied(fusion, foreign, value, 1);
   }
 
   private static boolean isSequence(Object value) {
@@ -106,11 +139,11 @@ public final class AsArray {
   }
 
   /** The items follow the rules of an array literal. */
-  private static ArrayValue copied(Fusion fusion, Foreign foreign, Object sequence, int depth) {
+  private static Object copied(Fusion fusion, Foreign foreign, Object sequence, int depth) {
     Shapes.checkRank(depth);
     Object[] items = Containers.items(foreign, sequence);
     Arrays.setAll(
         items, i -> isSequence(items[i]) ? copied(fusion, foreign, items[i], depth + 1) : items[i]);
-    return Constructors.literal(fusion, new long[] {items.length}, items);
+    return ComplexArrays.literal(fusion, new long[] {items.length}, items);
   }
 }

@@ -1,11 +1,16 @@
 package dev.heddle.nodes.library.array;
 
 import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Shapes;
+import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.PreludeKernels;
 import dev.heddle.nodes.runtime.Launches;
+import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.CallStack;
+import dev.heddle.nodes.value.ComplexType;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.KernelValue;
 import java.util.List;
 import java.util.Objects;
@@ -27,17 +32,32 @@ public final class HigherOrderCall {
   /** The type that the function gives, and how its kernels are to run. */
   public final class Plan {
     private final ScalarType type;
+    private final boolean isComplex;
     private final boolean interpreted;
     private final boolean isHot;
 
-    private Plan(ScalarType type, boolean interpreted, boolean isHot) {
+    private Plan(ScalarType type, boolean isComplex, boolean interpreted, boolean isHot) {
+      this.isComplex = isComplex;
       this.isHot = isHot;
       this.type = type;
       this.interpreted = interpreted;
     }
 
+    /** For a builtin whose results must be real. */
     public ScalarType type() {
+      if (isComplex) {
+        throw HeddleError.type(
+                "`" + title + "` cannot take a function that gives " + ComplexType.of(type))
+            .withHint("`sum`, `prod` and `cumsum` take complex arrays");
+      }
       return type;
+    }
+
+    /** A new array for the function's results. */
+    public Object unfilled(long[] shape) {
+      return isComplex
+          ? ComplexValue.over(NdArray.unfilled(type, 2, Shapes.checkedSize(shape)), shape)
+          : new ArrayValue(NdArray.unfilled(type, shape));
     }
 
     public PreludeKernels.Step step(String name) {
@@ -73,6 +93,7 @@ public final class HigherOrderCall {
     // A function that always fails gives no type, and the launch will report why.
     return new Plan(
         Objects.requireNonNullElse(found.resultType(), ScalarType.F64),
+        found.isComplex(),
         interpreted,
         interpreted && kernels.isHot(elements, PreludeKernels.INTERPRETED));
   }

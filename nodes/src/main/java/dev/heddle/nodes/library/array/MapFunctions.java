@@ -5,10 +5,14 @@ import dev.heddle.language.array.Shapes;
 import dev.heddle.nodes.library.fusion.Temporaries;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.TupleValue;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** {@code tabulate} and {@code map} in ordinary code. The arguments have been checked. */
 public final class MapFunctions {
@@ -36,23 +40,23 @@ public final class MapFunctions {
             f,
             TupleValue.ofLongs(outer),
             TupleValue.ofLongs(inner));
-    NdArray result = NdArray.unfilled(plan.type(), shape);
+    Object result = plan.unfilled(shape);
     long[] extents = {Shapes.size(outer), Shapes.size(inner)};
     plan.step("tabulate")
         .run(
             extents,
-            result.reshaped(extents),
+            reshaped(result, extents),
             f,
             TupleValue.ofLongs(outer),
             TupleValue.ofLongs(inner));
-    return new ArrayValue(result);
+    return result;
   }
 
   public static Object map(Arguments<Object> arguments, HigherOrderCall caller) {
     List<Object> given = arguments.given();
     Object f = given.getFirst();
-    List<NdArray> arrays = new ArrayList<>();
-    given.subList(1, given.size()).forEach(array -> arrays.add(((ArrayValue) array).data()));
+    List<Object> sources = given.subList(1, given.size());
+    List<NdArray> arrays = new ArrayList<>(sources.stream().flatMap(MapFunctions::parts).toList());
     long[] shape = arrays.stream().map(NdArray::shape).reduce(Shapes::broadcast).orElseThrow();
     long size = Shapes.checkedSize(shape);
     arrays.replaceAll(array -> array.broadcastTo(shape));
@@ -64,13 +68,30 @@ public final class MapFunctions {
     try (Temporaries temporaries = caller.fusion().temporaries()) {
       TupleValue matrices =
           new TupleValue(
-              arrays.stream()
-                  .map(array -> new ArrayValue(temporaries.reshaped(array, extents)))
+              sources.stream()
+                  .map(source ->
+                      withParts(
+                          source, part -> temporaries.reshaped(part.broadcastTo(shape), extents)))
                   .toArray());
       HigherOrderCall.Plan plan = caller.plan(size, arrays, "map", null, f, matrices);
-      NdArray result = NdArray.unfilled(plan.type(), shape);
-      plan.step("map").run(extents, result.reshaped(extents), f, matrices);
-      return new ArrayValue(result);
+      Object result = plan.unfilled(shape);
+      plan.step("map").run(extents, reshaped(result, extents), f, matrices);
+      return result;
     }
+  }
+
+  private static Stream<NdArray> parts(Object array) {
+    return (array instanceof ComplexValue complex ? Stream.of(complex.parts()) : Stream.of(array))
+        .map(part -> ((ArrayValue) part).data());
+  }
+
+  private static Object withParts(Object array, UnaryOperator<NdArray> change) {
+    return array instanceof ComplexValue complex
+        ? complex.map(part -> withParts(part, change))
+        : new ArrayValue(change.apply(((ArrayValue) array).data()));
+  }
+
+  private static Object reshaped(Object fresh, long[] shape) {
+    return withParts(fresh, part -> Objects.requireNonNull(part.reshaped(shape)));
   }
 }

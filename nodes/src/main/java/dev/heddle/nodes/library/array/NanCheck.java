@@ -6,9 +6,11 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.OperandType;
 import dev.heddle.nodes.library.fusion.DeferredArray;
+import dev.heddle.nodes.library.fusion.DeferredComplex;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.ReductionFunction;
 import dev.heddle.nodes.value.ScalarFunction;
 import dev.heddle.nodes.value.Scalars;
@@ -77,6 +79,9 @@ public final class NanCheck {
   }
 
   private static boolean isFloat(Object value) {
+    if (value instanceof ComplexValue || value instanceof DeferredComplex) {
+      return true;
+    }
     DeferredArray array = DeferredArray.from(value);
     OperandType type = array != null ? array.type() : Scalars.operandType(value);
     return type != null && type.isFloat();

@@ -7,9 +7,12 @@ import dev.heddle.language.scalar.NumberText;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
+import dev.heddle.nodes.library.complex.ComplexMath;
+import dev.heddle.nodes.library.fusion.Deferred;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
@@ -47,7 +50,11 @@ public final class Operators {
     if (isElementwise(a) && isElementwise(b) && isElementwise(c)) {
       return Elementwise.apply(fusion, op, operands);
     }
-    if (operands.stream().anyMatch(DeferredArray.class::isInstance)) {
+    Object complex = new ComplexMath<>(new ConcreteReals(fusion)).apply(op, operands);
+    if (complex != null) {
+      return complex;
+    }
+    if (operands.stream().anyMatch(Deferred.class::isInstance)) {
       return apply(fusion, op, operands.stream().map(fusion::force).toList());
     }
     if (op == Op.EQ || op == Op.NE) {
@@ -79,10 +86,11 @@ public final class Operators {
   }
 
   private static boolean equal(Fusion fusion, Object a, Object b) {
-    if (Scalars.operandType(a) != null && Scalars.operandType(b) != null) {
+    if (isNumber(a) && isNumber(b)) {
       return (Boolean) apply(fusion, Op.EQ, List.of(a, b));
     }
-    if (a instanceof ArrayValue && b instanceof ArrayValue) {
+    if ((a instanceof ArrayValue || ComplexValue.isArray(a))
+        && (b instanceof ArrayValue || ComplexValue.isArray(b))) {
       throw nestedArrays();
     }
     TruffleSafepoint.poll(null);
@@ -104,6 +112,11 @@ public final class Operators {
                   i -> equal(fusion, left[i], right.values()[right.names().indexOf(names.get(i))]));
     }
     return a.equals(b);
+  }
+
+  private static boolean isNumber(Object value) {
+    return Scalars.operandType(value) != null
+        || (value instanceof ComplexValue complex && complex.rank() == 0);
   }
 
   public static HeddleError nestedArrays() {

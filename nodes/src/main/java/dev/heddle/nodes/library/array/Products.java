@@ -11,17 +11,24 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
+import dev.heddle.nodes.library.complex.ComplexBuiltins;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.PreludeKernels;
 import dev.heddle.nodes.library.fusion.Temporaries;
 import dev.heddle.nodes.library.fusion.Term;
 import dev.heddle.nodes.runtime.Launches;
+import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.Builtin;
+import dev.heddle.nodes.value.ComplexValue;
+import dev.heddle.nodes.value.Parameters;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.ValueKinds;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +46,27 @@ public final class Products {
   /** As {@code ROWS} in the prelude. */
   private static final int ROWS = 8;
 
+  private static final Parameters OPERATOR = Parameters.parse("@", "a, b, dtype?");
+
   private Products() {}
+
+  /** {@code left @ right}. */
+  @TruffleBoundary
+  public static Object multiply(Fusion fusion, Object left, Object right) {
+    BiFunction<Object, Arguments<Object>, Object> ofReals =
+        (_, both) -> dot(fusion, "@", both.get(0), both.get(1), null);
+    Arguments<Object> operands = operands(left, right);
+    return fusion.force(
+        left instanceof ComplexValue || right instanceof ComplexValue
+            ? new ComplexBuiltins<>(new ConcreteReals(fusion), Builtin.DOT, operands, ofReals)
+                .call()
+            : ofReals.apply(Builtin.DOT, operands));
+  }
+
+  /** Those of {@code @}, as the arguments of {@code dot}. */
+  public static <T> Arguments<T> operands(T left, T right) {
+    return new Arguments<>(OPERATOR, Arrays.asList(left, right, null));
+  }
 
   @TruffleBoundary
   public static Object dot(

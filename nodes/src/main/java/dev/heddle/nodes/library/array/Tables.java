@@ -6,6 +6,7 @@ import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Sequences;
 import dev.heddle.nodes.value.TupleValue;
@@ -35,6 +36,7 @@ public final class Tables {
     for (String name : names) {
       Object column = columns.field(name);
       if (!(column instanceof ArrayValue
+          || ComplexValue.isArray(column)
           || (column instanceof TupleValue tuple && areStrings(tuple.elements())))) {
         throw ValueKinds.expected(
             "the column `" + name + "`", "an array, or a tuple of strings", ValueKinds.of(column));
@@ -77,7 +79,7 @@ public final class Tables {
                   Stream.of(rows).map(row -> ((RecordValue) row).field(name)).toArray();
               return areStrings(cells)
                   ? new TupleValue(cells)
-                  : Constructors.literal(fusion, new long[] {cells.length}, cells);
+                  : ComplexArrays.literal(fusion, new long[] {cells.length}, cells);
             })
             .toArray());
   }

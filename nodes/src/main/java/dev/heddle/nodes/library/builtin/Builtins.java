@@ -4,6 +4,7 @@ import com.oracle.truffle.api.CompilerDirectives;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Reduction;
+import dev.heddle.language.array.Storage;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.scalar.AtomicOp;
@@ -13,6 +14,7 @@ import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.library.array.ArrayArguments;
 import dev.heddle.nodes.library.array.AsArray;
+import dev.heddle.nodes.library.array.ConcreteReals;
 import dev.heddle.nodes.library.array.Constructors;
 import dev.heddle.nodes.library.array.Containers;
 import dev.heddle.nodes.library.array.Elementwise;
@@ -25,6 +27,7 @@ import dev.heddle.nodes.library.array.Reductions;
 import dev.heddle.nodes.library.array.Scans;
 import dev.heddle.nodes.library.array.Sorting;
 import dev.heddle.nodes.library.array.Tables;
+import dev.heddle.nodes.library.complex.ComplexBuiltins;
 import dev.heddle.nodes.library.element.ElementArguments;
 import dev.heddle.nodes.library.files.ArrayFiles;
 import dev.heddle.nodes.library.fusion.DeferredArray;
@@ -39,8 +42,11 @@ import dev.heddle.nodes.value.AtomicFunction;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.BuiltinDefinition;
 import dev.heddle.nodes.value.CallStack;
+import dev.heddle.nodes.value.ComplexType;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.Display;
 import dev.heddle.nodes.value.HeddleException;
+import dev.heddle.nodes.value.HeldStorages;
 import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Parameters;
@@ -57,6 +63,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Names the builtins, and runs them. */
@@ -85,6 +92,9 @@ public final class Builtins {
     Map<String, Object> all = new HashMap<>();
     for (ScalarType type : ScalarType.values()) {
       all.put(type.toString(), new TypeValue(type));
+    }
+    for (ComplexType type : ComplexType.values()) {
+      all.put(type.toString(), type);
     }
     for (Reduction reduction : Reduction.values()) {
       all.put(reduction.toString(), new ReductionFunction(reduction));
@@ -128,8 +138,30 @@ public final class Builtins {
           Literal.class::isInstance,
           operands -> Operators.apply(fusion, op, operands));
     }
-    Arguments<Object> arguments =
-        parameters.bind(Arrays.stream(given).map(Scalars::withDefaultType).toList(), names);
+    ConcreteReals reals = new ConcreteReals(fusion);
+    if (ComplexBuiltins.take(reals, callee, Arrays.asList(given))) {
+      return new ComplexBuiltins<>(
+              reals,
+              callee,
+              parameters.bind(List.of(given), names),
+              (builtin, parts) ->
+                  call(
+                      builtin,
+                      parts.map(part ->
+                          Scalars.withDefaultType(fuses(builtin) ? part : fusion.force(part))),
+                      site,
+                      stack))
+          .call();
+    }
+    return call(
+        callee,
+        parameters.bind(Arrays.stream(given).map(Scalars::withDefaultType).toList(), names),
+        site,
+        stack);
+  }
+
+  private Object call(
+      Object callee, Arguments<Object> arguments, LibraryCallSite site, CallStack stack) {
     return switch (callee) {
       case TypeValue to -> Operators.convert(arguments.get(0), to.type());
       case ReductionFunction function -> Reductions.reduce(fusion, function.reduction(), arguments);
@@ -188,6 +220,7 @@ public final class Builtins {
   /** Whether it takes {@link DeferredArray} arguments. */
   public static boolean fuses(@Nullable Object callee) {
     return callee instanceof ScalarFunction
+        || ComplexBuiltins.isOwn(callee)
         || callee instanceof TypeValue
         || callee instanceof ReductionFunction
         || callee == Builtin.BITCAST
@@ -270,9 +303,9 @@ public final class Builtins {
       case CONCAT -> Constructors.concat(fusion, arguments);
       case BYTES -> Constructors.bytes(arguments);
       case ASARRAY -> asArray(arguments);
-      case FREE -> free(ArrayArguments.array(arguments, 0));
+      case FREE -> free(arguments);
       case LOAD -> files.load(arguments);
-      case SAVE -> files.save(arguments);
+      case SAVE -> files.save(fusion, arguments);
       case VIA -> ElementArguments.via(arguments);
       case WHOLE -> ElementArguments.whole(arguments);
       case DOT ->
@@ -300,9 +333,14 @@ public final class Builtins {
     };
   }
 
-  private static Object free(NdArray array) {
-    array.storage().checkUsable();
-    array.storage().free();
+  private static Object free(Arguments<Object> arguments) {
+    Object given = arguments.get(0);
+    Storage[] blocks =
+        ComplexValue.isArray(given)
+            ? HeldStorages.of(given)
+            : new Storage[] {ArrayArguments.array(arguments, 0).storage()};
+    blocks[0].checkUsable();
+    Stream.of(blocks).forEach(Storage::free);
     return None.VALUE;
   }
 
@@ -329,6 +367,9 @@ public final class Builtins {
   }
 
   public static Object type(Object value) {
+    if (value instanceof ComplexValue complex && complex.rank() == 0) {
+      return complex.type();
+    }
     ScalarType type = Scalars.typeOf(value);
     if (type == null && value != None.VALUE) {
       CompilerDirectives.transferToInterpreter();
@@ -349,7 +390,7 @@ public final class Builtins {
     if (value instanceof String text) {
       return text.codePointCount(0, text.length());
     }
-    if (value instanceof ListValue || Sequences.isTable(value)) {
+    if (Sequences.is(value) && !(value instanceof RangeValue)) {
       return Sequences.count(value);
     }
     if (Foreign.hasItems(value)) {
@@ -371,15 +412,13 @@ public final class Builtins {
     return item;
   }
 
-  private ArrayValue asArray(Arguments<Object> arguments) {
+  private Object asArray(Arguments<Object> arguments) {
+    long[] shape = arguments.has(2) ? ArrayArguments.shape(arguments, 2) : null;
+    if (arguments.get(1, None.VALUE) instanceof ComplexType complex) {
+      return AsArray.complex(fusion, foreign, arguments.get(0), complex, shape);
+    }
     ScalarType type = arguments.has(1) ? ArrayArguments.dtype(arguments, 1) : null;
-    ArrayValue array =
-        AsArray.of(
-            fusion,
-            foreign,
-            arguments.get(0),
-            type,
-            arguments.has(2) ? ArrayArguments.shape(arguments, 2) : null);
+    Object array = AsArray.of(fusion, foreign, arguments.get(0), type, shape);
     if (!hasWarnedOfBytes
         && type != null
         && arguments.get(0) instanceof ArrayValue given

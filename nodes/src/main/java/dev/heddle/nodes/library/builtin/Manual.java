@@ -6,6 +6,7 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.AtomicFunction;
 import dev.heddle.nodes.value.Builtin;
+import dev.heddle.nodes.value.ComplexType;
 import dev.heddle.nodes.value.Declaration;
 import dev.heddle.nodes.value.ReductionFunction;
 import dev.heddle.nodes.value.ScalarFunction;
@@ -33,6 +34,7 @@ public final class Manual {
     Stream<Object> functions =
         Stream.<Stream<?>>of(
                 Stream.of(ScalarType.values()).map(TypeValue::new),
+                Stream.of(ComplexType.values()),
                 Stream.of(Op.values()).filter(Op::isFunction).map(ScalarFunction::new),
                 Stream.of(Reduction.values()).map(ReductionFunction::new),
                 Stream.of(AtomicOp.values()).map(AtomicFunction::new),

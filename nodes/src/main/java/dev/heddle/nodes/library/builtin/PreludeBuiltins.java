@@ -9,6 +9,7 @@ import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.BuiltinDefinition;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.ParameterKind;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
@@ -96,7 +97,7 @@ public final class PreludeBuiltins {
     public boolean is(ParameterKind kind, Object value) {
       return switch (kind) {
         case ANY, SHAPE -> true;
-        case ARRAY -> value instanceof ArrayValue;
+        case ARRAY -> value instanceof ArrayValue || ComplexValue.isArray(value);
         case TYPE -> value instanceof TypeValue;
         case FUNCTION -> ValueKinds.isFunction(value) || value instanceof TypeValue;
         case SCALAR -> Scalars.typeOf(value) != null;

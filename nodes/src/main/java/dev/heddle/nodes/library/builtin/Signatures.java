@@ -7,6 +7,7 @@ import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.AtomicFunction;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.ComplexType;
 import dev.heddle.nodes.value.Declaration;
 import dev.heddle.nodes.value.Parameters;
 import dev.heddle.nodes.value.ReductionFunction;
@@ -47,6 +48,7 @@ public final class Signatures {
   public static @Nullable Parameters of(Object callee) {
     boolean callable =
         callee instanceof TypeValue
+            || callee instanceof ComplexType
             || (ValueKinds.isFunction(callee) && !(callee instanceof Closure));
     return callable ? PARSED.computeIfAbsent(callee, key -> declaration(key).parameters()) : null;
   }
@@ -56,6 +58,7 @@ public final class Signatures {
     return switch (callee) {
       case TypeValue(ScalarType type) ->
           new Declaration(Topic.TYPES, type.toString(), "x", type.doc());
+      case ComplexType type -> type.declaration();
       case ReductionFunction(Reduction reduction) ->
           new Declaration(
               Topic.REDUCTIONS, reduction.toString(), reduction.signature(), reduction.doc());

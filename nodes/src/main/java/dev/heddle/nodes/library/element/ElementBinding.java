@@ -7,14 +7,20 @@ import dev.heddle.nodes.value.ElementArgument;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One array parameter of an element kernel, at one launch.
+ * One real array of an element kernel, at one launch: a parameter, or a part of one.
  *
+ * @param number its place among the bindings of the launch
  * @param position among the kernel's parameters
  * @param access as declared; null if it is left out
  * @param map its place among the launch's distinct maps; -1 without one
  */
 public record ElementBinding(
-    int position, String name, @Nullable Access access, ElementArgument argument, int map) {
+    int number,
+    int position,
+    String name,
+    @Nullable Access access,
+    ElementArgument argument,
+    int map) {
   public NdArray array() {
     return argument.array();
   }

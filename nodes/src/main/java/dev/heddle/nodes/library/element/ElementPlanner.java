@@ -90,7 +90,7 @@ public final class ElementPlanner {
     for (ElementBinding other : set.bindings()) {
       boolean goesFirst =
           other.route() == Route.ROW
-              || (other.route() == Route.VIA && other.position() < via.position());
+              || (other.route() == Route.VIA && other.number() < via.number());
       if (goesFirst && other.isOrdered() && other.array().overlaps(via.array())) {
         return true;
       }

@@ -90,7 +90,7 @@ public final class ElementSchedule {
 
   @Nullable OrderedSum sumOf(ElementBinding binding) {
     return sums.stream()
-        .filter(sum -> sum.binding().position() == binding.position())
+        .filter(sum -> sum.binding().number() == binding.number())
         .findFirst()
         .orElse(null);
   }

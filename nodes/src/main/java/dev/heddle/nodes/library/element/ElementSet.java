@@ -7,6 +7,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.ElementArgument;
 import dev.heddle.nodes.value.ElementArgument.Route;
+import dev.heddle.nodes.value.ElementParts;
 import dev.heddle.nodes.value.KernelCode;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,8 +42,19 @@ public final class ElementSet {
     count = given;
     for (int position = 0; position < arguments.length; position++) {
       if (arguments[position] instanceof ElementArgument argument) {
-        arguments[position] = withSteadyMap(position, argument, isShared);
-        add(position, (ElementArgument) arguments[position]);
+        ElementArgument steady =
+            new ElementArgument(
+                argument.array(), argument.route(), steadyMap(position, argument.map(), isShared));
+        arguments[position] = steady;
+        add(position, steady);
+      } else if (arguments[position] instanceof ElementParts parts) {
+        ElementParts steady =
+            new ElementParts(
+                parts.source(), parts.route(), steadyMap(position, parts.map(), isShared));
+        arguments[position] = steady;
+        for (ElementArgument part : steady.arrays()) {
+          add(position, part);
+        }
       }
     }
     if (count < 0) {
@@ -53,13 +65,12 @@ public final class ElementSet {
   }
 
   /** Compiled code trusts a checked map, which another thread could change under it. */
-  private ElementArgument withSteadyMap(int position, ElementArgument given, boolean isShared) {
-    NdArray map = given.map();
+  private @Nullable NdArray steadyMap(int position, @Nullable NdArray map, boolean isShared) {
     if (map == null || !map.storage().mayChangeUnseen(isShared)) {
-      return given;
+      return map;
     }
     lentMaps.put(position, map);
-    return new ElementArgument(given.array(), given.route(), map.storage().snapshot(map));
+    return map.storage().snapshot(map);
   }
 
   private void add(int position, ElementArgument given) {
@@ -77,7 +88,12 @@ public final class ElementSet {
     NdArray map = argument.map();
     ElementBinding binding =
         new ElementBinding(
-            position, parameter.name(), access, argument, map == null ? -1 : number(map));
+            bindings.size(),
+            position,
+            parameter.name(),
+            access,
+            argument,
+            map == null ? -1 : number(map));
     if (binding.collects() && Shapes.size(argument.shape()) > MAX_KEPT) {
       throw HeddleError.rule(
               "an element can update at most %d values through a map, but `%s` has %d"
@@ -135,11 +151,11 @@ public final class ElementSet {
 
   /**
    * Checks what compiled code takes for granted: that the maps stay in range, and that no two
-   * elements write one row. {@code written} says which parameters are {@code write} or {@code rw}.
+   * elements write one row. {@code written} says which bindings are {@code write} or {@code rw}.
    */
   public void checkMaps(MapCache known, IntPredicate written) {
     for (ElementBinding binding : bindings) {
-      boolean writes = written.test(binding.position());
+      boolean writes = written.test(binding.number());
       if (binding.route() == Route.VIA) {
         known.facts(binding.argument().requireMap()).check(binding, writes);
       }

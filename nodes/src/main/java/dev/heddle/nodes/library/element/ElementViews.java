@@ -8,7 +8,9 @@ import dev.heddle.language.array.Shapes;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.ElementArgument;
+import dev.heddle.nodes.value.ElementParts;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -35,11 +37,15 @@ public final class ElementViews {
     Object[] own = arguments.clone();
     NdArray[] views = new NdArray[bindings.size()];
     for (int i = 0; i < views.length; i++) {
-      ElementBinding binding = bindings.get(i);
-      Access access = binding.access();
-      views[i] = view(binding, element);
-      own[binding.position()] =
-          new ArrayValue(views[i], access != null && access.accumulates() ? access : null);
+      views[i] = view(bindings.get(i), element);
+    }
+    Iterator<ElementBinding> next = bindings.iterator();
+    for (int position = 0; position < own.length; position++) {
+      if (own[position] instanceof ElementArgument) {
+        own[position] = seen(next.next(), views);
+      } else if (own[position] instanceof ElementParts parts) {
+        own[position] = parts.seen(_ -> seen(next.next(), views));
+      }
     }
     body.accept(own);
     for (int i = 0; i < views.length; i++) {
@@ -47,6 +53,12 @@ public final class ElementViews {
         scatter(i, element, views[i]);
       }
     }
+  }
+
+  private static ArrayValue seen(ElementBinding binding, NdArray[] views) {
+    Access access = binding.access();
+    return new ArrayValue(
+        views[binding.number()], access != null && access.accumulates() ? access : null);
   }
 
   private NdArray view(ElementBinding binding, long element) {

@@ -16,7 +16,7 @@ final class ScratchArrays {
   /** A vector with unspecified contents, apart from those of the launch's other parameters. */
   NdArray take(ElementBinding user, long length) {
     ScalarType type = user.array().type();
-    int key = user.position() * ScalarType.values().length + type.ordinal();
+    int key = user.number() * ScalarType.values().length + type.ordinal();
     WeakReference<NdArray> kept = arrays.get(key);
     NdArray array = kept == null ? null : kept.get();
     if (array == null || array.size() < length) {

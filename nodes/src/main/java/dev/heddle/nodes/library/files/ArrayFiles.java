@@ -4,10 +4,14 @@ import com.oracle.truffle.api.TruffleFile;
 import com.oracle.truffle.api.TruffleLanguage;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.nodes.library.array.ArrayArguments;
+import dev.heddle.nodes.library.array.ComplexArrays;
+import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.runtime.Console;
 import dev.heddle.nodes.runtime.Launches;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.ValueKinds;
@@ -54,16 +58,16 @@ public final class ArrayFiles {
       if (file.size() == 0) {
         throw new FileRefusal("it is empty");
       }
-      return ArrayValue.orElement(
-          switch (format) {
-            case NPY -> Npy.read(file);
-            case CSV ->
+      return switch (format) {
+        case NPY -> Npy.read(file);
+        case CSV ->
+            ArrayValue.orElement(
                 CsvInput.read(
                     new CsvFile(file, skip),
                     separator,
-                    (doubt, hint) -> console.warn(null, "in \"" + path + "\", " + doubt, hint));
-            case PNG -> PngInput.read(file);
-          });
+                    (doubt, hint) -> console.warn(null, "in \"" + path + "\", " + doubt, hint)));
+        case PNG -> ArrayValue.orElement(PngInput.read(file));
+      };
     } catch (SecurityException e) {
       throw failure("load", path, new FileRefusal("this context may not read files"));
     } catch (IOException | InvalidPathException e) {
@@ -73,22 +77,27 @@ public final class ArrayFiles {
     }
   }
 
-  public Object save(Arguments<Object> arguments) {
+  public Object save(Fusion fusion, Arguments<Object> arguments) {
     String path = path(arguments);
-    if (!(arguments.get(1) instanceof ArrayValue value)) {
-      throw arguments.misfit(1, "an array", ValueKinds.of(arguments.get(1)));
-    }
-    NdArray array = value.data();
+    boolean isComplex = ComplexValue.isArray(arguments.get(1));
+    NdArray array =
+        isComplex
+            ? ComplexArrays.pairs(fusion, (ComplexValue) arguments.get(1))
+            : ArrayArguments.array(arguments, 1);
 
     // Nothing may be written of what follows a launch that fails.
     launches.finish();
     try {
       Format format = format(path);
+      if (isComplex && format != Format.NPY) {
+        throw new FileRefusal(
+            "only a .npy file holds complex numbers", "save `real(z)`, `imag(z)` or `abs(z)`");
+      }
       AtomicFileWrite.write(
           env.getPublicTruffleFile(path),
           channel -> {
             switch (format) {
-              case NPY -> Npy.write(array, channel);
+              case NPY -> Npy.write(array, isComplex, channel);
               case CSV -> CsvOutput.write(array, Channels.newOutputStream(channel));
               case PNG -> PngOutput.write(array, Channels.newOutputStream(channel));
             }

@@ -5,6 +5,8 @@ import dev.heddle.language.array.ElementBytes;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexValue;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -17,6 +19,7 @@ import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.StandardOpenOption;
+import java.util.Objects;
 import java.util.Set;
 
 /** NumPy's {@code .npy} files. Elements pass through a buffer that fits the processor's cache. */
@@ -25,21 +28,40 @@ final class Npy {
 
   private Npy() {}
 
-  static NdArray read(TruffleFile file) throws IOException {
+  static Object read(TruffleFile file) throws IOException {
     try (SeekableByteChannel channel = file.newByteChannel(Set.of(StandardOpenOption.READ))) {
       NpyHeader header = NpyHeader.read(Channels.newInputStream(channel));
       long bytes = channel.size() - channel.position();
       checkSize(header, bytes);
+      if (header.isComplex()) {
+        return readComplex(channel, header, bytes);
+      }
       NdArray array = NdArray.zeros(header.type(), header.shape());
       ElementStream.writing(
           header.fortranOrder() ? array.transposed() : array,
           elements -> readElements(channel, header, bytes, elements));
-      return array;
+      return ArrayValue.orElement(array);
     }
   }
 
-  static void write(NdArray array, WritableByteChannel channel) throws IOException {
-    drain(NpyHeader.of(array), channel);
+  private static ComplexValue readComplex(ReadableByteChannel channel, NpyHeader header, long bytes)
+      throws IOException {
+    NdArray block = NdArray.zeros(header.type(), bytes / header.type().bytes());
+    long[] shape = header.shape();
+    ComplexValue array = shape.length == 0 ? null : ComplexValue.over(block, shape);
+    NdArray pairs =
+        array == null || !header.fortranOrder()
+            ? block
+            : Objects.requireNonNull(
+                array.map(part -> new ArrayValue(((ArrayValue) part).data().transposed())).pairs());
+    ElementStream.writing(pairs, elements -> readElements(channel, header, bytes, elements));
+    return array == null ? ComplexValue.ofPairs(block) : array;
+  }
+
+  /** The parts of a complex array are along its last axis. */
+  static void write(NdArray array, boolean isComplex, WritableByteChannel channel)
+      throws IOException {
+    drain(NpyHeader.of(array, isComplex), channel);
     long bytes = array.size() * array.type().bytes();
     ElementStream.reading(
         array,

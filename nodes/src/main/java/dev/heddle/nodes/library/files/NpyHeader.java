@@ -15,9 +15,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The start of a {@code .npy} file: a version, and a Python dictionary that describes the array.
+ * The start of a {@code .npy} file: a version, and a Python dictionary that describes the array. A
+ * complex one has the {@code type} of its parts.
  */
-record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[] shape) {
+record NpyHeader(
+    ScalarType type, boolean isComplex, boolean bigEndian, boolean fortranOrder, long[] shape) {
   private static final byte[] MAGIC = {(byte) 0x93, 'N', 'U', 'M', 'P', 'Y'};
   private static final int ALIGNMENT = 64;
   private static final int LONGEST = 1 << 16;
@@ -49,11 +51,14 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
   }
 
   /** Version 1.0, which has room for any shape. */
-  static ByteBuffer of(NdArray array) {
+  static ByteBuffer of(NdArray array, boolean isComplex) {
     ScalarType type = array.type();
     String text =
         "{'descr': '%s%s', 'fortran_order': False, 'shape': %s, }"
-            .formatted(type.bytes() == 1 ? "|" : "<", code(type), Wording.tuple(array.shape()));
+            .formatted(
+                type.bytes() == 1 ? "|" : "<",
+                isComplex ? "c" + 2 * type.bytes() : code(type),
+                Wording.tuple(Arrays.copyOf(array.shape(), array.rank() - (isComplex ? 1 : 0))));
     int before = MAGIC.length + 4;
     String padded =
         text + " ".repeat(Math.floorMod(-(before + text.length() + 1), ALIGNMENT)) + "\n";
@@ -68,8 +73,10 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
 
   private static NpyHeader parse(String text) throws FileRefusal {
     String descr = find(DESCR, text, "descr").replaceAll("['\"]", "");
+    String ofParts = descr.replaceFirst("c8$", "f4").replaceFirst("c16$", "f8");
     return new NpyHeader(
-        type(descr),
+        type(ofParts),
+        !ofParts.equals(descr),
         descr.startsWith(">"),
         find(ORDER, text, "fortran_order").equals("True"),
         shape(find(SHAPE, text, "shape")));
@@ -85,7 +92,7 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
     String held =
         switch (code.isEmpty() ? ' ' : code.charAt(0)) {
           case '[', 'V' -> "records";
-          case 'c' -> "complex numbers";
+          case 'c' -> "complex numbers of more than 128 bits";
           case 'f' -> "floats of more than 64 bits";
           case 'U', 'S' -> "strings";
           case 'O' -> "Python objects";
@@ -133,7 +140,7 @@ record NpyHeader(ScalarType type, boolean bigEndian, boolean fortranOrder, long[
   BigInteger dataBytes() {
     return Arrays.stream(shape)
         .mapToObj(BigInteger::valueOf)
-        .reduce(BigInteger.valueOf(type.bytes()), BigInteger::multiply);
+        .reduce(BigInteger.valueOf((isComplex ? 2L : 1L) * type.bytes()), BigInteger::multiply);
   }
 
   private static Pattern entry(String key, String value) {

@@ -5,7 +5,6 @@ import dev.heddle.language.array.Shapes;
 import dev.heddle.language.array.Storage;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.ArrayValue;
-import dev.heddle.nodes.value.UncomputedArray;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * An array that has not been computed yet. It passes only from an operand to its operator, within
  * one statement, and is computed before anything can change the arrays that it reads.
  */
-public final class DeferredArray implements UncomputedArray {
+public final class DeferredArray implements Deferred {
   private Term term;
   private final long[] shape;
   private @Nullable ArrayValue computed;

@@ -11,6 +11,7 @@ import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.runtime.Prelude;
 import dev.heddle.nodes.runtime.TieredMath;
 import dev.heddle.nodes.value.ArrayValue;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongSupplier;
@@ -38,9 +39,16 @@ public final class Fusion {
     return new Temporaries(this);
   }
 
-  /** Computes a {@link DeferredArray}, and leaves any other value as it is. */
+  /** Computes a {@link Deferred} array, and leaves any other value as it is. */
   public Object force(Object value) {
-    return value instanceof DeferredArray deferred ? compute(deferred) : value;
+    return value instanceof Deferred deferred ? compute(deferred) : value;
+  }
+
+  @TruffleBoundary
+  public Object compute(Deferred array) {
+    return array instanceof DeferredComplex complex
+        ? complex.computed(this)
+        : compute((DeferredArray) array);
   }
 
   @TruffleBoundary
@@ -67,23 +75,43 @@ public final class Fusion {
 
   /** No element of the target may be read for another. */
   void store(NdArray target, DeferredArray source) {
-    long[] shape = target.shape();
-    Term term = source.over(shape).as(target.type());
-    List<NdArray> arrays = term.arrays();
-    arrays.add(target);
+    store(List.of(target), List.of(source));
+  }
 
+  /** The same for several targets of one shape, in one pass. */
+  void store(List<NdArray> targets, List<DeferredArray> sources) {
+    NdArray first = targets.getFirst();
+    List<Term> terms = new ArrayList<>();
+    List<NdArray> arrays = new ArrayList<>();
+    int steps = 0;
+    for (DeferredArray source : sources) {
+      Term term = source.over(first.shape()).as(first.type());
+      terms.add(term);
+      arrays.addAll(term.arrays());
+      steps += term.size();
+    }
+    arrays.addAll(targets);
     PreludeKernels.Step step =
-        kernels.stepOrNone(target.size(), term.size(), arrays, "expression", "fused.hed", "assign");
-    if (step == null || !launch(step, target, term, arrays)) {
-      fill(target, values(term));
+        kernels.stepOrNone(first.size(), steps, arrays, "expression", "fused.hed", "assign");
+    if (step == null || !launch(step, targets, terms, arrays)) {
+      for (int i = 0; i < terms.size(); i++) {
+        fill(targets.get(i), values(terms.get(i)));
+      }
     }
   }
 
   private static boolean launch(
-      PreludeKernels.Step step, NdArray target, Term term, List<NdArray> arrays) {
-    Axes axes = Axes.merged(target.shape(), 0, target.rank(), arrays);
+      PreludeKernels.Step step, List<NdArray> targets, List<Term> terms, List<NdArray> arrays) {
+    Axes axes = Axes.merged(targets.getFirst().shape(), 0, targets.getFirst().rank(), arrays);
     Formula.Builder builder = new Formula.Builder();
-    builder.store(axes.view(target), builder.add(term.withViews(axes::view)));
+    // All loads come first, so that LLVM may share what the terms have in common.
+    int[] results = new int[terms.size()];
+    for (int i = 0; i < results.length; i++) {
+      results[i] = builder.add(terms.get(i).withViews(axes::view));
+    }
+    for (int i = 0; i < results.length; i++) {
+      builder.store(axes.view(targets.get(i)), results[i]);
+    }
     return step.run(
         new long[] {axes.rows(), axes.columns()},
         builder.formula(axes.outerRank(), axes.innerRank()),

@@ -12,7 +12,7 @@ import com.oracle.truffle.api.nodes.NodeUtil;
 import com.oracle.truffle.api.source.SourceSection;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
-import dev.heddle.nodes.library.fusion.DeferredArray;
+import dev.heddle.nodes.library.fusion.Deferred;
 import dev.heddle.nodes.value.CallSite;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.HeddleException;
@@ -59,9 +59,7 @@ public abstract class HeddleNode extends Node implements CallSite {
    * could change it.
    */
   protected final Object before(Object operand, Node later) {
-    return operand instanceof DeferredArray && writesBeforeStore(later)
-        ? computed(operand)
-        : operand;
+    return operand instanceof Deferred && writesBeforeStore(later) ? computed(operand) : operand;
   }
 
   @TruffleBoundary
@@ -92,7 +90,7 @@ public abstract class HeddleNode extends Node implements CallSite {
 
   protected final Object computed(Object value) {
     try {
-      return value instanceof DeferredArray array ? context().fusion().compute(array) : value;
+      return value instanceof Deferred array ? context().fusion().compute(array) : value;
     } catch (HeddleError error) {
       throw fail(error);
     }

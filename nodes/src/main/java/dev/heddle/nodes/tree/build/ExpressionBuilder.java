@@ -26,6 +26,7 @@ import dev.heddle.nodes.tree.operator.ChainNode;
 import dev.heddle.nodes.tree.operator.OperatorNode;
 import dev.heddle.nodes.tree.variable.ReadGlobalNode;
 import dev.heddle.nodes.tree.variable.ReadLocalNodeGen;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Scalars;
 import java.util.List;
@@ -72,6 +73,7 @@ final class ExpressionBuilder {
   private boolean mayBeLiteral(Expr expr) {
     return switch (expr) {
       case Expr.Constant e -> e.value() instanceof Literal;
+      case Expr.Imaginary _ -> true;
       case Expr.Name e -> scope.resolve(e.name()) < 0 || scope.constDeclaration(e.name()) != null;
       case Expr.Unary e -> mayBeLiteral(e.operand());
       case Expr.Binary e ->
@@ -87,6 +89,9 @@ final class ExpressionBuilder {
     Span span = expr.span();
     return switch (expr) {
       case Expr.Constant e -> new ConstantNode(span, e.value());
+      case Expr.Imaginary e ->
+          new ConstantNode(
+              span, new ComplexValue(new Literal.Real(0), new Literal.Real(e.value())));
       case Expr.None _ -> new ConstantNode(span, None.VALUE);
       case Expr.Name e -> {
         int slot = scope.resolve(e.name());

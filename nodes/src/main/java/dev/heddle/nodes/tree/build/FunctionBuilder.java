@@ -110,7 +110,8 @@ final class FunctionBuilder {
     SequencedMap<String, AnnotationNode> fields = new LinkedHashMap<>();
     type.fields().forEach((name, field) -> fields.put(name, annotation(path + "." + name, field)));
     return new AnnotationNode(
-        new Annotation(definition.name(), path, type.element(), dimensions.size()),
+        new Annotation(
+            definition.name(), path, type.element(), type.isComplex(), dimensions.size()),
         required,
         defined,
         fields);

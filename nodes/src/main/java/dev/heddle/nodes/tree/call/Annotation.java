@@ -2,6 +2,7 @@ package dev.heddle.nodes.tree.call;
 
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.value.ComplexType;
 import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rank 0 for a scalar, and without a type for a record
  */
-public record Annotation(String function, String parameter, @Nullable ScalarType type, int rank) {
+public record Annotation(
+    String function, String parameter, @Nullable ScalarType type, boolean isComplex, int rank) {
+  private String typeName() {
+    return String.valueOf(isComplex && type != null ? ComplexType.of(type) : type);
+  }
+
+  public boolean fitsComplexArray(ScalarType part, int foundRank) {
+    return foundRank > 0 && foundRank == rank && (type == null || (isComplex && part == type));
+  }
+
+  /** For a value or an annotation that is complex. */
+  public HeddleError complexMisfit(String kind, int foundRank) {
+    return rank == 0
+        ? scalarMisfit(false, kind)
+        : notArray(foundRank == 0 ? kind : kind + " of rank " + foundRank);
+  }
+
   public boolean isRecord() {
     return type == null && rank == 0;
   }
@@ -30,12 +47,12 @@ public record Annotation(String function, String parameter, @Nullable ScalarType
   }
 
   public HeddleError scalarMisfit(boolean isScalar, String kind) {
-    return ValueKinds.expected(subject(), String.valueOf(type), kind)
+    return ValueKinds.expected(subject(), typeName(), kind)
         .withHint(isScalar ? "write the conversion: `" + type + "(...)`" : null);
   }
 
   public boolean fitsArray(ScalarType element, int foundRank) {
-    return foundRank == rank && (type == null || element == type);
+    return foundRank == rank && (type == null || (element == type && !isComplex));
   }
 
   public HeddleError arrayMisfit(ScalarType element, int foundRank) {
@@ -44,7 +61,9 @@ public record Annotation(String function, String parameter, @Nullable ScalarType
 
   public HeddleError notArray(String kind) {
     return ValueKinds.expected(
-        subject(), (type == null ? "an array" : ValueKinds.array(type)) + " of rank " + rank, kind);
+        subject(),
+        (type == null ? "an array" : "an array of " + typeName()) + " of rank " + rank,
+        kind);
   }
 
   /** {@code written} is the length as the annotation has it: a number or a name. */

@@ -9,12 +9,18 @@ import com.oracle.truffle.api.nodes.NodeUtil;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.array.ConcreteReals;
+import dev.heddle.nodes.library.complex.ComplexMath;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.tree.base.NodeContext;
 import dev.heddle.nodes.tree.variable.ReadGlobalNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNode;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexType;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.ElementArgument;
+import dev.heddle.nodes.value.ElementParts;
 import dev.heddle.nodes.value.HeddleException;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
@@ -76,8 +82,14 @@ public final class AnnotationNode extends Node {
   /** Checks all but the lengths, and converts scalars. */
   public Object conform(Object value, boolean isByElement) {
     ScalarType type = annotation.type();
-    if (annotation.isRecord()) {
+    if (isByElement && value instanceof ElementParts parts) {
+      conformParts(parts);
+      return value;
+    } else if (annotation.isRecord()) {
       return conformFields(value);
+    } else if (value instanceof ComplexValue
+        || (annotation.isComplex() && annotation.rank() == 0)) {
+      return conformComplex(value);
     } else if (annotation.rank() == 0 && type != null) {
       ScalarType found = Scalars.typeOf(value);
       if (found != null && Conversions.isImplicit(found, type)) {
@@ -93,6 +105,30 @@ public final class AnnotationNode extends Node {
     }
     CompilerDirectives.transferToInterpreter();
     throw new HeddleException(misfit(value, isByElement), this);
+  }
+
+  @TruffleBoundary
+  private void conformParts(ElementParts parts) {
+    conform(parts.outline(), false);
+  }
+
+  @TruffleBoundary
+  private Object conformComplex(Object value) {
+    ScalarType part = annotation.type();
+    int rank = value instanceof ComplexValue complex ? complex.rank() : 0;
+    if (value instanceof ComplexValue complex
+        && annotation.fitsComplexArray(complex.type().part(), rank)) {
+      return value;
+    }
+    boolean isNumber =
+        value instanceof ComplexValue
+            ? rank == 0
+            : Scalars.typeOf(value) != null && !(value instanceof Boolean);
+    if (part != null && annotation.isComplex() && annotation.rank() == 0 && isNumber) {
+      return new ComplexMath<>(new ConcreteReals(NodeContext.of(this).fusion()))
+          .convert(value, ComplexType.of(part));
+    }
+    throw new HeddleException(annotation.complexMisfit(ValueKinds.of(value), rank), this);
   }
 
   @TruffleBoundary
@@ -137,7 +173,9 @@ public final class AnnotationNode extends Node {
       long length =
           value instanceof ElementArgument seen
               ? seen.shape()[axis]
-              : ((ArrayValue) value).data().length(axis);
+              : ((ArrayValue) (value instanceof ComplexValue complex ? complex.real() : value))
+                  .data()
+                  .length(axis);
       WriteLocalNode name = defined[axis];
       ExpressionNode wanted = required[axis];
       if (name != null) {

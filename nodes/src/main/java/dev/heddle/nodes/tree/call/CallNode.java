@@ -16,6 +16,7 @@ import dev.heddle.language.stack.Headroom;
 import dev.heddle.nodes.library.array.LibraryCallSite;
 import dev.heddle.nodes.library.array.NanCheck;
 import dev.heddle.nodes.library.builtin.Builtins;
+import dev.heddle.nodes.library.fusion.Deferred;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.runtime.Exhaustion;
 import dev.heddle.nodes.tree.base.ExpressionNode;
@@ -181,7 +182,7 @@ public final class CallNode extends ExpressionNode implements LibraryCallSite {
   private Object[] evaluate(VirtualFrame frame, Object function, @Nullable Object[] values) {
     for (int i = 0; i < arguments.length; i++) {
       Object value = arguments[i].execute(frame);
-      values[i] = value instanceof DeferredArray ? passed(function, value, i) : value;
+      values[i] = value instanceof Deferred ? passed(function, value, i) : value;
     }
     return values;
   }

@@ -9,12 +9,13 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.library.builtin.Builtins;
 import dev.heddle.nodes.library.builtin.Signatures;
-import dev.heddle.nodes.library.fusion.DeferredArray;
+import dev.heddle.nodes.library.fusion.Deferred;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.expression.MemberNode;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.AtomicFunction;
 import dev.heddle.nodes.value.CallStack;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.Scalars;
@@ -100,7 +101,8 @@ public final class MethodCallNode extends ExpressionNode {
     Object receiver = Scalars.withDefaultType(values[0]);
     boolean isBuiltin =
         receiver instanceof ArrayValue
-            || receiver instanceof DeferredArray
+            || receiver instanceof Deferred
+            || ComplexValue.isArray(receiver)
             || receiver instanceof ListValue;
     for (int i = 0; i < operands.length; i++) {
       values[i] = isBuiltin && Builtins.fuses(builtin) ? values[i] : computed(values[i]);

@@ -10,6 +10,7 @@ import dev.heddle.nodes.tree.expression.ConstantNode;
 import dev.heddle.nodes.tree.expression.DefaultTypeNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNode;
 import dev.heddle.nodes.value.ElementArgument;
+import dev.heddle.nodes.value.ElementParts;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +74,8 @@ public final class ParameterNode extends Node {
 
   void checkLengths(VirtualFrame frame) {
     if (annotation != null && annotation.annotation().hasLengths()) {
-      annotation.checkLengths(frame, frame.getObject(slot()));
+      Object value = frame.getObject(slot());
+      annotation.checkLengths(frame, value instanceof ElementParts parts ? parts.outline() : value);
     }
   }
 }

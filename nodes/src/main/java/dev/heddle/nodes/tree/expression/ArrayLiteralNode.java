@@ -1,7 +1,7 @@
 package dev.heddle.nodes.tree.expression;
 
 import dev.heddle.language.diagnostic.Span;
-import dev.heddle.nodes.library.array.Constructors;
+import dev.heddle.nodes.library.array.ComplexArrays;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import java.util.List;
 
@@ -21,6 +21,6 @@ public final class ArrayLiteralNode extends CompositeNode {
 
   @Override
   public Object build(Object[] values) {
-    return Constructors.literal(context().fusion(), shape, values);
+    return ComplexArrays.literal(context().fusion(), shape, values);
   }
 }

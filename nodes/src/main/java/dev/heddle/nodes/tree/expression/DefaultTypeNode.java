@@ -10,6 +10,7 @@ import com.oracle.truffle.api.nodes.Node;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.nodes.tree.base.ExpressionNode;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.Scalars;
 
 /** Stands where a literal stops adapting, and makes it an ordinary number. */
@@ -62,6 +63,11 @@ public final class DefaultTypeNode extends ExpressionNode {
     @Specialization(replaces = "remembered")
     static Object anyLiteral(Literal literal) {
       return Scalars.withDefaultType(literal);
+    }
+
+    @Specialization
+    static Object complex(ComplexValue value) {
+      return Scalars.withDefaultType(value);
     }
 
     @Fallback

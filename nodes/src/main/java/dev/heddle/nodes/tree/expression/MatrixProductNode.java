@@ -18,7 +18,7 @@ public final class MatrixProductNode extends CompositeNode {
 
   @Override
   public Object build(Object[] values) {
-    Object product = Products.dot(context().fusion(), "@", values[0], values[1], null);
+    Object product = Products.multiply(context().fusion(), values[0], values[1]);
     if (checksNans) {
       NanCheck.ofWhole(context().fusion(), "@", product, values);
     }

@@ -12,6 +12,7 @@ import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.base.NodeContext;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.TypeValue;
@@ -72,6 +73,22 @@ public abstract class MemberNode extends ExpressionNode {
       case 2 -> Long.valueOf(data.size());
       case 3 -> new TypeValue(data.type());
       default -> array.with(data.transposed());
+    };
+  }
+
+  @Specialization
+  @TruffleBoundary
+  final Object ofComplex(ComplexValue value) {
+    if (ComplexValue.MEMBERS.contains(name)) {
+      return value.parts()[ComplexValue.MEMBERS.indexOf(name)];
+    }
+    if (arrayMember < 0 || !(value.real() instanceof ArrayValue real)) {
+      return other(value);
+    }
+    return switch (name) {
+      case "dtype" -> value.type();
+      case "T" -> value.map(part -> ofArray((ArrayValue) part));
+      default -> ofArray(real);
     };
   }
 

@@ -10,6 +10,7 @@ import dev.heddle.nodes.library.array.Containers;
 import dev.heddle.nodes.library.array.Elementwise;
 import dev.heddle.nodes.library.array.Tables;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
@@ -21,7 +22,10 @@ import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Indexes lists, records and tables. A table passes its subscript on to each column. */
+/**
+ * Indexes lists, records, tables and complex arrays. The last two pass the subscripts on to each
+ * column or part.
+ */
 final class ContainerIndexing {
   private final IndexNode node;
   private final SubscriptsNode subscripts;
@@ -35,11 +39,16 @@ final class ContainerIndexing {
   }
 
   static boolean takes(Object container) {
-    return container instanceof RecordValue || container instanceof ListValue;
+    return container instanceof RecordValue
+        || container instanceof ListValue
+        || ComplexValue.isArray(container);
   }
 
   @TruffleBoundary
   Object read(Object container) {
+    if (container instanceof ComplexValue complex) {
+      return complex.map(part -> node.read(part, values));
+    }
     if (container instanceof ListValue list) {
       return subscripts.count() == 1 && subscripts.isSlice(0)
           ? new ListValue(subscripts.tupleSlice(List.of(list.frozen().elements()), values))
@@ -112,23 +121,23 @@ final class ContainerIndexing {
 
   /** The array that {@code t[i].name} stands in; null for any other target. */
   @TruffleBoundary
-  @Nullable ArrayValue column(Object container) {
+  @Nullable Object column(Object container) {
     String name = node.field();
     return name != null && container instanceof RecordValue record && selectsRows(record)
         ? changeable(record, name)
         : null;
   }
 
-  private static ArrayValue changeable(RecordValue table, String name) {
-    if (table.field(name) instanceof ArrayValue column) {
-      return column;
+  private static Object changeable(RecordValue table, String name) {
+    if (table.field(name) instanceof TupleValue) {
+      throw Tables.textIsFixed(name);
     }
-    throw Tables.textIsFixed(name);
+    return table.field(name);
   }
 
   /** {@code store} writes a value to the selected rows of a column. */
   @TruffleBoundary
-  void write(Object container, Object value, BiConsumer<ArrayValue, Object> store) {
+  void write(Object container, Object value, BiConsumer<Object, Object> store) {
     if (container instanceof ListValue list) {
       list.set(position(list), node.context().fusion().force(value));
       return;
@@ -140,10 +149,11 @@ final class ContainerIndexing {
     Tables.checkRow(
         table.names(), value instanceof RecordValue row ? row.names() : null, ValueKinds.of(value));
     RecordValue row = (RecordValue) value;
-    table
-        .names()
-        .forEach(
-            name -> Elementwise.checkStore(row.field(name), changeable(table, name).data().type()));
+    for (String name : table.names()) {
+      if (changeable(table, name) instanceof ArrayValue column) {
+        Elementwise.checkStore(row.field(name), column.data().type());
+      }
+    }
     table.names().forEach(name -> store.accept(changeable(table, name), row.field(name)));
   }
 }

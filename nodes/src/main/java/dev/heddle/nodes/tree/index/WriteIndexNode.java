@@ -12,6 +12,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.interop.Foreign;
+import dev.heddle.nodes.library.array.ComplexArrays;
 import dev.heddle.nodes.library.array.Elementwise;
 import dev.heddle.nodes.library.array.Selection;
 import dev.heddle.nodes.tree.base.ExpressionNode;
@@ -19,6 +20,7 @@ import dev.heddle.nodes.tree.base.NodeContext;
 import dev.heddle.nodes.tree.base.TargetNode;
 import dev.heddle.nodes.tree.operator.OperationNode;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
@@ -61,12 +63,12 @@ public final class WriteIndexNode extends TargetNode {
 
   public void update(
       Object container, @Nullable Object[] values, OperationNode operation, Object value) {
-    ArrayValue column =
+    Object column =
         index().field() == null ? null : new ContainerIndexing(index(), values).column(container);
     if (column != null) {
       updateElements(column, values, operation, value);
     } else if (index().field() != null
-        || ContainerIndexing.takes(container)
+        || (ContainerIndexing.takes(container) && !ComplexValue.isArray(container))
         || container instanceof TupleValue) {
       updatePart(container, values, operation, value);
     } else {
@@ -76,7 +78,14 @@ public final class WriteIndexNode extends TargetNode {
 
   private void updateElements(
       Object container, @Nullable Object[] values, OperationNode operation, Object value) {
-    if (Foreign.is(container)
+    if (ComplexValue.isArray(container) && operation.isAdditive()) {
+      ComplexArrays.eachPart(
+          context().fusion(),
+          (ComplexValue) container,
+          value,
+          (part, operand) -> updateElements(part, values, operation, operand));
+    } else if (Foreign.is(container)
+        || ComplexValue.isArray(container)
         || (container instanceof ArrayValue array
             && array.accumulation() == null
             && (index().subscripts().selectsElement(array.data().rank())
@@ -98,15 +107,16 @@ public final class WriteIndexNode extends TargetNode {
     } else if (field != null) {
       throw ValueKinds.immutable(field);
     }
-    if (old instanceof ArrayValue array) {
-      operation.update(array, value);
+    if (OperationNode.updatesInPlace(old)) {
+      operation.update(old, value);
     } else {
       write(container, values, operation.checked(old, value));
     }
   }
 
   public void write(Object container, @Nullable Object[] values, Object value) {
-    if (index().field() == null && !ContainerIndexing.takes(container)) {
+    if (index().field() == null
+        && (!ContainerIndexing.takes(container) || container instanceof ComplexValue)) {
       store(container, values, value);
     } else {
       writePart(container, values, value);
@@ -118,7 +128,7 @@ public final class WriteIndexNode extends TargetNode {
     try {
       ContainerIndexing parts = new ContainerIndexing(index(), values);
       String field = index().field();
-      ArrayValue column = parts.column(container);
+      Object column = parts.column(container);
       if (column != null) {
         store(column, values, value);
       } else if (field != null) {
@@ -135,6 +145,14 @@ public final class WriteIndexNode extends TargetNode {
 
   private void store(Object container, @Nullable Object[] values, Object value) {
     try {
+      if (ComplexValue.isArray(container)) {
+        ComplexArrays.eachPart(
+            context().fusion(),
+            (ComplexValue) container,
+            value,
+            (part, each) -> store(part, values, each));
+        return;
+      }
       Selection selection = index().selection(container, values);
       if (selection != null) {
         selection.write(value);

@@ -8,12 +8,14 @@ import com.oracle.truffle.api.dsl.Specialization;
 import com.oracle.truffle.api.nodes.Node;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.nodes.library.array.ArrayPlan;
+import dev.heddle.nodes.library.array.ComplexArrays;
 import dev.heddle.nodes.library.array.Elementwise;
 import dev.heddle.nodes.library.array.NanCheck;
 import dev.heddle.nodes.library.array.Operators;
 import dev.heddle.nodes.library.array.ScalarPlan;
 import dev.heddle.nodes.tree.base.NodeContext;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexValue;
 import org.jspecify.annotations.Nullable;
 
 /** Applies one operator or scalar function. Operands past its arity are null. */
@@ -41,8 +43,20 @@ public abstract class OperationNode extends Node {
     return result;
   }
 
-  /** {@code target op= value} in place. */
-  public final void update(ArrayValue target, Object value) {
+  public final boolean isAdditive() {
+    return op == Op.ADD || op == Op.SUB;
+  }
+
+  public static boolean updatesInPlace(@Nullable Object value) {
+    return value instanceof ArrayValue || ComplexValue.isArray(value);
+  }
+
+  /** {@code array op= value} in place. */
+  public final void update(Object array, Object value) {
+    if (!(array instanceof ArrayValue target)) {
+      ComplexArrays.update(NodeContext.of(this).fusion(), (ComplexValue) array, op, value);
+      return;
+    }
     if (checksNans && target.accumulation() == null) {
       var _ = checked(ArrayValue.orElement(target.data()), value);
     }

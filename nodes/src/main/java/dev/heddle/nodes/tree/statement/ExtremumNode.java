@@ -5,7 +5,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.library.array.Elementwise;
 import dev.heddle.nodes.library.builtin.Builtins;
-import dev.heddle.nodes.library.fusion.DeferredArray;
+import dev.heddle.nodes.library.fusion.Deferred;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.base.StatementNode;
 import dev.heddle.nodes.tree.base.TargetNode;
@@ -56,7 +56,7 @@ public final class ExtremumNode extends StatementNode {
       Object old = element().read(frame, container);
       Object value = call().argument(1).execute(frame);
       Object[] arguments = {
-        old, value instanceof DeferredArray && !Builtins.fuses(callee) ? computed(value) : value
+        old, value instanceof Deferred && !Builtins.fuses(callee) ? computed(value) : value
       };
       target.executeAssign(frame, before(call().invoke(frame, callee, arguments), target));
     }

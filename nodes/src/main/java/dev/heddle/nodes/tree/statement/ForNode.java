@@ -22,6 +22,7 @@ import dev.heddle.nodes.tree.base.TargetNode;
 import dev.heddle.nodes.tree.coverage.FileCounts;
 import dev.heddle.nodes.tree.index.ElementAccessNode;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.ListValue;
 import dev.heddle.nodes.value.RangeValue;
 import dev.heddle.nodes.value.RecordValue;
@@ -176,13 +177,17 @@ public final class ForNode extends StatementNode {
       return true;
     }
 
-    @Specialization
-    static boolean ofTable(
-        VirtualFrame frame, TargetNode variable, RecordValue table, long iteration) {
-      if (iteration == Sequences.count(table)) {
+    static boolean hasParts(Object sequence) {
+      return sequence instanceof RecordValue || sequence instanceof ComplexValue;
+    }
+
+    @Specialization(guards = "hasParts(sequence)")
+    static boolean ofParts(
+        VirtualFrame frame, TargetNode variable, Object sequence, long iteration) {
+      if (iteration == Sequences.count(sequence)) {
         return false;
       }
-      variable.executeAssign(frame, Sequences.item(table, iteration));
+      variable.executeAssign(frame, Sequences.item(sequence, iteration));
       return true;
     }
 

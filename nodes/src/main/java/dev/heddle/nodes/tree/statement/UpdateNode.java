@@ -11,7 +11,6 @@ import dev.heddle.nodes.tree.base.TargetNode;
 import dev.heddle.nodes.tree.index.WriteIndexNode;
 import dev.heddle.nodes.tree.operator.OperationNode;
 import dev.heddle.nodes.tree.operator.OperationNodeGen;
-import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.FunctionCode;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -78,7 +77,7 @@ public final class UpdateNode extends StatementNode {
       }
       Object old = variable.execute(frame);
       Object result = updated(old, operand);
-      if (!(old instanceof ArrayValue)) {
+      if (!OperationNode.updatesInPlace(old)) {
         target.executeAssign(frame, result);
       }
     } catch (HeddleError error) {
@@ -88,9 +87,9 @@ public final class UpdateNode extends StatementNode {
 
   /** The next value of a name. */
   public Object updated(Object old, Object operand) {
-    if (old instanceof ArrayValue array) {
+    if (OperationNode.updatesInPlace(old)) {
       inPlace.enter();
-      operation.update(array, operand);
+      operation.update(old, operand);
       return old;
     }
     return computed(operation.checked(old, operand));

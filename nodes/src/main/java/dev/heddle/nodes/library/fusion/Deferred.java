@@ -1,0 +1,6 @@
+package dev.heddle.nodes.library.fusion;
+
+import dev.heddle.nodes.value.UncomputedArray;
+
+/** An array that {@link Fusion#compute} has yet to compute. */
+public sealed interface Deferred extends UncomputedArray permits DeferredArray, DeferredComplex {}
