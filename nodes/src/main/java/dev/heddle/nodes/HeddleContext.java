@@ -34,6 +34,7 @@ import dev.heddle.nodes.tree.base.NodeContext;
 import dev.heddle.nodes.tree.build.TreeFactory;
 import dev.heddle.nodes.tree.coverage.Coverage;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** Makes the parts of one polyglot context, and wires them together. No part knows this class. */
 final class HeddleContext implements NodeContext {
@@ -65,11 +66,13 @@ final class HeddleContext implements NodeContext {
     console = new Console(env, state, () -> launches().finish());
 
     Map<String, Object> predefined = Builtins.all(env.getApplicationArguments());
-    globals = new Globals(predefined, state.references());
+    Supplier<Globals> newGlobals =
+        () -> new Globals(predefined, name -> fusion().prelude().value(name), state.references());
+    globals = newGlobals.get();
     coverage = new Coverage(env);
     TreeFactory trees = new TreeFactory(this, coverage);
     boundary = new HostBoundary(this, trees, globals);
-    imports = new Imports(trees, boundary, env, () -> new Globals(predefined, state.references()));
+    imports = new Imports(trees, boundary, env, newGlobals);
     Prelude prelude =
         new Prelude(state, imports::loadPrelude, math -> MathCompiler.compile(specializer(), math));
 

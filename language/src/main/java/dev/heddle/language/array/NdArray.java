@@ -3,6 +3,7 @@ package dev.heddle.language.array;
 import dev.heddle.language.scalar.ScalarType;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * programs never hold one.
  */
 public final class NdArray {
+  public static final int NEW_AXIS = -1;
+
   private final Storage storage;
   private final ScalarType type;
   private final long offset;
@@ -193,6 +196,26 @@ public final class NdArray {
     result.shape[axis] = slice.length();
     result.strides[axis] *= slice.length() > 1 ? slice.step() : 1;
     return result;
+  }
+
+  /** With one more axis, of length 1. */
+  public NdArray withNewAxis(int place) {
+    return arranged(orderWithNewAxis(rank(), place));
+  }
+
+  public static int[] orderWithNewAxis(int rank, int place) {
+    return IntStream.rangeClosed(0, rank)
+        .map(axis -> axis == place ? NEW_AXIS : axis < place ? axis : axis - 1)
+        .toArray();
+  }
+
+  /** Axis k of the result is axis {@code order[k]}, or a {@link #NEW_AXIS} of length 1. */
+  public NdArray arranged(int[] order) {
+    Shapes.checkRank(order.length);
+    return view(
+        offset,
+        IntStream.of(order).mapToLong(axis -> axis == NEW_AXIS ? 1 : shape[axis]).toArray(),
+        IntStream.of(order).mapToLong(axis -> axis == NEW_AXIS ? 1 : strides[axis]).toArray());
   }
 
   public NdArray transposed() {

@@ -27,7 +27,7 @@ public enum Reduction {
   }
 
   public String signature() {
-    return this == SUM ? "a, axis?, dtype?" : "a, axis?";
+    return this == SUM ? "a, axis?, dtype?, keepdims=false" : "a, axis?, keepdims=false";
   }
 
   public String doc() {

@@ -56,6 +56,28 @@ public record Operation(
     return Conversions.convert(result.computedIn(), result, bits);
   }
 
+  /** Whether an operand above its type's range can stand as the greatest value of that type. */
+  public boolean saturatesAbove(int index) {
+    return op == Op.MIN || (op == Op.CLAMP && index != 1);
+  }
+
+  /** Likewise for one below the range. */
+  public boolean saturatesBelow(int index) {
+    return op == Op.MAX || (op == Op.CLAMP && index != 2);
+  }
+
+  /** The value of a literal operand, which need not fit if it cannot be the result. */
+  public long bitsOf(int index, Literal literal) {
+    ScalarType type = operand(index);
+    if (literal instanceof Literal.Whole whole && type.isInteger() && !whole.fits(type)) {
+      boolean isAbove = whole.value().signum() > 0;
+      if (isAbove ? saturatesAbove(index) : saturatesBelow(index)) {
+        return isAbove ? type.max() : type.min();
+      }
+    }
+    return literal.bitsAs(type);
+  }
+
   /** Whether some value of the second operand is an error. */
   public boolean canFail() {
     return op == Op.POWER

@@ -59,9 +59,18 @@ public sealed interface Expr {
   record Index(Expr target, List<Subscript> subscripts, @Nullable Expr group, Span span)
       implements Expr {}
 
-  /** One index, held in {@code low}, or a slice. */
-  record Subscript(
-      boolean isSlice, @Nullable Bound low, @Nullable Bound high, @Nullable Expr step) {}
+  /** What stands between two commas in {@code [ ]}. An index is held in {@code low}. */
+  record Subscript(Form form, @Nullable Bound low, @Nullable Bound high, @Nullable Expr step) {}
+
+  /** How a subscript is written. */
+  enum Form {
+    INDEX,
+    SLICE,
+    /** {@code none}. */
+    NEW_AXIS,
+    /** {@code ...}. */
+    ELLIPSIS
+  }
 
   /** Counts {@code fromEnd} if it was written as a minus sign and digits. */
   record Bound(Expr value, boolean fromEnd) {}

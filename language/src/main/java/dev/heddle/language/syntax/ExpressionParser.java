@@ -214,18 +214,26 @@ final class ExpressionParser {
     if (subscripts.isEmpty()) {
       throw HeddleError.syntax(tokens.since(start), "`[ ]` needs an index or a range");
     }
+    if (subscripts.stream().filter(each -> each.form() == Expr.Form.ELLIPSIS).count() > 1) {
+      throw HeddleError.syntax(tokens.since(start), "`[ ]` takes at most one `...`");
+    }
     return new Expr.Index(
         target, subscripts, group.isEmpty() ? null : group.getFirst(), tokens.since(start));
   }
 
   private Expr.Subscript subscript() {
+    if (tokens.accept("...")) {
+      return new Expr.Subscript(Expr.Form.ELLIPSIS, null, null, null);
+    }
     Expr.Bound low = tokens.peek().is(":") ? null : bound();
     if (!tokens.accept(":")) {
-      return new Expr.Subscript(false, low, null, null);
+      return low != null && low.value() instanceof Expr.None
+          ? new Expr.Subscript(Expr.Form.NEW_AXIS, null, null, null)
+          : new Expr.Subscript(Expr.Form.INDEX, low, null, null);
     }
     Expr.Bound high = endsBound() ? null : bound();
     Expr step = tokens.accept(":") && !endsBound() ? expression() : null;
-    return new Expr.Subscript(true, low, high, step);
+    return new Expr.Subscript(Expr.Form.SLICE, low, high, step);
   }
 
   private boolean endsBound() {

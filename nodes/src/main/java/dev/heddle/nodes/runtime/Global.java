@@ -53,6 +53,10 @@ public final class Global {
   public @Nullable Object get() {
     assumeForm();
     if (isStable) {
+      if (stableValue instanceof LibraryFile.Name builtin) {
+        CompilerDirectives.transferToInterpreterAndInvalidate();
+        stableValue = owner.load(builtin);
+      }
       return stableValue;
     }
     return unboxed != null ? Scalars.box(unboxed, bits) : value;

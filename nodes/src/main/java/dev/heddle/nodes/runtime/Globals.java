@@ -8,16 +8,23 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The globals of the main program, or of one imported file. */
 public final class Globals {
   private final Map<String, Object> builtins;
+  private final Function<LibraryFile.Name, Object> library;
   private final References references;
   private final Map<String, Global> cells = new LinkedHashMap<>();
 
-  public Globals(Map<String, Object> builtins, References references) {
+  /** {@code library} loads the builtins that are only names yet. */
+  public Globals(
+      Map<String, Object> builtins,
+      Function<LibraryFile.Name, Object> library,
+      References references) {
+    this.library = library;
     this.references = references;
     this.builtins = builtins;
   }
@@ -29,6 +36,10 @@ public final class Globals {
   /** Whatever the program has assigned to that name. */
   public @Nullable Object builtin(String name) {
     return builtins.get(name);
+  }
+
+  Object load(LibraryFile.Name name) {
+    return library.apply(name);
   }
 
   public boolean defines(String name) {

@@ -3,8 +3,13 @@ package dev.heddle.nodes.runtime;
 import com.oracle.truffle.api.CompilerDirectives;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
+import dev.heddle.language.syntax.NameList;
 import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.RecordValue;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
@@ -71,6 +76,20 @@ public final class Prelude {
 
   public Closure function(String file, String name) {
     return (Closure) value(file, name);
+  }
+
+  /** Loads what the name stands for: a function, or a record of them. */
+  public Object value(LibraryFile.Name name) {
+    if (name.file() != null) {
+      return value(name.file().path(), name.name());
+    }
+    Map<String, Object> members = new LinkedHashMap<>();
+    for (LibraryFile file : LibraryFile.values()) {
+      if (name.name().equals(file.topic().module())) {
+        file.functions().forEach(function -> members.put(function, value(file.path(), function)));
+      }
+    }
+    return new RecordValue(NameList.of(List.copyOf(members.keySet())), members.values().toArray());
   }
 
   /** A global of one of the prelude's files. */

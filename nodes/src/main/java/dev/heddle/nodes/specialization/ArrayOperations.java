@@ -148,7 +148,7 @@ class ArrayOperations {
       if (inputs.get(i) instanceof Lazy array) {
         readers.add(position -> ir.convert(broadcastElement(array, shape, position), to));
       } else {
-        Operand scalar = adapt(inputs.get(i), types.get(i), to);
+        Operand scalar = adapt(operation, i, inputs.get(i), types.get(i));
         readers.add(_ -> scalar);
       }
     }
@@ -180,9 +180,16 @@ class ArrayOperations {
     return Objects.requireNonNull(operand.operandType());
   }
 
-  Operand adapt(PartialValue operand, OperandType type, ScalarType to) {
+  Operand adapt(Operation operation, int index, PartialValue operand, OperandType type) {
+    ScalarType to = operation.operand(index);
     Operand scalar = operand.scalar();
     if (scalar != null && type instanceof Literal.Whole && to.isInteger() && to != ScalarType.I64) {
+      if (operation.saturatesBelow(index)) {
+        scalar = ir.apply(Op.MAX, scalar, Constant.i64(to.min()));
+      }
+      if (operation.saturatesAbove(index) && to != ScalarType.U64) {
+        scalar = ir.apply(Op.MIN, scalar, Constant.i64(to.max()));
+      }
       Operand fits = ir.apply(Op.GE, scalar, Constant.i64(to.min()));
       pe.messages()
           .check(
@@ -191,8 +198,9 @@ class ArrayOperations {
                   : ir.apply(Op.AND, fits, ir.apply(Op.LE, scalar, Constant.i64(to.max()))),
               List.of(scalar),
               values -> new Literal.Whole(BigInteger.valueOf(values.value())).misfit(to));
+      return ir.convert(scalar, to);
     }
-    return pe.scalars().as(operand, to);
+    return pe.scalars().operand(operation, index, operand);
   }
 
   List<Operand> broadcast(List<Operand> a, List<Operand> b) {

@@ -71,7 +71,7 @@ class CallEvaluator {
     return receiver instanceof PartialValue.ArrayLike || ComplexOperations.isComplexArray(receiver)
         ? call(
             node.ofBuiltin(),
-            new Static(node.builtin()),
+            new LibraryCalls(pe, ir).constant(node.builtin()),
             Stream.concat(Stream.of(receiver), arguments.stream()).toList())
         : call(node.ofMember(), pe.expressions().member(receiver, node.name()), arguments);
   }

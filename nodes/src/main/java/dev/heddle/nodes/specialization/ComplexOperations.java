@@ -8,6 +8,7 @@ import dev.heddle.language.scalar.OperandType;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.array.ConcreteReals;
 import dev.heddle.nodes.library.array.Products;
+import dev.heddle.nodes.library.builtin.LibraryForms;
 import dev.heddle.nodes.library.complex.ComplexBuiltins;
 import dev.heddle.nodes.library.complex.ComplexMath;
 import dev.heddle.nodes.library.complex.Reals;
@@ -105,6 +106,10 @@ final class ComplexOperations implements Reals<PartialValue> {
   /** {@code left @ right}, whether or not either is complex. */
   PartialValue multiply(
       PartialValue left, PartialValue right, BinaryOperator<PartialValue> ofReals) {
+    PartialValue extended = new LibraryForms<>(new LibraryCalls(pe, ir)).multiply(left, right);
+    if (extended != null) {
+      return extended;
+    }
     return is(left) || is(right)
         ? call(
             Builtin.DOT,

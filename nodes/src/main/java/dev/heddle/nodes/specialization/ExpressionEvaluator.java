@@ -6,6 +6,7 @@ import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.builtin.LibraryForms;
 import dev.heddle.nodes.specialization.PartialValue.Compound;
 import dev.heddle.nodes.specialization.PartialValue.Static;
 import dev.heddle.nodes.tree.base.ExpressionNode;
@@ -213,8 +214,10 @@ class ExpressionEvaluator {
   }
 
   PartialValue member(PartialValue target, String name) {
-    if (target instanceof Compound record && record.kind() instanceof PartialValue.Fields) {
-      return RecordOperations.field(record, name);
+    if (target instanceof Compound record && record.kind() instanceof PartialValue.Fields kind) {
+      PartialValue sparse =
+          new LibraryForms<>(new LibraryCalls(pe, ir)).member(record, kind.names(), name);
+      return sparse != null ? sparse : RecordOperations.field(record, name);
     }
     if (ComplexOperations.is(target)) {
       return new ComplexOperations(pe, ir).member((Compound) target, name);

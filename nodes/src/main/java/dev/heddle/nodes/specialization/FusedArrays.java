@@ -205,7 +205,7 @@ final class FusedArrays extends ArrayOperations {
       inputs.add(
           operands.get(i) instanceof ArrayLike array
               ? converted(isComputedApart(array, shape) ? computed(array) : array, to)
-              : constant(List.of(), adapt(operands.get(i), types.get(i), to)));
+              : constant(List.of(), adapt(operation, i, operands.get(i), types.get(i))));
     }
     if (operation.canFail()) {
       checkSecond(operation, inputs.getLast(), shape);

@@ -28,11 +28,7 @@ final class IndexArrays {
       View array,
       SubscriptsNode subscripts,
       PartialValue.ArrayLike selector) {
-    if (selector.type() == ScalarType.BOOL) {
-      throw HeddleError.rule("a mask cannot be an index in a kernel")
-          .withHint("use `where`, or a loop with `if`");
-    }
-    Selection.checkIndexType(selector.type());
+    checkType(selector.type());
     this.pe = pe;
     this.ir = ir;
     this.array = array;
@@ -41,6 +37,14 @@ final class IndexArrays {
     shape = Stream.concat(indices.shape().stream(), array.shape().stream().skip(1)).toList();
     Shapes.checkRank(shape.size());
     ir.forEach(indices.shape(), position -> row(indices, position));
+  }
+
+  static void checkType(ScalarType type) {
+    if (type == ScalarType.BOOL) {
+      throw HeddleError.rule("a mask cannot be an index in a kernel")
+          .withHint("use `where`, or a loop with `if`");
+    }
+    Selection.checkIndexType(type);
   }
 
   /** Each use checks its index again, since another work-item may have changed it. */

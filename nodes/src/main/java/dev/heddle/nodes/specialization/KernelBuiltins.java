@@ -12,6 +12,7 @@ import dev.heddle.language.scalar.Typing;
 import dev.heddle.nodes.library.array.ArrayArguments;
 import dev.heddle.nodes.library.array.NanCheck;
 import dev.heddle.nodes.library.builtin.Builtins;
+import dev.heddle.nodes.library.builtin.LibraryForms;
 import dev.heddle.nodes.library.builtin.Signatures;
 import dev.heddle.nodes.library.complex.ComplexBuiltins;
 import dev.heddle.nodes.library.fusion.Formula;
@@ -95,16 +96,22 @@ final class KernelBuiltins {
             defaulted,
             typed -> {
               Arguments<PartialValue> arguments = parameters.bind(typed, names);
-              ComplexOperations complex = new ComplexOperations(pe, ir);
-              PartialValue result =
-                  ComplexBuiltins.take(complex, callee, typed)
-                      ? complex.call(callee, arguments, this::onReals)
-                      : onReals(callee, arguments);
+              PartialValue extended =
+                  new LibraryForms<>(new LibraryCalls(pe, ir))
+                      .call(callee, arguments, plain -> callPlain(callee, plain));
+              PartialValue result = extended != null ? extended : callPlain(callee, arguments);
               return NanCheck.combines(
                       callee, typed.stream().anyMatch(PartialValue.Compound.class::isInstance))
                   ? new NanChecks(pe, ir).ofWhole(parameters.function(), typed, result)
                   : result;
             });
+  }
+
+  private PartialValue callPlain(Object callee, Arguments<PartialValue> arguments) {
+    ComplexOperations complex = new ComplexOperations(pe, ir);
+    return ComplexBuiltins.take(complex, callee, arguments.given())
+        ? complex.call(callee, arguments, this::onReals)
+        : onReals(callee, arguments);
   }
 
   private PartialValue onReals(Object callee, Arguments<PartialValue> arguments) {

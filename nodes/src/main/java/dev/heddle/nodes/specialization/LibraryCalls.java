@@ -4,28 +4,37 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
+import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.builtin.Evaluator;
+import dev.heddle.nodes.library.builtin.Intrinsics;
 import dev.heddle.nodes.library.builtin.PreludeBuiltins;
 import dev.heddle.nodes.library.fusion.Formula;
 import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.specialization.PartialValue.Static;
 import dev.heddle.nodes.value.Arguments;
+import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Builtin;
+import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.ComplexType;
 import dev.heddle.nodes.value.FunctionCode;
+import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.ParameterKind;
+import dev.heddle.nodes.value.RecordValue;
+import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.TypeValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the array library needs of the evaluator: its formulas and intrinsics, and its functions in
  * a work-item.
  */
-final class LibraryCalls implements PreludeBuiltins.Values<PartialValue> {
+final class LibraryCalls implements PreludeBuiltins.Values<PartialValue>, Evaluator<PartialValue> {
   private final PartialEvaluator pe;
   private final IrBuilder ir;
 
@@ -91,26 +100,114 @@ final class LibraryCalls implements PreludeBuiltins.Values<PartialValue> {
   }
 
   PartialValue intrinsic(Intrinsic intrinsic, List<PartialValue> arguments) {
-    PartialValue first = arguments.getFirst();
+    boolean isKernel = pe instanceof KernelEvaluator;
+    PartialValue first = arguments.isEmpty() ? Static.NONE : arguments.getFirst();
     return switch (intrinsic) {
+      case IN_KERNEL -> new Static(isKernel);
+      case WORTH_LAUNCHING ->
+          isKernel
+              ? new Static(false)
+              : PartialValue.of(
+                  ir.apply(
+                      Op.GE,
+                      pe.scalars().integer(arguments.getLast(), "work"),
+                      Constant.i64(Intrinsics.WORK_OF_A_LAUNCH)));
+      case REMEMBERED ->
+          pe.calls().invoke(first, arguments.subList(1, arguments.size()), List.of());
+      case DESCRIBE -> new Static(first.describe());
+      case IS_ARRAY -> pe.flow().dispatch(first, each -> new Static(rank(each) > 0));
+      case IS_SCALAR ->
+          pe.flow()
+              .dispatch(
+                  first,
+                  each ->
+                      new Static(
+                          each.scalar() != null
+                              || (ComplexOperations.is(each) && rank(each) == 0)));
+      case ARRANGED -> arranged(first, arguments.getLast());
       case ONE_TYPE -> oneType(first, arguments.getLast());
       case REDUCE_RUN -> new ArrayReductions(pe, ir).reduceRun(arguments);
       case USE_LANES -> {
         pe.kernel().useLanes((int) pe.scalars().staticInteger(first, "the number of lanes"));
         yield Static.NONE;
       }
-      case IS_FLOAT, PRECISION, SIGNED_LIKE ->
-          new Static(intrinsic.apply(List.of(((Static) first).value())));
+      case IS_FLOAT, PRECISION, SIGNED_LIKE, CHARACTERS ->
+          pe.flow()
+              .dispatch(
+                  first, each -> constant(Intrinsics.evaluate(intrinsic, List.of(known(each)))));
       case INTEGER ->
-          PartialValue.of(
-              pe.scalars().integer(first, (String) ((Static) arguments.getLast()).value()));
+          PartialValue.of(pe.scalars().integer(first, (String) known(arguments.getLast())));
       case AXIS_OF ->
           new Static(
-              intrinsic.apply(
+              Intrinsics.evaluate(
+                  intrinsic,
                   List.of(
                       pe.scalars().staticInteger(first, "an axis"),
-                      ((Static) arguments.getLast()).value())));
+                      pe.scalars().staticInteger(arguments.getLast(), "a rank"))));
     };
+  }
+
+  private static Object known(PartialValue value) {
+    if (value instanceof Static(Object known)) {
+      return known;
+    }
+    throw HeddleError.rule("the library needs " + value.describe() + " to be static here");
+  }
+
+  private PartialValue arranged(PartialValue array, PartialValue axes) {
+    int[] order =
+        Intrinsics.order(
+            ((PartialValue.Compound) axes)
+                .parts().stream()
+                    .<Object>map(axis ->
+                        axis.equals(Static.NONE)
+                            ? None.VALUE
+                            : pe.scalars().staticInteger(axis, "an axis"))
+                    .toList());
+    return switch (array) {
+      case PartialValue.View view -> view.arranged(order);
+      case PartialValue.Lazy lazy -> pe.namedArrays().subscript(lazy, view -> view.arranged(order));
+      case PartialValue.Compound complex ->
+          ComplexOperations.map(complex, part -> arranged(part, axes));
+      default -> throw HeddleError.rule("only the interpreter can arrange " + array.describe());
+    };
+  }
+
+  @Override
+  public PartialValue constant(Object value) {
+    return switch (value) {
+      // In ordinary code a closure ends in its serial number, which the prelude's do not need.
+      case Closure closure ->
+          new PartialValue.Compound(
+              closure.code(), pe instanceof KernelEvaluator ? List.of() : List.of(new Static(0L)));
+      case TupleValue tuple ->
+          PartialValue.tuple(Stream.of(tuple.elements()).map(this::constant).toList());
+      case RecordValue record ->
+          new PartialValue.Compound(
+              PartialValue.Fields.of(record),
+              Stream.of(record.values()).map(this::constant).toList());
+      case ArrayValue table when pe instanceof UnitEvaluator unit ->
+          unit.memory().table(table.data());
+      default -> new Static(value);
+    };
+  }
+
+  @Override
+  public int rank(PartialValue value) {
+    return switch (value) {
+      case PartialValue.ArrayLike array -> array.rank();
+      case PartialValue.Compound(PartialValue.Complex kind, var _) -> kind.rank();
+      default -> 0;
+    };
+  }
+
+  @Override
+  public PartialValue call(String file, String name, List<PartialValue> arguments) {
+    return pe.calls()
+        .invoke(
+            constant(pe.fusion().prelude().function(file, name)),
+            arguments.stream().map(pe.arrays()::named).toList(),
+            List.of());
   }
 
   private PartialValue oneType(PartialValue value, PartialValue wanted) {

@@ -1,5 +1,7 @@
 package dev.heddle.nodes.specialization;
 
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Shapes;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.Operand;
@@ -18,7 +20,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What the partial evaluator knows of a value. */
@@ -118,6 +122,17 @@ sealed interface PartialValue {
     @Override
     public ScalarType type() {
       return buffers.getFirst().type();
+    }
+
+    /** As {@link NdArray#arranged}. */
+    View arranged(int[] order) {
+      Shapes.checkRank(order.length);
+      UnaryOperator<List<Operand>> arrange =
+          axes ->
+              IntStream.of(order)
+                  .mapToObj(axis -> axis == NdArray.NEW_AXIS ? Constant.i64(1) : axes.get(axis))
+                  .toList();
+      return with(offset, arrange.apply(shape), arrange.apply(strides));
     }
 
     View transposed() {

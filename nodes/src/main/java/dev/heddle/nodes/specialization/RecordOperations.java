@@ -138,6 +138,7 @@ final class RecordOperations {
     if (!isTable(container) || ViewOperations.selector(node, parts) instanceof Static(String _)) {
       return false;
     }
+    node.subscripts().refuseAxisChanges();
     if (node.subscripts().count() > 1
         || (parts.getFirst() instanceof PartialValue.ArrayLike selector && selector.rank() > 1)) {
       throw Tables.oneIndex();

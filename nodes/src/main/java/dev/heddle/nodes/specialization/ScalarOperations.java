@@ -147,7 +147,7 @@ class ScalarOperations {
     noteWidening(types, operands);
     List<Operand> converted =
         IntStream.range(0, operands.size())
-            .mapToObj(i -> as(operands.get(i), operation.operand(i)))
+            .mapToObj(i -> operand(operation, i, operands.get(i)))
             .toList();
     checkFailure(operation, converted.getLast());
     return PartialValue.of(emit(operation, converted));
@@ -168,6 +168,12 @@ class ScalarOperations {
     return value instanceof Static(Literal literal)
         ? new Constant(to, literal.bitsAs(to))
         : ir.convert(Objects.requireNonNull(value.scalar()), to);
+  }
+
+  Operand operand(Operation operation, int index, PartialValue value) {
+    return value instanceof Static(Literal literal)
+        ? new Constant(operation.operand(index), operation.bitsOf(index, literal))
+        : as(value, operation.operand(index));
   }
 
   void checkFailure(Operation operation, Operand second) {

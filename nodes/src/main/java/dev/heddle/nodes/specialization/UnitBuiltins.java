@@ -6,6 +6,7 @@ import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.builtin.Builtins;
+import dev.heddle.nodes.library.builtin.LibraryForms;
 import dev.heddle.nodes.library.builtin.Signatures;
 import dev.heddle.nodes.library.complex.ComplexBuiltins;
 import dev.heddle.nodes.library.fusion.Fusion;
@@ -16,6 +17,7 @@ import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.AtomicFunction;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.ComplexType;
+import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.Parameters;
 import dev.heddle.nodes.value.ReductionFunction;
 import dev.heddle.nodes.value.ScalarFunction;
@@ -50,7 +52,11 @@ final class UnitBuiltins {
     Parameters parameters =
         callee instanceof PartialValue.Static(Object known) ? Signatures.of(known) : null;
     String label =
-        parameters != null ? "`" + parameters.function() + "`" : isKernel ? "a launch" : "a call";
+        parameters != null
+            ? "`" + parameters.function() + "`"
+            : callee instanceof PartialValue.Compound(FunctionCode code, var _)
+                ? "`" + code.name() + "`"
+                : isKernel ? "a launch" : "a call";
     fallback =
         new Callbacks.Fallback(
             label,
@@ -119,8 +125,21 @@ final class UnitBuiltins {
         .operate(
             withCallee(arguments),
             fallback,
-            typed ->
-                anyDirect(function, parameters.bind(typed.subList(1, typed.size()), names), typed));
+            typed -> {
+              Arguments<PartialValue> bound =
+                  parameters.bind(typed.subList(1, typed.size()), names);
+              if (LibraryForms.concerns(function)
+                  && typed.stream().anyMatch(Callbacks::hasUnknown)) {
+                return null;
+              }
+              PartialValue extended =
+                  new LibraryForms<>(new LibraryCalls(pe, ir))
+                      .call(
+                          function,
+                          bound,
+                          plain -> Objects.requireNonNull(anyDirect(function, plain, typed)));
+              return extended != null ? extended : anyDirect(function, bound, typed);
+            });
   }
 
   /** A builtin that may need the interpreter for a real array is left to it for a complex one. */

@@ -1,5 +1,6 @@
 package dev.heddle.nodes.specialization;
 
+import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.ir.Buffer;
@@ -17,6 +18,7 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.runtime.Exhaustion;
+import dev.heddle.nodes.runtime.LibraryFile;
 import dev.heddle.nodes.tree.base.StatementNode;
 import dev.heddle.nodes.tree.call.Annotation;
 import dev.heddle.nodes.tree.call.AnnotationNode;
@@ -51,6 +53,9 @@ final class UnitCalls extends CallEvaluator {
 
   /** In statements: how much code the further copies of one function may add. */
   private static final int MOST_COPIED = 2000;
+
+  /** In elements; see {@link LibraryFile.Inlining#IF_SMALL}. */
+  private static final int LARGEST_INLINED = 64;
 
   private static final Buffer WORDS = Buffer.runtime(ScalarType.I64);
   private static final Constant DEPTH = Constant.i64(RuntimeWords.DEPTH);
@@ -154,7 +159,7 @@ final class UnitCalls extends CallEvaluator {
         && box.content() == Representation.Content.LIST) {
       return call(
           node.ofBuiltin(),
-          new PartialValue.Static(node.builtin()),
+          new LibraryCalls(pe, ir).constant(node.builtin()),
           Stream.concat(Stream.of(receiver), arguments.stream()).toList());
     }
     if (!Callbacks.isUnknown(receiver)) {
@@ -178,9 +183,35 @@ final class UnitCalls extends CallEvaluator {
         .dispatch(
             callee,
             each ->
-                each instanceof PartialValue.Compound(FunctionCode _, var _)
+                each instanceof PartialValue.Compound(FunctionCode code, var _)
+                        && isInlined(code, arguments)
                     ? invoke(each, arguments, node.names())
                     : new UnitBuiltins(pe, ir, node, each).call(arguments));
+  }
+
+  /** The library decides much by its arguments' kinds, so it needs to see those. */
+  private static boolean isInlined(FunctionCode code, List<PartialValue> arguments) {
+    LibraryFile.Inlining inlining = LibraryFile.inliningOf(code);
+    if (inlining == null) {
+      return true;
+    }
+    return inlining != LibraryFile.Inlining.NEVER
+        && arguments.stream()
+            .allMatch(argument -> isPlain(argument, inlining == LibraryFile.Inlining.IF_SMALL));
+  }
+
+  private static boolean isPlain(PartialValue value, boolean mustBeSmall) {
+    return switch (value) {
+      case PartialValue.ArrayLike array -> {
+        long[] shape = array.staticShape();
+        yield !mustBeSmall || (shape != null && Shapes.size(shape) <= LARGEST_INLINED);
+      }
+      case PartialValue.Compound compound ->
+          !Callbacks.isUnknown(value)
+              && compound.parts().stream().allMatch(part -> isPlain(part, mustBeSmall));
+      case PartialValue.Opaque _, PartialValue.Choice _ -> false;
+      default -> true;
+    };
   }
 
   @Override

@@ -8,12 +8,8 @@ import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.tree.variable.ReadGlobalNode;
 import dev.heddle.nodes.tree.variable.WriteGlobalNode;
-import dev.heddle.nodes.value.ArrayValue;
-import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.Scalars;
-import dev.heddle.nodes.value.TupleValue;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -112,23 +108,12 @@ final class UnitGlobals {
     return Objects.requireNonNull(loaded.get(global));
   }
 
+  /** The prelude never changes. */
   PartialValue read(ReadGlobalNode node) {
     Global global = node.global();
     return node.span().source().isInternal()
-        ? constant(Objects.requireNonNull(global.get()))
+        ? new LibraryCalls(pe, ir).constant(Objects.requireNonNull(global.get()))
         : pe.expressions().assigned(current(global), node::undefined);
-  }
-
-  /** The prelude never changes. */
-  private PartialValue constant(Object value) {
-    return switch (value) {
-      case Closure closure ->
-          new PartialValue.Compound(closure.code(), List.of(new PartialValue.Static(0L)));
-      case TupleValue tuple ->
-          PartialValue.tuple(Arrays.stream(tuple.elements()).map(this::constant).toList());
-      case ArrayValue table -> pe.memory().table(table.data());
-      default -> new PartialValue.Static(value);
-    };
   }
 
   void assign(WriteGlobalNode node, PartialValue value) {

@@ -79,7 +79,7 @@ final class UnitIndexing {
             operands,
             reading(),
             typed -> {
-              if (node.hasGroup()) {
+              if (node.hasGroup() || ViewOperations.mixesArrays(node, parts(typed))) {
                 return null;
               }
               UnitSelection selection = selection(typed);
@@ -151,6 +151,9 @@ final class UnitIndexing {
             typed -> {
               if (node.hasGroup()) {
                 throw pe.host().fail(fallback, typed);
+              }
+              if (ViewOperations.mixesArrays(node, parts(typed))) {
+                return null;
               }
               if (!RecordOperations.changesPart(node, typed.getFirst())
                   && !ComplexOperations.is(typed.getFirst())) {

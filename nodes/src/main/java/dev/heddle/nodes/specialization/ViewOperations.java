@@ -1,5 +1,6 @@
 package dev.heddle.nodes.specialization;
 
+import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.array.Slice;
 import dev.heddle.language.ir.Constant;
@@ -13,6 +14,8 @@ import dev.heddle.nodes.specialization.PartialValue.Compound;
 import dev.heddle.nodes.specialization.PartialValue.View;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.index.IndexNode;
+import dev.heddle.nodes.tree.index.IndexPlan;
+import dev.heddle.nodes.tree.index.MixedIndexing;
 import dev.heddle.nodes.tree.index.SubscriptsNode;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.ValueKinds;
@@ -20,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +56,8 @@ final class ViewOperations {
                 switch (each) {
                   case Compound array when ComplexOperations.isComplexArray(array) ->
                       ComplexOperations.map(array, part -> read(node, part, parts));
+                  case PartialValue.Lazy array when mixesArrays(node, parts) ->
+                      read(node, pe.arrays().stored(array), parts);
                   case PartialValue.Lazy array ->
                       pe.namedArrays()
                           .subscript(array, view -> subscript(view, node.subscripts(), parts));
@@ -64,6 +70,7 @@ final class ViewOperations {
                   case View view
                       when selector(node, parts) instanceof PartialValue.ArrayLike indices ->
                       new IndexArrays(pe, ir, view, node.subscripts(), indices).read();
+                  case View view when mixesArrays(node, parts) -> mixed(node, view, parts).read();
                   case View view -> valueOf(subscript(view, node.subscripts(), parts));
                   case Compound(Object kind, List<PartialValue> elements)
                       when kind == PartialValue.Plain.TUPLE ->
@@ -118,6 +125,10 @@ final class ViewOperations {
         && selector(node, parts) instanceof PartialValue.ArrayLike indices) {
       pe.at(node, () -> new IndexArrays(pe, ir, view, node.subscripts(), indices))
           .change(op != null, change);
+    } else if (container instanceof View view && mixesArrays(node, parts)) {
+      MixedIndexing<PartialValue> indexing = pe.at(node, () -> mixed(node, view, parts));
+      indexing.write(
+          op == null ? value : pe.scalars().operate(op, List.of(indexing.read(), value)));
     } else {
       change.accept(pe.at(node, () -> place(node, container, parts)));
     }
@@ -134,6 +145,40 @@ final class ViewOperations {
           pe.arrays().named(pe.namedArrays().subscript(array, view -> select(view, 0, position)));
       default -> valueOf(select((View) sequence, 0, position));
     };
+  }
+
+  /** Whether an array is among several subscripts. */
+  static boolean mixesArrays(IndexNode node, List<@Nullable PartialValue> parts) {
+    int count = node.subscripts().count();
+    return count > 1
+        && IntStream.range(0, count)
+            .anyMatch(i ->
+                !node.subscripts().isSlice(i)
+                    && parts.get(SubscriptsNode.PARTS * i) instanceof PartialValue.ArrayLike);
+  }
+
+  private MixedIndexing<PartialValue> mixed(
+      IndexNode node, View array, List<@Nullable PartialValue> parts) {
+    IntFunction<PartialValue> indices =
+        i -> Objects.requireNonNull(parts.get(SubscriptsNode.PARTS * i));
+    IndexPlan plan =
+        IndexPlan.of(
+            node.subscripts(),
+            array.rank(),
+            i -> {
+              if (!(indices.apply(i) instanceof PartialValue.ArrayLike index)) {
+                return IndexPlan.NO_ARRAY;
+              }
+              IndexArrays.checkType(index.type());
+              return 1;
+            });
+    return new MixedIndexing<>(
+        new LibraryCalls(pe, ir),
+        node.subscripts(),
+        plan,
+        array,
+        view(array, node.subscripts(), parts, plan),
+        indices);
   }
 
   static @Nullable PartialValue selector(IndexNode node, List<@Nullable PartialValue> parts) {
@@ -177,9 +222,7 @@ final class ViewOperations {
   }
 
   View subscript(View array, SubscriptsNode subscripts, List<@Nullable PartialValue> parts) {
-    if (subscripts.count() > array.rank()) {
-      throw Shapes.tooManyIndices(subscripts.count(), subscripts.subject(), array.rank());
-    }
+
     if (subscripts.count() == array.rank()
         && IntStream.range(0, array.rank()).noneMatch(subscripts::isSlice)) {
       List<Operand> position = new ArrayList<>();
@@ -189,29 +232,49 @@ final class ViewOperations {
       }
       return array.element(position);
     }
+    return view(
+        array, subscripts, parts, IndexPlan.of(subscripts, array.rank(), _ -> IndexPlan.NO_ARRAY));
+  }
+
+  private View view(
+      View array, SubscriptsNode subscripts, List<@Nullable PartialValue> parts, IndexPlan plan) {
     View view = array;
-    for (int axis = 0; axis < subscripts.count(); axis++) {
-      int kept = axis - (array.rank() - view.rank());
-      int first = SubscriptsNode.PARTS * axis;
+    for (IndexPlan.Step step : plan.steps()) {
+      int first = SubscriptsNode.PARTS * step.subscript();
       view =
-          subscripts.isSlice(axis)
-              ? slice(
-                  view,
-                  kept,
-                  bound(subscripts, parts, first),
-                  bound(subscripts, parts, first + 1),
-                  parts.get(first + 2))
-              : select(
-                  view,
-                  kept,
-                  position(array, axis, subscripts, Objects.requireNonNull(parts.get(first))));
+          switch (subscripts.form(step.subscript())) {
+            case INDEX ->
+                select(
+                    view,
+                    step.place(),
+                    position(
+                        array,
+                        step.subscript(),
+                        step.axis(),
+                        subscripts,
+                        Objects.requireNonNull(parts.get(first))));
+            case SLICE ->
+                slice(
+                    view,
+                    step.place(),
+                    bound(subscripts, parts, first),
+                    bound(subscripts, parts, first + 1),
+                    parts.get(first + 2));
+            case NEW_AXIS -> view.arranged(NdArray.orderWithNewAxis(view.rank(), step.place()));
+            case ELLIPSIS -> view;
+          };
     }
     return view;
   }
 
   Operand position(View array, int axis, SubscriptsNode subscripts, PartialValue index) {
+    return position(array, axis, axis, subscripts, index);
+  }
+
+  private Operand position(
+      View array, int subscript, int axis, SubscriptsNode subscripts, PartialValue index) {
     Operand length = array.shape().get(axis);
-    boolean fromEnd = subscripts.countsFromEnd(SubscriptsNode.PARTS * axis);
+    boolean fromEnd = subscripts.countsFromEnd(SubscriptsNode.PARTS * subscript);
     String subject = subscripts.subject();
     int rank = array.rank();
     PartialValue checked =

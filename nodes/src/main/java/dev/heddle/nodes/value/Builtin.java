@@ -94,10 +94,13 @@ public enum Builtin implements HeddleValue {
       "shape: shape, f: function",
       "The array whose element at `[i, j, ...]` is `f(i, j, ...)`."),
   RESHAPE(
-      Topic.MAKING,
+      Topic.ARRANGING,
       "a, shape",
       "The same elements in another shape: a view where it can be, else a copy."),
-  CONCAT(Topic.MAKING, "a, b, axis=0", "`a` and then `b`, along an axis."),
+  CONCAT(
+      Topic.ARRANGING,
+      "a, b?, axis=0",
+      "`a` and then `b`, along an axis; or all the arrays in the tuple or list `a`."),
   BYTES(
       Topic.MAKING,
       BuiltinDefinition.Native.PRECOMPUTED,
@@ -117,13 +120,13 @@ public enum Builtin implements HeddleValue {
   SORT(
       Topic.ARRAYS,
       new BuiltinDefinition.InPrelude("sort.hed"),
-      "a: array",
-      "A copy sorted along the last axis, with NaN last."),
+      "a: array, axis=-1, descending=false",
+      "A copy sorted along an axis. NaN counts as the greatest."),
   ARGSORT(
       Topic.ARRAYS,
       new BuiltinDefinition.InPrelude("sort.hed"),
-      "a: array",
-      "The indices that sort `a` along the last axis. Equal elements keep their order."),
+      "a: array, axis=-1, descending=false",
+      "The indices that sort `a` along an axis. Equal elements keep their order."),
   CUMSUM(
       Topic.ARRAYS,
       new BuiltinDefinition.InPrelude("functions.hed"),

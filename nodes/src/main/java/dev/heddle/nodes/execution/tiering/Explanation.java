@@ -139,6 +139,7 @@ public final class Explanation {
   private String code(Predicate<Span> isWanted, String nothing) {
     List<String> paragraphs = new ArrayList<>();
     tiering.sites().stream()
+        .filter(site -> !site.node().span().source().isInternal())
         .filter(site ->
             isWanted.test(site.node().span())
                 || site.allUnits().stream()

@@ -30,6 +30,9 @@ final class HotSite {
   /** One that needs more compilations than this stays in the interpreter. */
   static final int MOST_COMPILATIONS = 8;
 
+  /** A loop of the library serves every type. */
+  private static final int MOST_IN_THE_LIBRARY = 64;
+
   private final HeatNode heat;
   private final StatementNode node;
   private final boolean isLoop;
@@ -179,7 +182,8 @@ final class HotSite {
 
   /** Throws if it has had too many. */
   void startCompilation() {
-    if (compilations++ == MOST_COMPILATIONS) {
+    boolean isLibrary = node.span().source().isInternal();
+    if (compilations++ == (isLibrary ? MOST_IN_THE_LIBRARY : MOST_COMPILATIONS)) {
       throw new Refusal(
           "it was compiled " + MOST_COMPILATIONS + " times, and its values still change in kind");
     }

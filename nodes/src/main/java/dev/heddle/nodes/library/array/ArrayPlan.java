@@ -144,7 +144,7 @@ public final class ArrayPlan {
       } else {
         long bits =
             besideArray(operands[i], types[i]) instanceof Literal literal
-                ? literal.bitsAs(to)
+                ? operation.bitsOf(i, literal)
                 : Scalars.convert(operands[i], to);
         terms[i] = new Term.Scalar(to, bits, operands[i] instanceof Literal);
       }

@@ -247,10 +247,11 @@ public final class Products {
       @Nullable ScalarType dtype) {
     if (rankA > 2 || rankB > 2) {
       throw HeddleError.type(
-          "`"
-              + spelling
-              + "` takes vectors and matrices, not an array of rank "
-              + Math.max(rankA, rankB));
+              "`"
+                  + spelling
+                  + "` takes vectors and matrices, not an array of rank "
+                  + Math.max(rankA, rankB))
+          .withHint("`@` and `matmul` take stacks of matrices");
     }
     if (a == ScalarType.BOOL || b == ScalarType.BOOL) {
       throw Typing.misfit(spelling, List.of(ValueKinds.array(a), ValueKinds.array(b)));

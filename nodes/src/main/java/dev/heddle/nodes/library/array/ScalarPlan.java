@@ -62,8 +62,7 @@ public record ScalarPlan(
     for (int i = 0; i < inputs.length; i++) {
       inputs[i] =
           operands[i] instanceof Literal literal
-              ? new Input(
-                  null, literal, constant != null ? 0 : literal.bitsAs(operation.operand(i)))
+              ? new Input(null, literal, constant != null ? 0 : operation.bitsOf(i, literal))
               : new Input(Scalars.typeOf(operands[i]), null, 0);
     }
     TieredMath math = prelude.tiered(operation);

@@ -35,6 +35,7 @@ import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.runtime.Console;
 import dev.heddle.nodes.runtime.ContextState;
+import dev.heddle.nodes.runtime.LibraryFile;
 import dev.heddle.nodes.runtime.WorkItem;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
@@ -76,6 +77,7 @@ public final class Builtins {
   private final Foreign foreign;
   private final ArrayFiles files;
 
+  private final Intrinsics intrinsics;
   private boolean hasWarnedOfBytes;
 
   public Builtins(
@@ -85,6 +87,7 @@ public final class Builtins {
     this.fusion = fusion;
     this.foreign = foreign;
     this.files = files;
+    intrinsics = new Intrinsics(fusion.kernels());
   }
 
   /** Every name that a program has without defining it. */
@@ -110,6 +113,9 @@ public final class Builtins {
     for (Builtin builtin : Builtin.values()) {
       all.put(builtin.toString(), builtin);
     }
+    for (LibraryFile.Name name : LibraryFile.names()) {
+      all.put(name.name(), name);
+    }
     for (Predefined constant : Predefined.values()) {
       all.put(constant.toString(), constant.value(arguments));
     }
@@ -120,7 +126,8 @@ public final class Builtins {
   @TruffleBoundary
   public Object call(Object written, Object[] given, LibraryCallSite site, CallStack stack) {
     if (written instanceof Intrinsic intrinsic) {
-      return intrinsic.apply(Arrays.stream(given).map(Scalars::withDefaultType).toList());
+      return intrinsics.apply(
+          intrinsic, Arrays.stream(given).map(Scalars::withDefaultType).toList());
     }
     List<String> names = site.names();
     if (Foreign.is(written)) {
@@ -138,12 +145,21 @@ public final class Builtins {
           Literal.class::isInstance,
           operands -> Operators.apply(fusion, op, operands));
     }
+    Arguments<Object> arguments = parameters.bind(List.of(given), names);
+    Object extended =
+        new LibraryForms<>(new Interpretation(fusion, site))
+            .call(callee, arguments, plain -> callPlain(callee, plain, site, stack));
+    return extended != null ? extended : callPlain(callee, arguments, site, stack);
+  }
+
+  private Object callPlain(
+      Object callee, Arguments<Object> arguments, LibraryCallSite site, CallStack stack) {
     ConcreteReals reals = new ConcreteReals(fusion);
-    if (ComplexBuiltins.take(reals, callee, Arrays.asList(given))) {
+    if (ComplexBuiltins.take(reals, callee, arguments.given())) {
       return new ComplexBuiltins<>(
               reals,
               callee,
-              parameters.bind(List.of(given), names),
+              arguments,
               (builtin, parts) ->
                   call(
                       builtin,
@@ -153,11 +169,7 @@ public final class Builtins {
                       stack))
           .call();
     }
-    return call(
-        callee,
-        parameters.bind(Arrays.stream(given).map(Scalars::withDefaultType).toList(), names),
-        site,
-        stack);
+    return call(callee, arguments.map(Scalars::withDefaultType), site, stack);
   }
 
   private Object call(

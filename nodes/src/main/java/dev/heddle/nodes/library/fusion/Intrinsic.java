@@ -1,12 +1,5 @@
 package dev.heddle.nodes.library.fusion;
 
-import dev.heddle.language.array.Shapes;
-import dev.heddle.language.scalar.ScalarType;
-import dev.heddle.nodes.value.None;
-import dev.heddle.nodes.value.Scalars;
-import dev.heddle.nodes.value.TypeValue;
-import java.util.List;
-
 /** A function that only the prelude can name. */
 public enum Intrinsic {
   /**
@@ -41,25 +34,24 @@ public enum Intrinsic {
    */
   INTEGER,
   /** {@code axis_of(axis, rank)} counts from the first axis. A kernel needs a static one. */
-  AXIS_OF;
-
-  /** What it gives in ordinary code. */
-  public Object apply(List<Object> arguments) {
-    Object first = arguments.getFirst();
-    return switch (this) {
-      case ONE_TYPE -> first;
-      case USE_LANES -> None.VALUE;
-      case INTEGER -> Scalars.integer(first, (String) arguments.getLast());
-      case AXIS_OF ->
-          (long)
-              Shapes.axis(
-                  Scalars.integer(first, "an axis"),
-                  (int) Scalars.integer(arguments.getLast(), "a rank"));
-
-      case REDUCE_RUN -> throw new IllegalStateException("only compiled kernels reduce runs");
-      case IS_FLOAT -> ((TypeValue) first).type().isFloat();
-      case PRECISION -> (long) ((TypeValue) first).type().format().precision();
-      case SIGNED_LIKE -> new TypeValue(ScalarType.signed(((TypeValue) first).type().bytes()));
-    };
-  }
+  AXIS_OF,
+  /** {@code describe(v)} names a value's kind as errors do: "a tuple", "an array of f32". */
+  DESCRIBE,
+  /** {@code is_array(v)}, real or complex. */
+  IS_ARRAY,
+  /** {@code is_scalar(v)}: a number or bool. */
+  IS_SCALAR,
+  /** {@code arranged(a, order)} is the view whose axes are those named; none is a new axis. */
+  ARRANGED,
+  /** {@code characters(text)} is the tuple of its code points. */
+  CHARACTERS,
+  /** {@code in_kernel()}: whether new arrays need static shapes, and nothing can be launched. */
+  IN_KERNEL,
+  /**
+   * {@code worth_launching(f, work)} says whether so many steps of the function {@code f} are
+   * quicker in a kernel. The answer depends on the backend and on the past, so no result may.
+   */
+  WORTH_LAUNCHING,
+  /** {@code remembered(f, n, T)} is {@code f(n, T)}, perhaps from an earlier call. */
+  REMEMBERED
 }

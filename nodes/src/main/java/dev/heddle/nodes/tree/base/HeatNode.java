@@ -11,6 +11,7 @@ import com.oracle.truffle.api.profiles.BranchProfile;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.runtime.ContextState;
 import dev.heddle.nodes.runtime.CountedSlots;
+import dev.heddle.nodes.runtime.LibraryFile;
 import dev.heddle.nodes.value.CallStack;
 import dev.heddle.nodes.value.FunctionCode;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,7 @@ public final class HeatNode extends Node {
   private final ContextState state;
   private final HotCode hotCode;
   private final CountedSlots slots;
-  private final boolean isUsers;
+  private final boolean yields;
   private final boolean isOn;
   private final BranchProfile asked = BranchProfile.create();
   private final BranchProfile entered = BranchProfile.create();
@@ -42,12 +43,16 @@ public final class HeatNode extends Node {
 
   private @Nullable Object attachment;
 
-  public HeatNode(NodeContext context, CountedSlots slots, Span span) {
+  /**
+   * The library decides much by kinds, so of its code only a loop that {@code countsSteps} is
+   * compiled by itself.
+   */
+  public HeatNode(NodeContext context, CountedSlots slots, Span span, boolean countsSteps) {
     state = context.state();
     hotCode = context.hotCode();
     this.slots = slots;
-    isUsers = !span.source().isInternal();
-    isOn = hotCode.isOn() && isUsers;
+    yields = !span.source().isInternal() || (countsSteps && LibraryFile.holds(span.source()));
+    isOn = hotCode.isOn() && yields;
   }
 
   /** When the loop or the call starts. It gives what {@link #end} takes. */
@@ -70,7 +75,7 @@ public final class HeatNode extends Node {
    * their turn. False if native code has finished the loop; a result is thrown.
    */
   public boolean goesOn(VirtualFrame frame, Node body) {
-    if (isUsers) {
+    if (yields) {
       state.lock().poll();
     }
     if (!isOn) {

@@ -241,12 +241,12 @@ final class ExpressionBuilder {
   IndexNode index(Expr.Index index) {
     ExpressionNode target = value(index.target());
     int count = index.subscripts().size();
-    boolean[] slices = new boolean[count];
+    Expr.Form[] forms = new Expr.Form[count];
     boolean[] fromEnd = new boolean[SubscriptsNode.PARTS * count];
     @Nullable ExpressionNode[] parts = new ExpressionNode[fromEnd.length];
     for (int i = 0; i < count; i++) {
       Expr.Subscript subscript = index.subscripts().get(i);
-      slices[i] = subscript.isSlice();
+      forms[i] = subscript.form();
       for (int side = 0; side < 2; side++) {
         Expr.Bound bound = side == 0 ? subscript.low() : subscript.high();
         if (bound != null) {
@@ -262,7 +262,7 @@ final class ExpressionBuilder {
         written.end() - written.start() <= LONGEST_SUBJECT && written.text().lines().count() == 1;
     SubscriptsNode subscripts =
         new SubscriptsNode(
-            quotable ? "`" + written.text() + "`" : "the array", slices, fromEnd, parts);
+            quotable ? "`" + written.text() + "`" : "the array", forms, fromEnd, parts);
     return new IndexNode(
         index.span(), target, subscripts, index.group() == null ? null : value(index.group()));
   }

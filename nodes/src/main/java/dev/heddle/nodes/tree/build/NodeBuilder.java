@@ -147,12 +147,12 @@ final class NodeBuilder {
             captureSlots,
             scope.selfSlot(),
             slots,
-            scope.isTopLevel() ? null : heat(span),
+            scope.isTopLevel() ? null : heat(span, false),
             block));
   }
 
-  private HeatNode heat(Span span) {
-    return new HeatNode(context, slots, span);
+  private HeatNode heat(Span span, boolean countsSteps) {
+    return new HeatNode(context, slots, span, countsSteps);
   }
 
   private ExpressionNode lambda(Definition definition) {
@@ -203,7 +203,7 @@ final class NodeBuilder {
               expressions.condition(s.condition()),
               block(s.body(), span),
               slots.references(),
-              heat(span));
+              heat(span, true));
       case Stmt.For s ->
           new ForNode(
               span,
@@ -211,7 +211,10 @@ final class NodeBuilder {
               expressions.value(s.sequence()),
               block(s.body(), span),
               slots,
-              heat(span),
+              heat(
+                  span,
+                  s.sequence() instanceof Expr.Call call
+                      && call.callee().span().text().equals("range")),
               scope.hidden(ForNode.SLOTS),
               counting.loop(span));
       case Stmt.Try s ->

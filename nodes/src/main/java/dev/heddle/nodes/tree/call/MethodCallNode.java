@@ -1,5 +1,7 @@
 package dev.heddle.nodes.tree.call;
 
+import com.oracle.truffle.api.CompilerDirectives;
+import com.oracle.truffle.api.CompilerDirectives.CompilationFinal;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.frame.VirtualFrame;
 import com.oracle.truffle.api.instrumentation.StandardTags;
@@ -10,6 +12,7 @@ import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.library.builtin.Builtins;
 import dev.heddle.nodes.library.builtin.Signatures;
 import dev.heddle.nodes.library.fusion.Deferred;
+import dev.heddle.nodes.runtime.LibraryFile;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.expression.MemberNode;
 import dev.heddle.nodes.value.ArrayValue;
@@ -30,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MethodCallNode extends ExpressionNode {
   private final String name;
-  private final Object builtin;
+  @CompilationFinal private Object builtin;
 
   /** The receiver, and then the arguments. */
   @Children private final ExpressionNode[] operands;
@@ -50,6 +53,9 @@ public final class MethodCallNode extends ExpressionNode {
 
   /** What a method of a builtin's name calls; null if it is no method. */
   public static @Nullable Object meaning(@Nullable Object builtin) {
+    if (builtin instanceof LibraryFile.Name name) {
+      return name.file() == null ? null : name;
+    }
     Object method = builtin == null ? null : Signatures.meaning(builtin, 1, List.of());
     return method == null || Signatures.of(method) == null || method instanceof AtomicFunction
         ? null
@@ -61,6 +67,10 @@ public final class MethodCallNode extends ExpressionNode {
   }
 
   public Object builtin() {
+    if (builtin instanceof LibraryFile.Name function) {
+      CompilerDirectives.transferToInterpreterAndInvalidate();
+      builtin = context().fusion().prelude().value(function);
+    }
     return builtin;
   }
 
@@ -108,7 +118,7 @@ public final class MethodCallNode extends ExpressionNode {
       values[i] = isBuiltin && Builtins.fuses(builtin) ? values[i] : computed(values[i]);
     }
     if (isBuiltin) {
-      return ofBuiltin.invoke(stack, builtin, values);
+      return ofBuiltin.invoke(stack, builtin(), values);
     }
     return ofMember.invoke(stack, member(receiver), Arrays.copyOfRange(values, 1, operands.length));
   }

@@ -3,12 +3,15 @@ package dev.heddle.nodes.tree.expression;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.dsl.Cached;
 import com.oracle.truffle.api.dsl.Fallback;
+import com.oracle.truffle.api.dsl.Idempotent;
 import com.oracle.truffle.api.dsl.NodeChild;
 import com.oracle.truffle.api.dsl.Specialization;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.interop.Foreign;
+import dev.heddle.nodes.library.builtin.Interpretation;
+import dev.heddle.nodes.library.builtin.LibraryForms;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.base.NodeContext;
 import dev.heddle.nodes.value.ArrayValue;
@@ -23,6 +26,8 @@ import java.util.List;
 @NodeChild(value = "target", type = ExpressionNode.class)
 public abstract class MemberNode extends ExpressionNode {
   public static final List<String> ARRAY_MEMBERS = List.of("shape", "rank", "size", "dtype", "T");
+
+  private static final int TRANSPOSE = ARRAY_MEMBERS.indexOf("T");
 
   private final String name;
   final int arrayMember;
@@ -42,7 +47,9 @@ public abstract class MemberNode extends ExpressionNode {
     return name;
   }
 
-  @Specialization(guards = "record.names() == names", limit = "3")
+  @Specialization(
+      guards = {"!isTranspose()", "record.names() == names"},
+      limit = "3")
   static Object knownField(
       RecordValue record,
       @Cached("record.names()") List<String> names,
@@ -52,7 +59,20 @@ public abstract class MemberNode extends ExpressionNode {
 
   @Specialization(replaces = "knownField")
   final Object field(RecordValue record) {
-    return record.values()[indexIn(record)];
+    return isTranspose() ? transposed(record) : record.values()[indexIn(record)];
+  }
+
+  @Idempotent
+  final boolean isTranspose() {
+    return arrayMember == TRANSPOSE;
+  }
+
+  @TruffleBoundary
+  private Object transposed(RecordValue record) {
+    Object sparse =
+        new LibraryForms<>(new Interpretation(context().fusion(), this))
+            .member(record, record.names(), name);
+    return sparse != null ? sparse : record.values()[indexIn(record)];
   }
 
   @TruffleBoundary

@@ -86,6 +86,7 @@ final class ContainerIndexing {
     if (!record.isTable() || (subscripts.selectsElement(1) && values[0] instanceof String)) {
       return false;
     }
+    subscripts.refuseAxisChanges();
     if (subscripts.count() > 1
         || (values[0] instanceof ArrayValue selector && selector.data().rank() > 1)) {
       throw Tables.oneIndex();

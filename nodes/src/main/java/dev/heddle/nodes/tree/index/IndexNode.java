@@ -122,6 +122,9 @@ public final class IndexNode extends ExpressionNode {
       if (ContainerIndexing.takes(container)) {
         return new ContainerIndexing(this, values).read(container);
       }
+      if (container instanceof ArrayValue array && subscripts.mixesArrays(values)) {
+        return MixedIndexing.of(this, array, values).read();
+      }
       Selection selection = selection(container, values);
       return selection != null ? selection.read() : read.execute(subscripts, container, values);
     } catch (HeddleError error) {
@@ -194,7 +197,8 @@ public final class IndexNode extends ExpressionNode {
 
     @Specialization(guards = "!subscripts.selectsElement(array.data().rank())")
     static Object view(SubscriptsNode subscripts, ArrayValue array, @Nullable Object[] values) {
-      return array.with(subscripts.view(array.data(), values));
+      NdArray view = subscripts.view(array.data(), values);
+      return view.rank() == 0 ? ArrayValue.orElement(view) : array.with(view);
     }
 
     @Specialization(guards = "subscripts.selectsElement(1)")

@@ -10,6 +10,7 @@ import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.array.Slice;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.syntax.Expr;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Display;
@@ -18,8 +19,8 @@ import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What stands in {@code [ ]}. Each subscript has three parts: low or index, high, and step. */
@@ -30,7 +31,7 @@ public final class SubscriptsNode extends Node {
   private final boolean hasSlice;
 
   @CompilationFinal(dimensions = 1)
-  private final boolean[] slices;
+  private final Expr.Form[] forms;
 
   @CompilationFinal(dimensions = 1)
   private final boolean[] fromEnd;
@@ -39,12 +40,12 @@ public final class SubscriptsNode extends Node {
 
   /** {@code subject} names the indexed value in errors; {@code fromEnd} has a flag per part. */
   public SubscriptsNode(
-      String subject, boolean[] slices, boolean[] fromEnd, @Nullable ExpressionNode[] parts) {
+      String subject, Expr.Form[] forms, boolean[] fromEnd, @Nullable ExpressionNode[] parts) {
     this.subject = subject;
-    this.slices = slices;
+    this.forms = forms;
     this.fromEnd = fromEnd;
     this.parts = parts;
-    this.hasSlice = IntStream.range(0, slices.length).anyMatch(i -> slices[i]);
+    this.hasSlice = Stream.of(forms).anyMatch(form -> form != Expr.Form.INDEX);
   }
 
   public String subject() {
@@ -52,11 +53,34 @@ public final class SubscriptsNode extends Node {
   }
 
   public int count() {
-    return slices.length;
+    return forms.length;
   }
 
+  /** {@code none} and {@code ...} count as slices without bounds. */
   public boolean isSlice(int subscript) {
-    return slices[subscript];
+    return forms[subscript] != Expr.Form.INDEX;
+  }
+
+  public Expr.Form form(int subscript) {
+    return forms[subscript];
+  }
+
+  /** For a tuple, a list or a table. */
+  public void refuseAxisChanges() {
+    if (Stream.of(forms)
+        .anyMatch(form -> form == Expr.Form.NEW_AXIS || form == Expr.Form.ELLIPSIS)) {
+      throw HeddleError.type("only an array takes `none` or `...` in `[ ]`");
+    }
+  }
+
+  /** Whether an array is among several subscripts. */
+  @ExplodeLoop
+  boolean mixesArrays(@Nullable Object[] values) {
+    boolean found = false;
+    for (int i = 0; forms.length > 1 && i < forms.length; i++) {
+      found |= forms[i] == Expr.Form.INDEX && values[PARTS * i] instanceof ArrayValue;
+    }
+    return found;
   }
 
   public boolean countsFromEnd(int part) {
@@ -90,52 +114,56 @@ public final class SubscriptsNode extends Node {
   }
 
   boolean selectsElement(int rank) {
-    return !hasSlice && rank == slices.length;
+    return !hasSlice && rank == forms.length;
   }
 
   @ExplodeLoop
   long elementOffset(NdArray array, @Nullable Object[] values) {
     long offset = array.offset();
-    for (int axis = 0; axis < slices.length; axis++) {
-      offset += position(array, axis, values) * array.stride(axis);
+    for (int axis = 0; axis < forms.length; axis++) {
+      offset += position(array, axis, axis, values) * array.stride(axis);
     }
     return offset;
   }
 
-  private long position(NdArray array, int axis, @Nullable Object[] values) {
-    Object value = Objects.requireNonNull(values[PARTS * axis]);
+  private long position(NdArray array, int subscript, int axis, @Nullable Object[] values) {
+    Object value = Objects.requireNonNull(values[PARTS * subscript]);
     if (value instanceof ArrayValue) {
       CompilerDirectives.transferToInterpreter();
       throw strayArray();
     }
     long index = Scalars.integer(value, "an index");
-    long position = fromEnd[PARTS * axis] && index < 0 ? index + array.length(axis) : index;
+    long position = fromEnd[PARTS * subscript] && index < 0 ? index + array.length(axis) : index;
     if (position < 0 || position >= array.length(axis)) {
       CompilerDirectives.transferToInterpreter();
       throw Shapes.outOfBounds(
-          Display.text(value), fromEnd[PARTS * axis], axis, subject, array.shape());
+          Display.text(value), fromEnd[PARTS * subscript], axis, subject, array.shape());
     }
     return position;
   }
 
   public static HeddleError strayArray() {
-    return HeddleError.type("an array can be an index only by itself, on the first axis")
-        .withHint("select in steps, as in `a[rows][:, 0]` or `a.T[columns].T`");
+    return HeddleError.type("an array cannot be an index here, where one element is needed");
   }
 
   /** The selected view, which has rank 0 for one element. */
   @TruffleBoundary
   NdArray view(NdArray array, @Nullable Object[] values) {
-    if (count() > array.rank()) {
-      throw Shapes.tooManyIndices(count(), subject, array.rank());
-    }
+    return view(array, values, IndexPlan.of(this, array.rank(), _ -> IndexPlan.NO_ARRAY));
+  }
+
+  /** The axes that arrays pick from stay whole. */
+  NdArray view(NdArray array, @Nullable Object[] values, IndexPlan plan) {
     NdArray view = array;
-    for (int axis = 0; axis < count(); axis++) {
-      int kept = axis - (array.rank() - view.rank());
+    for (IndexPlan.Step step : plan.steps()) {
+      int at = step.subscript();
       view =
-          slices[axis]
-              ? view.slice(kept, slice(axis, values, array.length(axis)))
-              : view.select(kept, position(array, axis, values));
+          switch (forms[at]) {
+            case INDEX -> view.select(step.place(), position(array, at, step.axis(), values));
+            case SLICE -> view.slice(step.place(), slice(at, values, array.length(step.axis())));
+            case NEW_AXIS -> view.withNewAxis(step.place());
+            case ELLIPSIS -> view;
+          };
     }
     return view;
   }
@@ -172,6 +200,7 @@ public final class SubscriptsNode extends Node {
 
   /** The elements that the one subscript, a slice, selects from a tuple. */
   public <T> List<T> tupleSlice(List<T> elements, @Nullable Object[] values) {
+    refuseAxisChanges();
     Slice slice = slice(0, values, elements.size());
     return LongStream.range(0, slice.length())
         .mapToObj(k -> elements.get((int) (slice.start() + k * slice.step())))

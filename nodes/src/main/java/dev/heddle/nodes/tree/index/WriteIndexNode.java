@@ -89,7 +89,8 @@ public final class WriteIndexNode extends TargetNode {
         || (container instanceof ArrayValue array
             && array.accumulation() == null
             && (index().subscripts().selectsElement(array.data().rank())
-                || index().subscripts().selector(values) != null))) {
+                || index().subscripts().selector(values) != null
+                || index().subscripts().mixesArrays(values)))) {
       store(container, values, operation.checked(index().read(container, values), value));
     } else {
       operation.update(index().place(container, values), value);
@@ -156,6 +157,9 @@ public final class WriteIndexNode extends TargetNode {
       Selection selection = index().selection(container, values);
       if (selection != null) {
         selection.write(value);
+      } else if (container instanceof ArrayValue array
+          && index().subscripts().mixesArrays(values)) {
+        MixedIndexing.of(index(), array, values).write(value);
       } else {
         store.execute(index(), container, values, value);
       }

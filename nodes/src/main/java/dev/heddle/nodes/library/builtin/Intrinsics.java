@@ -1,0 +1,114 @@
+package dev.heddle.nodes.library.builtin;
+
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Shapes;
+import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.fusion.Intrinsic;
+import dev.heddle.nodes.library.fusion.PreludeKernels;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.Closure;
+import dev.heddle.nodes.value.ComplexValue;
+import dev.heddle.nodes.value.FunctionCode;
+import dev.heddle.nodes.value.HeldStorages;
+import dev.heddle.nodes.value.None;
+import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.TupleValue;
+import dev.heddle.nodes.value.TypeValue;
+import dev.heddle.nodes.value.ValueKinds;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+
+/** Runs each {@link Intrinsic} in the interpreter. */
+public final class Intrinsics {
+  /** From so many steps on, native code that runs them itself would be slower than a launch. */
+  public static final long WORK_OF_A_LAUNCH = 100_000;
+
+  /** The interpreter takes as long for so many as LLVM does for a kernel. */
+  private static final long WORK_OF_A_COMPILATION = 20_000;
+
+  private static final int MOST_REMEMBERED = 16;
+
+  private final PreludeKernels kernels;
+  private final Map<FunctionCode, Long> interpreted = new HashMap<>();
+  private final SequencedMap<List<Object>, Object> remembered = new LinkedHashMap<>();
+
+  Intrinsics(PreludeKernels kernels) {
+    this.kernels = kernels;
+  }
+
+  Object apply(Intrinsic intrinsic, List<Object> arguments) {
+    return switch (intrinsic) {
+      case IN_KERNEL -> kernels.isInWorkItem();
+      case WORTH_LAUNCHING ->
+          isWorthLaunching((Closure) arguments.getFirst(), (Long) arguments.getLast());
+      case REMEMBERED ->
+          remember((Closure) arguments.getFirst(), arguments.get(1), arguments.get(2));
+      default -> evaluate(intrinsic, arguments);
+    };
+  }
+
+  /** Those that depend on their arguments alone. */
+  public static Object evaluate(Intrinsic intrinsic, List<Object> arguments) {
+    Object first = arguments.getFirst();
+    return switch (intrinsic) {
+      case ONE_TYPE -> first;
+      case USE_LANES -> None.VALUE;
+      case INTEGER -> Scalars.integer(first, (String) arguments.getLast());
+      case AXIS_OF ->
+          (long)
+              Shapes.axis(
+                  Scalars.integer(first, "an axis"),
+                  (int) Scalars.integer(arguments.getLast(), "a rank"));
+      case IS_FLOAT -> first instanceof TypeValue(ScalarType type) && type.isFloat();
+      case PRECISION -> (long) ((TypeValue) first).type().format().precision();
+      case SIGNED_LIKE -> new TypeValue(ScalarType.signed(((TypeValue) first).type().bytes()));
+      case DESCRIBE -> ValueKinds.of(first);
+      case IS_ARRAY -> first instanceof ArrayValue || ComplexValue.isArray(first);
+      case IS_SCALAR -> Scalars.typeOf(first instanceof ComplexValue z ? z.real() : first) != null;
+      case ARRANGED ->
+          arranged(first, order(List.of(((TupleValue) arguments.getLast()).elements())));
+      case CHARACTERS -> TupleValue.ofLongs(((String) first).codePoints().asLongStream().toArray());
+      case REDUCE_RUN, IN_KERNEL, WORTH_LAUNCHING, REMEMBERED ->
+          throw new IllegalArgumentException(intrinsic + " depends on where it runs");
+    };
+  }
+
+  /** For {@link NdArray#arranged}. */
+  public static int[] order(List<Object> axes) {
+    return axes.stream()
+        .mapToInt(
+            axis -> axis == None.VALUE ? NdArray.NEW_AXIS : (int) Scalars.integer(axis, "an axis"))
+        .toArray();
+  }
+
+  private static Object arranged(Object array, int[] order) {
+    return array instanceof ArrayValue real
+        ? real.with(real.data().arranged(order))
+        : ((ComplexValue) array).map(part -> arranged(part, order));
+  }
+
+  private boolean isWorthLaunching(Closure function, long work) {
+    return !kernels.isInWorkItem()
+        && kernels.launches().compilesKernels()
+        && interpreted.merge(
+                function.code(), Math.clamp(work, 0, WORK_OF_A_COMPILATION + 1), Long::sum)
+            > WORK_OF_A_COMPILATION;
+  }
+
+  private Object remember(Closure function, Object n, Object type) {
+    List<Object> key = List.of(function.code(), n, type);
+    Object value = remembered.get(key);
+    if (value == null) {
+      value = function.call(n, type);
+      HeldStorages.pin(value);
+    }
+    remembered.putLast(key, value);
+    if (remembered.size() > MOST_REMEMBERED) {
+      remembered.pollFirstEntry();
+    }
+    return value;
+  }
+}
