@@ -12,8 +12,8 @@ import scipy.special
 
 SAME = """
     eye ones_like meshgrid tril triu transpose moveaxis squeeze expand_dims broadcast_to flip roll stack tile
-    repeat pad take_along_axis nextafter isclose allclose nonzero count_nonzero searchsorted unique
-    unique_counts unique_inverse isin cov corrcoef bincount diff interp matmul outer cross einsum convolve
+    repeat pad take_along_axis nextafter isclose allclose nonzero count_nonzero searchsorted
+    isin cov corrcoef bincount diff interp matmul outer cross einsum convolve
     min max any all argmin argmax concat full_like arange
 """
 
@@ -40,7 +40,21 @@ def summing(function):
     return wrapped
 
 
+def widened(a):
+    """NumPy 2.4's vectorized sort leaves some arrays of float16 in disorder."""
+    return a.astype("float32") if a.dtype == "float16" else a
+
+
+def distinct(function):
+    def wrapped(a):
+        result = function(widened(a))
+        return (result[0].astype(a.dtype), result[1]) if isinstance(result, tuple) else result.astype(a.dtype)
+
+    return wrapped
+
+
 def argsort(a, axis=-1, descending=False):
+    a = widened(a)
     ranks = np.searchsorted(np.sort(a, None), a)
     return np.argsort(-ranks if descending else ranks, axis, kind="stable")
 
@@ -55,7 +69,7 @@ def top_k(a, k, axis=-1):
 
 
 def histogram(a, *arguments, **named):
-    return np.histogram(a.astype("float32") if a.dtype == "float16" else a, *arguments, **named)
+    return np.histogram(widened(a), *arguments, **named)
 
 
 def from_triplets(rows, columns, values, shape):
@@ -82,6 +96,7 @@ NAMES = {
     **{name: getattr(np, name) for name in SAME.split()},
     **{name: inexact(getattr(np, name)) for name in "asinh acosh atanh var std mean nanmean median quantile".split()},
     **{name: summing(getattr(np, name)) for name in "sum prod nansum cumprod".split()},
+    **{name: distinct(getattr(np, name)) for name in "unique unique_counts unique_inverse".split()},
     "nanmin": np.nanmin,
     "nanmax": np.nanmax,
     "logaddexp": inexact(np.logaddexp),

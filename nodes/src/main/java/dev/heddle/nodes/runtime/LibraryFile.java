@@ -54,7 +54,7 @@ public enum LibraryFile {
   FFT(
       "fft/functions",
       Topic.FFT,
-      Inlining.NEVER,
+      Inlining.ALWAYS,
       "fft ifft rfft irfft fftn ifftn rfftn irfftn fftfreq rfftfreq fftshift ifftshift"),
   SPARSE("sparse", Topic.SPARSE, Inlining.NEVER, "from_triplets to_dense cg");
 

@@ -112,8 +112,12 @@ final class LibraryCalls implements PreludeBuiltins.Values<PartialValue>, Evalua
                       Op.GE,
                       pe.scalars().integer(arguments.getLast(), "work"),
                       Constant.i64(Intrinsics.WORK_OF_A_LAUNCH)));
-      case REMEMBERED ->
-          pe.calls().invoke(first, arguments.subList(1, arguments.size()), List.of());
+      case INTERPRETED, REMEMBERED -> {
+        if (!isKernel) {
+          throw HeddleError.rule("it is left to the interpreter");
+        }
+        yield pe.calls().invoke(first, arguments.subList(1, arguments.size()), List.of());
+      }
       case DESCRIBE -> new Static(first.describe());
       case IS_ARRAY -> pe.flow().dispatch(first, each -> new Static(rank(each) > 0));
       case IS_SCALAR ->

@@ -5,6 +5,7 @@ import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.array.Constructors;
 import dev.heddle.nodes.library.builtin.Builtins;
 import dev.heddle.nodes.library.builtin.LibraryForms;
 import dev.heddle.nodes.library.builtin.Signatures;
@@ -23,8 +24,12 @@ import dev.heddle.nodes.value.ReductionFunction;
 import dev.heddle.nodes.value.ScalarFunction;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TypeValue;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +39,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class UnitBuiltins {
   private static final Representation DATA = new Representation.Boxed(Representation.Content.DATA);
+
+  private static final Set<Object> NATIVE_BY_PARTS =
+      Set.of(Builtin.LEN, Builtin.TYPE, Builtin.ZEROS, Builtin.ZEROS_LIKE, Builtin.RESHAPE);
 
   private final UnitEvaluator pe;
   private final IrBuilder ir;
@@ -142,6 +150,17 @@ final class UnitBuiltins {
             });
   }
 
+  /**
+   * The interpreter makes the call for those kinds of arguments for which {@code direct} gives
+   * null.
+   */
+  PartialValue callOr(
+      List<PartialValue> given, Function<List<PartialValue>, @Nullable PartialValue> direct) {
+    return pe.host()
+        .operate(
+            withCallee(given), fallback, typed -> direct.apply(typed.subList(1, typed.size())));
+  }
+
   /** A builtin that may need the interpreter for a real array is left to it for a complex one. */
   private @Nullable PartialValue anyDirect(
       Object function, Arguments<PartialValue> arguments, List<PartialValue> operands) {
@@ -150,14 +169,30 @@ final class UnitBuiltins {
       return direct(function, arguments, operands);
     }
     boolean isNative =
-        (Builtins.fuses(function) || function == Builtin.LEN || function == Builtin.TYPE)
+        (Builtins.fuses(function) || NATIVE_BY_PARTS.contains(function))
             && operands.stream().noneMatch(Callbacks::hasUnknown);
     return isNative
         ? complex.call(
             function,
             arguments,
-            (builtin, parts) -> Objects.requireNonNull(direct(builtin, parts, operands)))
+            (builtin, parts) ->
+                builtin == Builtin.RESHAPE
+                    ? reshapePart(parts)
+                    : Objects.requireNonNull(direct(builtin, parts, operands)))
         : null;
+  }
+
+  /** Where that needs the interpreter, it gets this part alone. */
+  private PartialValue reshapePart(Arguments<PartialValue> part) {
+    Fusion fusion = pe.fusion();
+    Parameters parameters = part.parameters();
+    Callbacks.Fallback reshape =
+        new Callbacks.Fallback(
+            "`reshape`",
+            (values, _) ->
+                Constructors.reshape(fusion, new Arguments<>(parameters, Arrays.asList(values))));
+    UnitConstructors arrays = new UnitConstructors(pe, ir, reshape, part.given());
+    return arrays.reshape(view(part, 0), arrays.lengths(part.get(1)));
   }
 
   private List<PartialValue> withCallee(List<PartialValue> arguments) {
@@ -240,6 +275,12 @@ final class UnitBuiltins {
                 .equals(new Representation.Boxed(Representation.Content.STRING)))) {
       return new Representation.Scalar(to);
     }
+    if (function == Intrinsic.INTERPRETED) {
+      return Representation.NONE;
+    }
+    if (function == Intrinsic.REMEMBERED) {
+      return vectorOf(operands.getLast());
+    }
     if (function instanceof ComplexType) {
       return DATA;
     }
@@ -290,5 +331,19 @@ final class UnitBuiltins {
           default -> null;
         }
         : null;
+  }
+
+  private static Representation vectorOf(PartialValue type) {
+    return switch (type) {
+      case PartialValue.Static(TypeValue(ScalarType real)) -> Representation.Array.fresh(real, 1);
+      case PartialValue.Static(ComplexType complex) ->
+          new Representation.Parts(
+              new PartialValue.Complex(complex, 1),
+              Collections.nCopies(
+                  2,
+                  new Representation.Array(
+                      complex.part(), List.of(Representation.ANY_LENGTH), false, false)));
+      default -> DATA;
+    };
   }
 }

@@ -43,6 +43,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Calls in ordinary code. A function is inlined, unless it is recursive, or large and called from
@@ -184,20 +185,29 @@ final class UnitCalls extends CallEvaluator {
             callee,
             each ->
                 each instanceof PartialValue.Compound(FunctionCode code, var _)
-                        && isInlined(code, arguments)
-                    ? invoke(each, arguments, node.names())
+                    ? call(node, each, LibraryFile.inliningOf(code), arguments)
                     : new UnitBuiltins(pe, ir, node, each).call(arguments));
   }
 
   /** The library decides much by its arguments' kinds, so it needs to see those. */
-  private static boolean isInlined(FunctionCode code, List<PartialValue> arguments) {
-    LibraryFile.Inlining inlining = LibraryFile.inliningOf(code);
+  private PartialValue call(
+      CallNode node,
+      PartialValue closure,
+      LibraryFile.@Nullable Inlining inlining,
+      List<PartialValue> arguments) {
     if (inlining == null) {
-      return true;
+      return invoke(closure, arguments, node.names());
     }
-    return inlining != LibraryFile.Inlining.NEVER
-        && arguments.stream()
-            .allMatch(argument -> isPlain(argument, inlining == LibraryFile.Inlining.IF_SMALL));
+    return new UnitBuiltins(pe, ir, node, closure)
+        .callOr(
+            arguments,
+            typed ->
+                inlining != LibraryFile.Inlining.NEVER
+                        && typed.stream()
+                            .allMatch(
+                                each -> isPlain(each, inlining == LibraryFile.Inlining.IF_SMALL))
+                    ? invoke(closure, typed, node.names())
+                    : null);
   }
 
   private static boolean isPlain(PartialValue value, boolean mustBeSmall) {

@@ -190,10 +190,22 @@ final class UnitConstructors {
             and(pe.memory().isPossible(shape), ir.apply(Op.EQ, ir.size(shape), size)),
             fallback,
             operands);
-    Operand spacing = view.strides().getLast();
+    // The stride of an axis of length 1 says nothing.
+    int last = view.rank() - 1;
+    while (last > 0 && view.shape().get(last).equals(ONE)) {
+      last--;
+    }
+    Operand spacing = view.strides().get(last);
+    List<Operand> even = pe.memory().rowMajorStrides(view.shape(), spacing);
     return pe.flow()
         .branch(
-            equal(view.strides(), pe.memory().rowMajorStrides(view.shape(), spacing)),
+            IntStream.range(0, view.rank())
+                .mapToObj(axis ->
+                    ir.apply(
+                        Op.OR,
+                        ir.apply(Op.EQ, view.shape().get(axis), ONE),
+                        ir.apply(Op.EQ, view.strides().get(axis), even.get(axis))))
+                .reduce(Constant.TRUE, this::and),
             () -> view.with(view.offset(), shape, pe.memory().rowMajorStrides(shape, spacing)),
             () -> {
               View other =

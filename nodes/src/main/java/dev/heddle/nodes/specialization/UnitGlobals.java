@@ -8,6 +8,7 @@ import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.tree.variable.ReadGlobalNode;
 import dev.heddle.nodes.tree.variable.WriteGlobalNode;
+import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.Scalars;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -111,7 +112,8 @@ final class UnitGlobals {
   /** The prelude never changes. */
   PartialValue read(ReadGlobalNode node) {
     Global global = node.global();
-    return node.span().source().isInternal()
+    // A launch is made by Java, which needs a handle of the kernel.
+    return node.span().source().isInternal() && !(global.get() instanceof KernelValue)
         ? new LibraryCalls(pe, ir).constant(Objects.requireNonNull(global.get()))
         : pe.expressions().assigned(current(global), node::undefined);
   }

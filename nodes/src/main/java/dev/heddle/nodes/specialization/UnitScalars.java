@@ -59,7 +59,10 @@ final class UnitScalars extends ScalarOperations {
             operands,
             fallback,
             typed ->
-                typed.stream().anyMatch(each -> each.isText() || Callbacks.hasUnknown(each))
+                typed.stream()
+                        .anyMatch(each ->
+                            (each.isText() && op != Op.EQ && op != Op.NE)
+                                || Callbacks.hasUnknown(each))
                     ? null
                     : operateOnKnownTypes(op, typed));
   }

@@ -35,7 +35,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Statements of ordinary code. */
 final class UnitStatements extends StatementEvaluator {
-  /** A loop over a longer tuple is not written out. */
+  /**
+   * A loop over a longer tuple is not written out, but for the prelude's, whose results must be
+   * static.
+   */
   private static final int MOST_UNROLLED = 4;
 
   private static final Constant ZERO = Constant.i64(0);
@@ -202,7 +205,7 @@ final class UnitStatements extends StatementEvaluator {
     pe.note(UnitResidual.Trait.NESTS);
     if (written instanceof PartialValue.Compound(Object kind, List<PartialValue> parts)
         && kind == PartialValue.Plain.TUPLE
-        && parts.size() <= MOST_UNROLLED) {
+        && (parts.size() <= MOST_UNROLLED || ir.site().fromPrelude())) {
       pe.flow()
           .block(
               Label.Kind.BREAK,

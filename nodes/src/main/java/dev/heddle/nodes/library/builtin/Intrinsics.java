@@ -2,6 +2,7 @@ package dev.heddle.nodes.library.builtin;
 
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
+import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.library.fusion.PreludeKernels;
@@ -44,6 +45,8 @@ public final class Intrinsics {
       case IN_KERNEL -> kernels.isInWorkItem();
       case WORTH_LAUNCHING ->
           isWorthLaunching((Closure) arguments.getFirst(), (Long) arguments.getLast());
+      case INTERPRETED ->
+          ((Closure) arguments.getFirst()).call(arguments.subList(1, arguments.size()).toArray());
       case REMEMBERED ->
           remember((Closure) arguments.getFirst(), arguments.get(1), arguments.get(2));
       default -> evaluate(intrinsic, arguments);
@@ -63,17 +66,25 @@ public final class Intrinsics {
                   Scalars.integer(first, "an axis"),
                   (int) Scalars.integer(arguments.getLast(), "a rank"));
       case IS_FLOAT -> first instanceof TypeValue(ScalarType type) && type.isFloat();
-      case PRECISION -> (long) ((TypeValue) first).type().format().precision();
-      case SIGNED_LIKE -> new TypeValue(ScalarType.signed(((TypeValue) first).type().bytes()));
+      case PRECISION -> (long) realType(first, true).format().precision();
+      case SIGNED_LIKE -> new TypeValue(ScalarType.signed(realType(first, false).bytes()));
       case DESCRIBE -> ValueKinds.of(first);
       case IS_ARRAY -> first instanceof ArrayValue || ComplexValue.isArray(first);
       case IS_SCALAR -> Scalars.typeOf(first instanceof ComplexValue z ? z.real() : first) != null;
       case ARRANGED ->
           arranged(first, order(List.of(((TupleValue) arguments.getLast()).elements())));
       case CHARACTERS -> TupleValue.ofLongs(((String) first).codePoints().asLongStream().toArray());
-      case REDUCE_RUN, IN_KERNEL, WORTH_LAUNCHING, REMEMBERED ->
+      case REDUCE_RUN, IN_KERNEL, WORTH_LAUNCHING, INTERPRETED, REMEMBERED ->
           throw new IllegalArgumentException(intrinsic + " depends on where it runs");
     };
+  }
+
+  /** The partial evaluator also tries types that an earlier test rules out. */
+  private static ScalarType realType(Object value, boolean mustBeFloat) {
+    if (value instanceof TypeValue(ScalarType type) && (type.isFloat() || !mustBeFloat)) {
+      return type;
+    }
+    throw HeddleError.type("the library cannot take this type here");
   }
 
   /** For {@link NdArray#arranged}. */

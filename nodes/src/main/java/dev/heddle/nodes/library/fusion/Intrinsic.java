@@ -52,6 +52,14 @@ public enum Intrinsic {
    * quicker in a kernel. The answer depends on the backend and on the past, so no result may.
    */
   WORTH_LAUNCHING,
-  /** {@code remembered(f, n, T)} is {@code f(n, T)}, perhaps from an earlier call. */
+  /**
+   * {@code interpreted(f, arguments...)} calls a function without a result, which native code does
+   * not take in.
+   */
+  INTERPRETED,
+  /**
+   * {@code remembered(f, n, T)} is {@code f(n, T)}, perhaps from an earlier call. In native code it
+   * must be a vector of T.
+   */
   REMEMBERED
 }
