@@ -36,6 +36,11 @@
     <javacpp.version>1.5.12</javacpp.version>
     <fastcsv.version>4.4.0</fastcsv.version>
     <pngj.version>2.1.0</pngj.version>
+    <xchart.version>4.0.3</xchart.version>
+    <batik.version>1.19</batik.version>
+    <compress.version>1.28.0</compress.version>
+    <jackson.version>2.22.1</jackson.version>
+    <fastdoubleparser.version>2.0.1</fastdoubleparser.version>
     <quiet.jvm>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</quiet.jvm>
   </properties>
 

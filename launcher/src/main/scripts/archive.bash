@@ -41,7 +41,7 @@ prepare() {
   if [ -n "$uses_graal" ] && { ! has_origin || [ ! -x "$quick/jvm/bin/java" ]; }; then
     rm -rf "$quick/jvm" "$quick/origin"
     "$jdk/bin/jlink" --output "$quick/jvm" --no-header-files --no-man-pages --add-modules \
-      java.logging,java.management,java.sql,jdk.internal.vm.ci,jdk.jfr,jdk.management,jdk.unsupported || return
+      java.desktop,java.logging,java.management,java.sql,jdk.internal.vm.ci,jdk.jfr,jdk.management,jdk.unsupported || return
   fi
   "${quick_java[@]}" -XX:AOTCacheOutput="$quick/new.aot" -jar "$built/heddle-launcher.jar" \
     ${uses_graal:+--compile=never} --cache=off "$(dirname "${BASH_SOURCE[0]}")/training.hed" ${uses_graal:+wait} &&

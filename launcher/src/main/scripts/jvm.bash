@@ -36,7 +36,7 @@ runtime=(-Dtruffle.UseFallbackRuntime=true -Dpolyglot.engine.WarnInterpreterOnly
 [ -z "$uses_graal" ] || runtime=("${jvmci[@]}" --upgrade-module-path "$built/jit")
 
 common=(--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
-  -XX:+UseParallelGC -XX:-UsePerfData "${sharing[@]}")
+  -XX:+UseParallelGC -XX:-UsePerfData -Djava.awt.headless=true "${sharing[@]}")
 
 # shellcheck disable=SC2206 # HEDDLE_JAVA_OPTS is a list of words.
 java=("$jdk/bin/java" "${runtime[@]}" "${common[@]}" ${HEDDLE_JAVA_OPTS:-} -jar "$built/heddle-launcher.jar")

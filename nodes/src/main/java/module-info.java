@@ -3,6 +3,8 @@
  * dev.heddle.Heddle}.
  */
 module dev.heddle {
+  requires ch.randelshofer.fastdoubleparser;
+  requires com.fasterxml.jackson.core;
   requires de.siegmar.fastcsv;
   requires dev.heddle.language;
   requires java.logging;
@@ -10,7 +12,11 @@ module dev.heddle {
   requires transitive org.graalvm.polyglot;
   requires org.graalvm.truffle;
   requires pngj;
+  requires org.apache.commons.compress;
+  requires static java.desktop;
+  requires static org.apache.xmlgraphics.batik.svggen;
   requires static org.jspecify;
+  requires static xchart;
 
   exports dev.heddle;
   exports dev.heddle.jmx;

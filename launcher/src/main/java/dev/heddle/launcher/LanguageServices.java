@@ -1,8 +1,6 @@
 package dev.heddle.launcher;
 
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.Value;
 
@@ -78,27 +76,9 @@ final class LanguageServices {
     return tooling.invokeMember("parts", text).asString();
   }
 
-  /** An array that can be plotted. */
-  record Layout(String type, List<Long> shape) {}
-
-  Layout layout(Value array) {
-    Value layout = tooling.invokeMember("layout", array);
-    return new Layout(
-        layout.getArrayElement(0).asString(),
-        LongStream.range(1, layout.getArraySize())
-            .mapToObj(i -> layout.getArrayElement(i).asLong())
-            .toList());
-  }
-
-  /** A block of elements. The figures are of the finite ones, and NaN if there are none. */
-  record Bin(double least, double mean, double greatest, long notFinite) {}
-
-  /** In row-major order. A vector is one row. */
-  List<Bin> bins(Value array, int rows, int columns) {
-    double[] numbers = tooling.invokeMember("bins", array, rows, columns).as(double[].class);
-    return IntStream.iterate(0, at -> at < numbers.length, at -> at + 4)
-        .mapToObj(
-            at -> new Bin(numbers[at], numbers[at + 1], numbers[at + 2], (long) numbers[at + 3]))
-        .toList();
+  String plot(Value array, ReplInputs.Screen screen) {
+    return tooling
+        .invokeMember("plot", array, screen.columns(), screen.rows(), screen.hasColour())
+        .asString();
   }
 }

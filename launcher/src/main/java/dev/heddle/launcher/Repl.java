@@ -92,7 +92,7 @@ final class Repl {
     switch (directive) {
       case HELP -> out.print(help(argument));
       case TIME -> time(argument);
-      case PLOT -> out.print(Plot.draw(language, evaluate(argument), screen));
+      case PLOT -> out.print(language.plot(evaluate(argument), screen));
       case LOAD ->
           show(
               context.eval(

@@ -19,7 +19,8 @@ import dev.heddle.nodes.execution.tiering.Explanation;
 import dev.heddle.nodes.execution.tiering.Tiering;
 import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.library.builtin.Builtins;
-import dev.heddle.nodes.library.files.ArrayFiles;
+import dev.heddle.nodes.library.files.FileLoading;
+import dev.heddle.nodes.library.files.FileSaving;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.PreludeKernels;
 import dev.heddle.nodes.runtime.Console;
@@ -88,7 +89,13 @@ final class HeddleContext implements NodeContext {
     foreign = new Foreign(env, state, launcher);
     fusion = new Fusion(new PreludeKernels(env.getOptions(), state, launcher, prelude), prelude);
     builtins =
-        new Builtins(state, console, fusion, foreign, new ArrayFiles(env, launcher, console));
+        new Builtins(
+            state,
+            console,
+            fusion,
+            foreign,
+            new FileLoading(env, launcher, console, foreign.memory()),
+            new FileSaving(env, launcher, fusion));
     inspection = new Inspection(this, debugger, trees, globals);
   }
 

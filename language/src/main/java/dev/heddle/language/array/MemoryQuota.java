@@ -82,6 +82,17 @@ public final class MemoryQuota {
     return ScopedValue.where(CURRENT, this).call(work::get);
   }
 
+  /** Refuses arrays of so many bytes in all, if they could never fit. It takes nothing. */
+  public static void checkRoom(long bytes) {
+    long limit =
+        Math.min(
+            MachineMemory.forArrays(), CURRENT.isBound() ? CURRENT.get().limit : Long.MAX_VALUE);
+    if (bytes > limit) {
+      throw HeddleError.value(
+          "its arrays take " + bytes + " bytes, and the limit on memory is " + limit);
+    }
+  }
+
   /** Null outside any context's work, and for an empty array, which contexts may share. */
   static @Nullable Charge charge(Storage owner, long bytes) {
     return bytes > 0 && CURRENT.isBound() ? CURRENT.get().admit(owner, bytes) : null;

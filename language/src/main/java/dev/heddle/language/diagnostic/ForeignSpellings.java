@@ -49,9 +49,8 @@ public final class ForeignSpellings {
           new Row("array", "`np.array([1, 2])`", "`[1, 2]`, or `asarray(x)` for a list or a tuple"),
           new Row("empty empty_like", "`np.empty(n)`", "`zeros(n)`, or `zeros_like(a)`"),
           new Row("ndim", "`a.ndim`", "`a.rank`"),
-          new Row("transpose", "`a.transpose()`", "`a.T`"),
           new Row("flatten ravel", "`a.ravel()`", "`a.reshape(-1)`"),
-          new Row("newaxis", "`a[:, np.newaxis]`", "`reshape(a, (len(a), 1))`"),
+          new Row("newaxis", "`a[:, np.newaxis]`", "`a[:, none]`"),
           new Row(
               "maximum amax fmax", "`np.maximum(a, b)`", "`max` for two operands too: `max(a, b)`"),
           new Row(
@@ -67,12 +66,54 @@ public final class ForeignSpellings {
               "logical_and logical_or logical_not",
               "`np.logical_and(a, b)`",
               "`a & b`, `a | b` and `~a`"),
-          new Row("std", "`a.std()`", "`sqrt(mean((a - mean(a)) ** 2))`"),
-          new Row("median", "`np.median(a)`", "the middle of `sort(a)`"),
-          new Row("norm", "`np.linalg.norm(v)`", "`sqrt(dot(v, v))`"),
-          new Row("matmul", "`np.matmul(a, b)`", "`a @ b`"),
-          new Row("flatnonzero nonzero", "`np.flatnonzero(m)`", "`arange(len(m))[m]`"),
-          new Row("concatenate", "`np.concatenate([a, b])`", "`concat(a, b)`"),
+          new Row(
+              "flatnonzero argwhere",
+              "`np.flatnonzero(m)`, `np.where(m)`",
+              "`nonzero(m)`, a tuple with the positions on each axis"),
+          new Row(
+              "arcsinh arccosh arctanh gammaln",
+              "`np.arcsinh`, `gammaln`",
+              "`asinh`, `acosh`, `atanh` and `lgamma`"),
+          new Row("identity", "`np.identity(n)`", "`eye(n)`"),
+          new Row("diagonal", "`a.diagonal()`", "`diag(a)`"),
+          new Row(
+              "swapaxes permute_dims",
+              "`np.swapaxes(a, 0, 1)`",
+              "`transpose(a, axes)` or `moveaxis(a, 0, 1)`"),
+          new Row("percentile", "`np.percentile(a, 90)`", "`quantile(a, 0.9)`"),
+          new Row("average", "`np.average(a, weights=w)`", "`mean(a)`, or `sum(a * w) / sum(w)`"),
+          new Row("digitize", "`np.digitize(x, edges)`", "`searchsorted(edges, x, \"right\")`"),
+          new Row("partition argpartition", "`np.argpartition(a, -k)`", "`top_k(a, k)`"),
+          new Row("take", "`np.take(a, i, axis=1)`", "`a[:, i]`"),
+          new Row("array_equal", "`np.array_equal(a, b)`", "`a.shape == b.shape and all(a == b)`"),
+          new Row(
+              "tensordot vdot vecdot inner kron",
+              "`np.tensordot`, `np.inner`",
+              "`einsum`, as in `einsum(\"ij,kj->ik\", a, b)`"),
+          new Row(
+              "solve inv pinv det lstsq cholesky qr eigh svd",
+              "`from numpy.linalg import solve`",
+              "`linalg.solve`, and likewise its kin"),
+          new Row(
+              "eigvalsh svdvals",
+              "`eigvalsh(a)`, `svdvals(a)`",
+              "`linalg.eigh(a)[0]` and `linalg.svd(a)[1]`"),
+          new Row("fft2 ifft2 rfft2 irfft2", "`np.fft.fft2(a)`", "`fft.fftn(a, axes=(-2, -1))`"),
+          new Row(
+              "csr_matrix coo_matrix csr_array coo_array",
+              "`scipy.sparse.coo_array`",
+              "`sparse.from_triplets(rows, columns, values, shape)`"),
+          new Row("randn standard_normal", "`rng.standard_normal(n)`", "`normal(seed, arange(n))`"),
+          new Row("shuffle", "`rng.shuffle(a)`", "`a[permutation(seed, len(a))]`"),
+          new Row("pd read_csv", "`pd.read_csv(path)`", "`load_table(path)`"),
+          new Row(
+              "plt savefig",
+              "`plt.plot(x, y)`, `plt.savefig(path)`",
+              "`save(path, plot(x, y))`, or `print(plot(x, y))`"),
+          new Row(
+              "concatenate hstack vstack column_stack",
+              "`np.concatenate([a, b])`, `np.vstack`",
+              "`concat((a, b), axis=0)`, or `stack((a, b))` for a new axis"),
           new Row(
               "fromfunction vectorize",
               "`np.fromfunction`, `np.vectorize(f)(a)`",
@@ -80,7 +121,7 @@ public final class ForeignSpellings {
           new Row("accumulate", "`np.maximum.accumulate(a)`", "`scan(max, a)`"),
           new Row("rand rng", "`rng.random(n)`", "`random(seed, arange(n))`"),
           new Row(
-              "loadtxt genfromtxt savetxt imread imsave",
+              "loadtxt genfromtxt savetxt savez imread imsave",
               "`np.loadtxt`, `plt.imsave`",
               "`load(path)` and `save(path, a)`"),
           new Row("append", "`items.append(x)`", "`push(items, x)`, where `items = list()`"),
@@ -98,6 +139,13 @@ public final class ForeignSpellings {
   /** The same for a name or a member that is not defined. */
   public static @Nullable String ofName(String word) {
     return hint(all(), word);
+  }
+
+  /** The same for a member that {@code linalg} or {@code fft} lacks. */
+  public static @Nullable String ofModuleMember(String word) {
+    return word.matches("(vector_|matrix_)?norm|matmul|outer|cross|trace")
+        ? "in Heddle, write `" + word.replaceFirst(".*_", "") + "`, with no prefix"
+        : ofName(word);
   }
 
   private static Stream<Row> all() {

@@ -92,6 +92,11 @@ public final class JavaMemory {
     };
   }
 
+  /** For memory of Heddle's own making, which needs no permission. */
+  public NdArray mapped(MemorySegment segment, ScalarType type) {
+    return hostMemory.ofSegment(segment, segment, type);
+  }
+
   private NdArray view(Buffer buffer, Elements elements) {
     if (elements.type.bytes() > 1 && !elements.order.equals(ByteOrder.nativeOrder())) {
       throw HeddleError.value(

@@ -56,7 +56,8 @@ public enum LibraryFile {
       Topic.FFT,
       Inlining.ALWAYS,
       "fft ifft rfft irfft fftn ifftn rfftn irfftn fftfreq rfftfreq fftshift ifftshift"),
-  SPARSE("sparse", Topic.SPARSE, Inlining.NEVER, "from_triplets to_dense cg");
+  SPARSE("sparse", Topic.SPARSE, Inlining.NEVER, "from_triplets to_dense cg"),
+  FIGURES("figures", Topic.FIGURES, Inlining.NEVER, "plot scatter hist imshow");
 
   /** When compiled ordinary code takes in such a function, rather than call the interpreter. */
   public enum Inlining {

@@ -6,6 +6,10 @@ import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.syntax.NameList;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.RecordValue;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -90,6 +94,17 @@ public final class Prelude {
       }
     }
     return new RecordValue(NameList.of(List.copyOf(members.keySet())), members.values().toArray());
+  }
+
+  /** The text of one of its files. */
+  public static String resource(String path) {
+    try (InputStream in =
+        Objects.requireNonNull(
+            Prelude.class.getResourceAsStream("/dev/heddle/prelude/" + path), path)) {
+      return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** A global of one of the prelude's files. */

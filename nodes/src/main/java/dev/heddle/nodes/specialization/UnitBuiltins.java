@@ -289,10 +289,10 @@ final class UnitBuiltins {
     }
     return function instanceof Builtin builtin
         ? switch (builtin) {
-          case PRINT, SAVE, FREE, PUSH -> Representation.NONE;
+          case PRINT, SAVE, WRITE_TEXT, FREE, PUSH -> Representation.NONE;
           case LIST -> new Representation.Boxed(Representation.Content.LIST);
           case TUPLE, TABLE -> pe.host().onForeign(List.of(first));
-          case STR -> new Representation.Boxed(Representation.Content.STRING);
+          case STR, READ_TEXT -> new Representation.Boxed(Representation.Content.STRING);
           case CLOCK -> new Representation.Scalar(ScalarType.F64);
           case LEN, ROUND_UP -> new Representation.Scalar(ScalarType.I64);
           case BYTES -> Representation.Array.fresh(ScalarType.U8, 1);
@@ -320,7 +320,6 @@ final class UnitBuiltins {
               CONCAT,
               MAP,
               SCAN,
-              LOAD,
               VIA,
               WHOLE ->
               DATA;

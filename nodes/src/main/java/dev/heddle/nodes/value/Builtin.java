@@ -155,13 +155,24 @@ public enum Builtin implements HeddleValue {
   LOAD(
       Topic.FILES,
       BuiltinDefinition.Native.HOST_ONLY,
-      "path, separator?, skip?",
-      "The array in a `.npy`, `.csv` or `.png` file. For [a table](files.md#csv), `separator` stands between cells, and `skip` lines are left out at the top."),
+      "path, separator?, skip?, mmap=false",
+      "The array in a file, or the record of arrays in a `.npz` or `.safetensors` file. In text, `separator` stands between cells, and `skip` lines are left out at the top. `mmap` maps the file, read-only."),
+  LOAD_TABLE(
+      Topic.FILES,
+      BuiltinDefinition.Native.HOST_ONLY,
+      "path, separator?, skip?, names?",
+      "The table in a text file, with a column of `i64`, `f64`, `bool` or strings for each name in its header. `names` is for a file without one."),
+  READ_TEXT(Topic.FILES, BuiltinDefinition.Native.HOST_ONLY, "path", "The string in a UTF-8 file."),
+  WRITE_TEXT(
+      Topic.FILES,
+      BuiltinDefinition.Native.HOST_ONLY,
+      "path, text",
+      "Writes a string as a UTF-8 file."),
   SAVE(
       Topic.FILES,
       BuiltinDefinition.Native.HOST_ONLY,
       "path, a",
-      "Writes an array as `.npy`, `.csv` or `.png`, by the ending of the path."),
+      "Writes an array, a record of arrays, a table or a figure, in the format that the ending of the path names."),
 
   VIA(
       Topic.ELEMENTS,

@@ -19,7 +19,9 @@ public final class Display {
   /** As {@code print} and {@code str} show it. */
   @TruffleBoundary
   public static String text(Object value) {
-    return value instanceof String text ? text : nested(value);
+    return value instanceof String text
+        ? text
+        : value instanceof Figure figure ? figure.text() : nested(value);
   }
 
   /** As a hole of an f-string shows it, with a format such as {@code .3f} or an empty one. */
@@ -112,6 +114,7 @@ public final class Display {
                   .replace("\n", "\\n")
                   .replace("\t", "\\t")
               + '"';
+      case Figure _ -> "<figure>";
       case Verbatim verbatim -> verbatim.text();
       case None _ -> "none";
       case ComplexType complex -> complex.toString();

@@ -37,7 +37,10 @@ public enum Topic {
       "Fourier transforms",
       "`norm` says which direction is divided by the length: \"backward\", \"forward\", or \"ortho\" for both by its root. `n` and `s` cut the input, or pad it with zeros."),
   SPARSE("Sparse matrices", "A sparse matrix `m` also has `m.shape`, `m.T`, `m @ x` and `x @ m`."),
-  FILES("Files", ""),
+  FILES("Files", "[Files](files.md) has the formats."),
+  FIGURES(
+      "Figures",
+      "Each gives a [figure](figures.md), which `print` draws in the terminal, and `save` writes as `.png` or `.svg`."),
   GROUPS("Groups", "These work in [kernels](kernels.md) that have a group size."),
   ATOMICS(
       "Atomics",

@@ -26,6 +26,7 @@ public final class ValueKinds {
       case RecordValue record -> record.isTable() ? "a table" : "a record";
       case ListValue _ -> "a list";
       case RangeValue _ -> "a range";
+      case Figure _ -> "a figure";
       case TypeValue _, ComplexType _ -> "a type";
       case KernelValue _ -> "a kernel";
       case ElementArgument argument -> argument.route().spelling();
@@ -98,7 +99,11 @@ public final class ValueKinds {
     return HeddleError.type(found + " has no member `" + name + "`")
         .withHint(
             close != null || members.isEmpty() ? close : "it has " + String.join(", ", members))
-        .withHint(found.matches("an array.*|a list") ? ForeignSpellings.ofName(name) : null);
+        .withHint(found.matches("an array.*|a list") ? ForeignSpellings.ofName(name) : null)
+        .withHint(
+            members.contains("slogdet") || members.contains("rfftfreq")
+                ? ForeignSpellings.ofModuleMember(name)
+                : null);
   }
 
   public static HeddleError outsideTuple(long index, int length) {

@@ -32,6 +32,10 @@ final class Cooperation {
     Code index = generator.expressions.below(length, dice.oneIn(3) ? scope.uniformPart() : scope);
     Code value =
         rounds ? generator.expressions.below(9, scope) : generator.expressions.of(type, scope, 1);
+    if (rounds && (type == ScalarType.F16 || type == ScalarType.BF16)) {
+      // Their whole numbers end at 2048 and 256.
+      value = Code.of("min($, i64(0 <= id < 16))", value);
+    }
     return switch (access) {
       case "inc" -> Code.of("$[$] $ $", name, index, dice.pick("+=", "-="), value);
       case "rw" -> Code.of("$($[$], $)", atomic(), name, index, value);

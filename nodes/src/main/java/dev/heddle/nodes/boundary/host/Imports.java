@@ -9,11 +9,11 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.syntax.Parser;
 import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.runtime.Globals;
+import dev.heddle.nodes.runtime.Prelude;
 import dev.heddle.nodes.runtime.Sources;
 import dev.heddle.nodes.tree.build.TreeFactory;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
@@ -22,7 +22,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -106,15 +105,10 @@ public final class Imports {
     if (finished.containsKey(name)) {
       return finished.get(name);
     }
-    try (InputStream in =
-        Objects.requireNonNull(
-            Imports.class.getResourceAsStream("/dev/heddle/prelude/" + name), name)) {
-      String text = new String(in.readAllBytes(), StandardCharsets.UTF_8);
-      return run(
-          name, Source.newBuilder(Sources.LANGUAGE_ID, text, name).internal(true).build(), null);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return run(
+        name,
+        Source.newBuilder(Sources.LANGUAGE_ID, Prelude.resource(name), name).internal(true).build(),
+        null);
   }
 
   private Globals run(Object key, Source source, @Nullable Node site) {

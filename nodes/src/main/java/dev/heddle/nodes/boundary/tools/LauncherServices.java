@@ -14,6 +14,8 @@ import dev.heddle.nodes.execution.placement.BackendChoice;
 import dev.heddle.nodes.execution.placement.Backends;
 import dev.heddle.nodes.execution.placement.Dumps;
 import dev.heddle.nodes.execution.tiering.Explanation;
+import dev.heddle.nodes.library.figures.ArraySketch;
+import dev.heddle.nodes.library.figures.Screen;
 import dev.heddle.nodes.runtime.Globals;
 import dev.heddle.nodes.value.HeddleException;
 import dev.heddle.nodes.value.KernelValue;
@@ -56,13 +58,15 @@ public final class LauncherServices implements TruffleObject {
     define("useBackend", given -> done(() -> choice.use((String) given[0])), String.class);
     define("stage", given -> stage(dumps, given[0], (String) given[1]), Object.class, String.class);
     define("show", given -> ReplPrinter.of(given[0]), Object.class);
-    define("layout", given -> PlotBins.layout(given[0]), Object.class);
     define(
-        "bins",
-        given -> PlotBins.of(given[0], (Integer) given[1], (Integer) given[2]),
+        "plot",
+        given ->
+            ArraySketch.of(
+                given[0], new Screen((Integer) given[1], (Integer) given[2], (Boolean) given[3])),
         Object.class,
         Integer.class,
-        Integer.class);
+        Integer.class,
+        Boolean.class);
     defineOnText("help", names::help);
     defineOnText("completions", owner -> new TupleValue(names.completions(owner).toArray()));
     defineOnText("closers", text -> names.draft(text).closers());

@@ -5,6 +5,7 @@ import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.Display;
+import dev.heddle.nodes.value.Figure;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Scalars;
@@ -22,6 +23,7 @@ final class ReplPrinter {
     ScalarType type = Scalars.typeOf(value);
     return switch (value) {
       case None _ -> "";
+      case Figure figure -> figure.text();
       case ArrayValue array when array.data().rank() > 1 && array.data().size() > 0 ->
           ValuePreview.type(array) + "\n" + inRows(Display.nested(array), array.data().rank());
       case ArrayValue array -> ValuePreview.type(array) + " " + Display.nested(array);

@@ -3,6 +3,7 @@ package dev.heddle.nodes.boundary.tools;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.syntax.PartialInput;
+import dev.heddle.nodes.library.builtin.Example;
 import dev.heddle.nodes.library.builtin.Manual;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.runtime.Globals;
@@ -15,6 +16,7 @@ import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,7 @@ final class ReplSymbols {
   private static final class BuiltinIndex {
     static final Map<String, List<Declaration>> BY_NAME =
         Manual.declarations().stream().collect(Collectors.groupingBy(Declaration::name));
+    static final Map<String, Example> EXAMPLES = Example.all();
   }
 
   ReplSymbols(Globals globals) {
@@ -40,12 +43,20 @@ final class ReplSymbols {
   /** The members of the global {@code owner}; or, if that is empty, every name and keyword. */
   List<String> completions(String owner) {
     if (owner.isEmpty()) {
-      return Stream.concat(names(), PartialInput.keywords().stream()).distinct().toList();
+      return Stream.concat(
+              names().filter(name -> !name.contains(".")), PartialInput.keywords().stream())
+          .distinct()
+          .toList();
     }
     return switch (valueOf(owner)) {
       case ArrayValue _ -> MemberNode.ARRAY_MEMBERS;
       case RecordValue record -> record.names();
-      case null, default -> List.of();
+      case null ->
+          BuiltinIndex.BY_NAME.keySet().stream()
+              .filter(name -> name.startsWith(owner + "."))
+              .map(name -> name.substring(owner.length() + 1))
+              .toList();
+      default -> List.of();
     };
   }
 
@@ -70,7 +81,13 @@ final class ReplSymbols {
     String general = builtin.topic().introduction().replaceAll("\\[(.*?)]\\(.*?\\)", "$1");
     return builtin.usage()
         + "\n"
-        + (builtin.doc() + "\n" + general).indent(2).stripTrailing()
+        + (builtin.doc()
+                + "\n"
+                + Objects.requireNonNull(BuiltinIndex.EXAMPLES.get(builtin.name())).text()
+                + "\n"
+                + general)
+            .indent(2)
+            .stripTrailing()
         + "\n";
   }
 

@@ -29,7 +29,8 @@ import dev.heddle.nodes.library.array.Sorting;
 import dev.heddle.nodes.library.array.Tables;
 import dev.heddle.nodes.library.complex.ComplexBuiltins;
 import dev.heddle.nodes.library.element.ElementArguments;
-import dev.heddle.nodes.library.files.ArrayFiles;
+import dev.heddle.nodes.library.files.FileLoading;
+import dev.heddle.nodes.library.files.FileSaving;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.Intrinsic;
@@ -75,18 +76,25 @@ public final class Builtins {
   private final Console console;
   private final Fusion fusion;
   private final Foreign foreign;
-  private final ArrayFiles files;
+  private final FileLoading loading;
+  private final FileSaving saving;
 
   private final Intrinsics intrinsics;
   private boolean hasWarnedOfBytes;
 
   public Builtins(
-      ContextState state, Console console, Fusion fusion, Foreign foreign, ArrayFiles files) {
+      ContextState state,
+      Console console,
+      Fusion fusion,
+      Foreign foreign,
+      FileLoading loading,
+      FileSaving saving) {
     this.state = state;
     this.console = console;
     this.fusion = fusion;
     this.foreign = foreign;
-    this.files = files;
+    this.loading = loading;
+    this.saving = saving;
     intrinsics = new Intrinsics(fusion.kernels());
   }
 
@@ -316,8 +324,11 @@ public final class Builtins {
       case BYTES -> Constructors.bytes(arguments);
       case ASARRAY -> asArray(arguments);
       case FREE -> free(arguments);
-      case LOAD -> files.load(arguments);
-      case SAVE -> files.save(fusion, arguments);
+      case LOAD -> loading.load(arguments);
+      case LOAD_TABLE -> loading.loadTable(arguments);
+      case READ_TEXT -> loading.readText(arguments);
+      case SAVE -> saving.save(arguments);
+      case WRITE_TEXT -> saving.writeText(arguments);
       case VIA -> ElementArguments.via(arguments);
       case WHOLE -> ElementArguments.whole(arguments);
       case DOT ->

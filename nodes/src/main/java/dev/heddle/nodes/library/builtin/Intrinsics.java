@@ -4,6 +4,7 @@ import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.figures.Figures;
 import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.library.fusion.PreludeKernels;
 import dev.heddle.nodes.value.ArrayValue;
@@ -12,6 +13,7 @@ import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.HeldStorages;
 import dev.heddle.nodes.value.None;
+import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.TypeValue;
@@ -73,6 +75,7 @@ public final class Intrinsics {
       case IS_SCALAR -> Scalars.typeOf(first instanceof ComplexValue z ? z.real() : first) != null;
       case ARRANGED ->
           arranged(first, order(List.of(((TupleValue) arguments.getLast()).elements())));
+      case FIGURE -> Figures.of((RecordValue) first);
       case CHARACTERS -> TupleValue.ofLongs(((String) first).codePoints().asLongStream().toArray());
       case REDUCE_RUN, IN_KERNEL, WORTH_LAUNCHING, INTERPRETED, REMEMBERED ->
           throw new IllegalArgumentException(intrinsic + " depends on where it runs");

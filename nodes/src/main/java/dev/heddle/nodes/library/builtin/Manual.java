@@ -13,6 +13,8 @@ import dev.heddle.nodes.value.ScalarFunction;
 import dev.heddle.nodes.value.Topic;
 import dev.heddle.nodes.value.TypeValue;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Lists the declarations of all builtins, and writes {@code docs/builtins.md} from them. */
@@ -40,24 +42,35 @@ public final class Manual {
                 Stream.of(AtomicOp.values()).map(AtomicFunction::new),
                 Stream.of(Builtin.values()))
             .flatMap(each -> each);
-    return Stream.concat(
+    return Stream.of(
             functions.map(Signatures::declaration),
-            Stream.of(Predefined.values()).map(Predefined::declaration))
+            Stream.of(Predefined.values()).map(Predefined::declaration),
+            LibraryDeclarations.all().stream())
+        .flatMap(each -> each)
         .toList();
   }
 
   static String page() {
     List<Declaration> all = declarations();
+    Map<String, Example> examples = Example.all();
     StringBuilder page = new StringBuilder(HEAD);
     for (Topic topic : Topic.values()) {
       page.append("\n## ").append(topic.title()).append("\n\n");
       if (!topic.introduction().isEmpty()) {
         page.append(topic.introduction()).append("\n\n");
       }
-      page.append("| Builtin | Meaning |\n|---|---|\n");
+      page.append("| Builtin | Meaning | Example |\n|---|---|---|\n");
       all.stream()
           .filter(each -> each.topic() == topic)
-          .forEach(each -> page.append("| `%s` | %s |\n".formatted(each.usage(), each.doc())));
+          .forEach(each ->
+              page.append(
+                  "| `%s` | %s | %s |\n"
+                      .formatted(
+                          each.usage(),
+                          each.doc(),
+                          Objects.requireNonNull(examples.get(each.name()), each.name())
+                              .text()
+                              .replace("|", "\\|"))));
     }
     return page.toString();
   }

@@ -24,7 +24,7 @@ final class AtomicFileWrite {
     // A link stays a link.
     TruffleFile file = existed ? named.getCanonicalFile() : named;
     if (existed) {
-      ArrayFiles.requireRegular(file);
+      FileAccess.requireRegular(file);
       // Renaming asks only the folder's permission.
       if (!file.isWritable()) {
         throw new AccessDeniedException(file.getPath());

@@ -2,22 +2,12 @@ package dev.heddle.nodes.library.files;
 
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.figures.ColourScale;
 import java.io.IOException;
 import java.util.Arrays;
 
 /** Colours the values of one array, from dark at its least to light at its greatest. */
 final class ColourMap {
-  /** Evenly spaced, and each lighter than the last, so the order survives printing in grey. */
-  private static final int[][] STOPS = {
-    {8, 8, 32},
-    {44, 24, 104},
-    {112, 36, 140},
-    {184, 56, 120},
-    {236, 104, 72},
-    {252, 176, 64},
-    {255, 248, 200}
-  };
-
   private final ScalarType type;
   private double least = Double.POSITIVE_INFINITY;
   private double greatest = Double.NEGATIVE_INFINITY;
@@ -54,12 +44,9 @@ final class ColourMap {
       Arrays.fill(row, at, at + 4, 0);
       return;
     }
-    double position = fraction(value) * (STOPS.length - 1);
-    int stop = Math.min((int) position, STOPS.length - 2);
+    int rgb = ColourScale.rgb(fraction(value));
     for (int channel = 0; channel < 3; channel++) {
-      int from = STOPS[stop][channel];
-      row[at + channel] =
-          (int) Math.round(from + (STOPS[stop + 1][channel] - from) * (position - stop));
+      row[at + channel] = (rgb >> (16 - 8 * channel)) & 0xff;
     }
     if (hasNan) {
       row[at + 3] = 255;

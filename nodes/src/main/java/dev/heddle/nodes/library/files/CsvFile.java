@@ -30,7 +30,7 @@ record CsvFile(TruffleFile file, @Nullable Integer skip) {
     Cutter cutter = new Cutter(separator);
     try (InputStream in = file.newInputStream()) {
       CsvReader<CsvRow> rows =
-          cutter.dialect().commentStrategy(CommentStrategy.READ).build(cutter, in);
+          dialect(separator).commentStrategy(CommentStrategy.READ).build(cutter, in);
       rows.skipLines(Objects.requireNonNullElse(skip, 0));
       for (CsvRow row : rows) {
         TruffleSafepoint.poll(null);
@@ -47,6 +47,22 @@ record CsvFile(TruffleFile file, @Nullable Integer skip) {
     }
   }
 
+  static CsvReader.CsvReaderBuilder dialect(char separator) {
+    return CsvReader.builder()
+        .fieldSeparator(separator)
+        .detectBomHeader(true)
+        .skipEmptyLines(false)
+        .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+        .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+        .trimWhitespacesAroundQuotes(separator != ' ')
+        .maxBufferSize(LONGEST_CELL);
+  }
+
+  static String strayQuote(long line) {
+    return "line %s has a stray quote, or a cell of more than %s characters"
+        .formatted(line, LONGEST_CELL);
+  }
+
   /** Collects one row at a time. */
   private static final class Cutter extends AbstractBaseCsvCallbackHandler<CsvRow> {
     private final char separator;
@@ -57,17 +73,6 @@ record CsvFile(TruffleFile file, @Nullable Integer skip) {
 
     Cutter(char separator) {
       this.separator = separator;
-    }
-
-    CsvReader.CsvReaderBuilder dialect() {
-      return CsvReader.builder()
-          .fieldSeparator(separator)
-          .detectBomHeader(true)
-          .skipEmptyLines(false)
-          .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
-          .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-          .trimWhitespacesAroundQuotes(separator != ' ')
-          .maxBufferSize(LONGEST_CELL);
     }
 
     @Override
@@ -99,7 +104,7 @@ record CsvFile(TruffleFile file, @Nullable Integer skip) {
     protected void handleComment(char[] buffer, int offset, int length) {
       if (length > 0 && !Character.isWhitespace(buffer[offset])) {
         String text = "#" + new String(buffer, offset, length);
-        CsvRow row = dialect().ofSingleCsvRecord(new Cutter(separator), text);
+        CsvRow row = dialect(separator).ofSingleCsvRecord(new Cutter(separator), text);
         cells.addAll(row.cells());
         isSpaced = row.isSpaced();
       }
@@ -118,8 +123,7 @@ record CsvFile(TruffleFile file, @Nullable Integer skip) {
     String fault() {
       return cells.size() > MOST_COLUMNS
           ? "line %s has more than %s cells".formatted(line, MOST_COLUMNS)
-          : "line %s has a stray quote, or a cell of more than %s characters"
-              .formatted(line, LONGEST_CELL);
+          : strayQuote(line);
     }
   }
 }

@@ -44,7 +44,7 @@ final class CsvHeadings {
     CsvRow example = numbered.exists() ? numbered : last;
     return new FileRefusal(
         "it has no row of numbers" + where + (count == 0 ? "" : ": " + example.describeText()),
-        "a table holds only numbers, between commas, semicolons, tabs, spaces or a `separator`");
+        "`load_table` reads columns of text; `load` takes only numbers, between commas, semicolons, tabs, spaces or a `separator`");
   }
 
   /** Refuses a line that may belong to the table, whose columns end before {@code end}. */
@@ -53,7 +53,7 @@ final class CsvHeadings {
       throw new FileRefusal(
           (leftmost < end ? numbered : last).describeText()
               + ", so that line is a heading or a row with a mistake",
-          "if the table starts at line %s, write skip=%s"
+          "if the table starts at line %s, write skip=%s; `load_table` reads columns of text"
               .formatted(first.line(), first.line() - 1));
     }
   }

@@ -68,15 +68,19 @@ final class CsvInput {
   private double value(CsvRow row, int column) {
     String text = row.cells().get(column);
     double value = CsvCell.value(text, decimalMark);
-    if (!hasRounded
-        && Math.abs(value) >= 0x1p53
-        && INTEGER.matcher(text).matches()
-        && new BigDecimal(text).compareTo(new BigDecimal(value)) != 0) {
+    if (!hasRounded && isRounded(text, value)) {
       hasRounded = true;
       warnings.warn(
           row.describe(column) + " is rounded to fit f64",
           "a .npy file keeps large integers exact");
     }
     return value;
+  }
+
+  /** Whether the text is an integer that the value differs from. */
+  static boolean isRounded(String text, double value) {
+    return Math.abs(value) >= 0x1p53
+        && INTEGER.matcher(text).matches()
+        && new BigDecimal(text).compareTo(new BigDecimal(value)) != 0;
   }
 }

@@ -13,7 +13,7 @@ import java.io.OutputStream;
 final class CsvOutput {
   private CsvOutput() {}
 
-  static void write(NdArray array, OutputStream out) throws IOException {
+  static void write(NdArray array, char separator, OutputStream out) throws IOException {
     if (array.rank() > 2) {
       throw new FileRefusal(
           "a table has 1 or 2 dimensions, and this array has the shape "
@@ -24,7 +24,11 @@ final class CsvOutput {
     ElementStream.reading(
         array,
         elements -> {
-          CsvWriter writer = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out);
+          CsvWriter writer =
+              CsvWriter.builder()
+                  .fieldSeparator(separator)
+                  .lineDelimiter(LineDelimiter.LF)
+                  .build(out);
           for (long left = array.size(); left > 0; left -= columns) {
             CsvWriter.CsvWriterRecord row = writer.writeRecord();
             for (long column = 0; column < columns; column++) {
@@ -37,7 +41,7 @@ final class CsvOutput {
   }
 
   /** Java's own shortest digits are several times faster than those that {@code print} lays out. */
-  private static String text(ScalarType type, long bits) {
+  static String text(ScalarType type, long bits) {
     if (type == ScalarType.BOOL) {
       return bits == 0 ? "0" : "1";
     }

@@ -71,7 +71,7 @@ final class CsvReading {
     if (kinds.contains(CsvCell.TEXT)) {
       throw new FileRefusal(
           row.describeText(),
-          "if that line is a note, start it with \"# \"; `skip` leaves out lines at the top");
+          "`load_table` reads columns of text; if that line is a note, start it with \"# \"; `skip` leaves out lines at the top");
     }
     for (int column = 0; column < kinds.size(); column++) {
       if (!examples.containsKey(kinds.get(column))) {
@@ -134,8 +134,12 @@ final class CsvReading {
     }
   }
 
-  /** A file has one decimal mark, which any of its numbers may show. */
   char decimalMark() throws FileRefusal {
+    return decimalMark(examples, separator);
+  }
+
+  /** A file has one decimal mark, which any of its numbers may show. */
+  static char decimalMark(Map<CsvCell, String> examples, char separator) throws FileRefusal {
     String point = examples.get(CsvCell.DECIMAL_POINT);
     String comma = examples.get(CsvCell.DECIMAL_COMMA);
     if (point != null && comma != null) {

@@ -3,7 +3,6 @@ package dev.heddle.nodes.library.files;
 import com.oracle.truffle.api.TruffleFile;
 import dev.heddle.language.array.ElementBytes;
 import dev.heddle.language.array.NdArray;
-import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.ComplexValue;
@@ -11,7 +10,6 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.Channels;
@@ -21,6 +19,7 @@ import java.nio.channels.WritableByteChannel;
 import java.nio.file.StandardOpenOption;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** NumPy's {@code .npy} files. Elements pass through a buffer that fits the processor's cache. */
 final class Npy {
@@ -28,20 +27,25 @@ final class Npy {
 
   private Npy() {}
 
-  static Object read(TruffleFile file) throws IOException {
+  static Object read(TruffleFile file, @Nullable MappedFile mapped) throws IOException {
     try (SeekableByteChannel channel = file.newByteChannel(Set.of(StandardOpenOption.READ))) {
       NpyHeader header = NpyHeader.read(Channels.newInputStream(channel));
-      long bytes = channel.size() - channel.position();
-      checkSize(header, bytes);
-      if (header.isComplex()) {
-        return readComplex(channel, header, bytes);
-      }
-      NdArray array = NdArray.zeros(header.type(), header.shape());
-      ElementStream.writing(
-          header.fortranOrder() ? array.transposed() : array,
-          elements -> readElements(channel, header, bytes, elements));
-      return ArrayValue.orElement(array);
+      header.checkSize(channel.size() - channel.position());
+      return mapped == null ? read(header, channel) : mapped.array(header, channel.position());
     }
+  }
+
+  /** Reads the elements of an array whose size has been checked. */
+  static Object read(NpyHeader header, ReadableByteChannel channel) throws IOException {
+    long bytes = header.dataBytes().longValueExact();
+    if (header.isComplex()) {
+      return readComplex(channel, header, bytes);
+    }
+    NdArray array = NdArray.zeros(header.type(), header.shape());
+    ElementStream.writing(
+        header.fortranOrder() ? array.transposed() : array,
+        elements -> readElements(channel, header, bytes, elements));
+    return ArrayValue.orElement(array);
   }
 
   private static ComplexValue readComplex(ReadableByteChannel channel, NpyHeader header, long bytes)
@@ -58,13 +62,15 @@ final class Npy {
     return array == null ? ComplexValue.ofPairs(block) : array;
   }
 
-  /** The parts of a complex array are along its last axis. */
-  static void write(NdArray array, boolean isComplex, WritableByteChannel channel)
-      throws IOException {
-    drain(NpyHeader.of(array, isComplex), channel);
-    long bytes = array.size() * array.type().bytes();
+  static void write(SavedArray array, WritableByteChannel channel) throws IOException {
+    drain(NpyHeader.of(array), channel);
+    writeElements(array, channel);
+  }
+
+  static void writeElements(SavedArray array, WritableByteChannel channel) throws IOException {
+    long bytes = array.bytes();
     ElementStream.reading(
-        array,
+        array.data(),
         elements -> {
           try (Arena arena = Arena.ofConfined()) {
             MemorySegment buffer = arena.allocate(Math.min(BUFFER, bytes), Long.BYTES);
@@ -75,21 +81,6 @@ final class Npy {
             }
           }
         });
-  }
-
-  private static void checkSize(NpyHeader header, long bytes) throws FileRefusal {
-    int comparison = header.dataBytes().compareTo(BigInteger.valueOf(bytes));
-    if (comparison != 0) {
-      throw new FileRefusal(
-          "it is %s: an array of %s with shape %s takes %s bytes, but %s follow the header"
-              .formatted(
-                  comparison > 0 ? "truncated" : "too long",
-                  header.type(),
-                  Wording.tuple(header.shape()),
-                  header.dataBytes(),
-                  bytes),
-          comparison > 0 ? null : "if it holds several arrays, save each in a file of its own");
-    }
   }
 
   private static void readElements(
@@ -138,7 +129,7 @@ final class Npy {
     }
   }
 
-  private static void drain(ByteBuffer buffer, WritableByteChannel channel) throws IOException {
+  static void drain(ByteBuffer buffer, WritableByteChannel channel) throws IOException {
     while (buffer.hasRemaining()) {
       channel.write(buffer);
     }

@@ -4,6 +4,8 @@ import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.ComplexValue;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigInteger;
@@ -11,15 +13,22 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * The start of a {@code .npy} file: a version, and a Python dictionary that describes the array. A
- * complex one has the {@code type} of its parts.
+ * complex one has the {@code type} of its parts. {@code length} is its own, in bytes.
  */
 record NpyHeader(
-    ScalarType type, boolean isComplex, boolean bigEndian, boolean fortranOrder, long[] shape) {
+    ScalarType type,
+    boolean isComplex,
+    boolean bigEndian,
+    boolean fortranOrder,
+    long[] shape,
+    long length) {
   private static final byte[] MAGIC = {(byte) 0x93, 'N', 'U', 'M', 'P', 'Y'};
   private static final int ALIGNMENT = 64;
   private static final int LONGEST = 1 << 16;
@@ -34,7 +43,9 @@ record NpyHeader(
     if (!Arrays.equals(start, 0, start.length, MAGIC, 0, start.length)) {
       throw new FileRefusal(
           "it does not start as a .npy file does",
-          start[0] == 'P' ? "if it is a .npz archive, unzip it" : null);
+          start.length > 0 && start[0] == 'P'
+              ? "if it is a .npz archive, give its name that ending"
+              : null);
     }
     ByteBuffer version = take(in, 2);
     int major = Byte.toUnsignedInt(version.get());
@@ -47,18 +58,20 @@ record NpyHeader(
     if (length > LONGEST) {
       throw new FileRefusal("its header claims " + length + " bytes, and the limit is " + LONGEST);
     }
-    return parse(StandardCharsets.UTF_8.decode(take(in, (int) length)).toString());
+    return parse(
+        StandardCharsets.UTF_8.decode(take(in, (int) length)).toString(),
+        MAGIC.length + (major == 1 ? 4 : 6) + length);
   }
 
   /** Version 1.0, which has room for any shape. */
-  static ByteBuffer of(NdArray array, boolean isComplex) {
-    ScalarType type = array.type();
+  static ByteBuffer of(SavedArray array) {
+    ScalarType type = array.data().type();
     String text =
         "{'descr': '%s%s', 'fortran_order': False, 'shape': %s, }"
             .formatted(
                 type.bytes() == 1 ? "|" : "<",
-                isComplex ? "c" + 2 * type.bytes() : code(type),
-                Wording.tuple(Arrays.copyOf(array.shape(), array.rank() - (isComplex ? 1 : 0))));
+                array.isComplex() ? "c" + 2 * type.bytes() : code(type),
+                Wording.tuple(array.shape()));
     int before = MAGIC.length + 4;
     String padded =
         text + " ".repeat(Math.floorMod(-(before + text.length() + 1), ALIGNMENT)) + "\n";
@@ -71,7 +84,7 @@ record NpyHeader(
         .flip();
   }
 
-  private static NpyHeader parse(String text) throws FileRefusal {
+  private static NpyHeader parse(String text, long length) throws FileRefusal {
     String descr = find(DESCR, text, "descr").replaceAll("['\"]", "");
     String ofParts = descr.replaceFirst("c8$", "f4").replaceFirst("c16$", "f8");
     return new NpyHeader(
@@ -79,7 +92,8 @@ record NpyHeader(
         !ofParts.equals(descr),
         descr.startsWith(">"),
         find(ORDER, text, "fortran_order").equals("True"),
-        shape(find(SHAPE, text, "shape")));
+        shape(find(SHAPE, text, "shape")),
+        length);
   }
 
   private static ScalarType type(String descr) throws FileRefusal {
@@ -134,6 +148,42 @@ record NpyHeader(
       shape[axis] = Long.parseLong(digits);
     }
     return shape;
+  }
+
+  /** The array or scalar that it describes, given its elements in the file's order. */
+  Object valueOver(NdArray elements) {
+    long[] stored =
+        fortranOrder
+            ? IntStream.range(0, shape.length).mapToLong(k -> shape[shape.length - 1 - k]).toArray()
+            : shape;
+    UnaryOperator<NdArray> turned = array -> fortranOrder ? array.transposed() : array;
+    if (!isComplex) {
+      return ArrayValue.orElement(
+          turned.apply(elements.view(elements.offset(), stored, Shapes.rowMajorStrides(stored))));
+    }
+    return shape.length == 0
+        ? ComplexValue.ofPairs(elements)
+        : ComplexValue.over(elements, stored)
+            .map(part -> new ArrayValue(turned.apply(((ArrayValue) part).data())));
+  }
+
+  /** Refuses a file that has another number of bytes for the elements. */
+  void checkSize(long bytes) throws FileRefusal {
+    int comparison = dataBytes().compareTo(BigInteger.valueOf(bytes));
+    if (comparison != 0) {
+      throw new FileRefusal(
+          "it is %s: an array of %s with shape %s takes %s bytes, but %s follow the header"
+              .formatted(
+                  comparison > 0 ? "truncated" : "too long",
+                  type,
+                  Wording.tuple(shape),
+                  dataBytes(),
+                  bytes),
+          comparison > 0 ? null : "if it holds several arrays, save each in a file of its own");
+    }
+    if (shape.length > 0) {
+      Shapes.checkedSize(shape);
+    }
   }
 
   /** Exact, since a damaged header may claim any size. */

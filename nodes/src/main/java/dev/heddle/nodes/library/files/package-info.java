@@ -1,4 +1,7 @@
-/** {@code load} and {@code save}: arrays in files, reached through the context's file system. */
+/**
+ * {@code load} and {@code save}: arrays, tables and text in files, reached through the context's
+ * file system.
+ */
 @NullMarked
 package dev.heddle.nodes.library.files;
 

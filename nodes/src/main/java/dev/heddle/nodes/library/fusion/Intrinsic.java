@@ -45,6 +45,8 @@ public enum Intrinsic {
   ARRANGED,
   /** {@code characters(text)} is the tuple of its code points. */
   CHARACTERS,
+  /** {@code figure(record)}; see {@code Figures}. */
+  FIGURE,
   /** {@code in_kernel()}: whether new arrays need static shapes, and nothing can be launched. */
   IN_KERNEL,
   /**

@@ -29,7 +29,10 @@ class ManualTest {
   void theDeclaredNamesAreThoseThatProgramsHave() {
     assertEquals(
         Builtins.all(new String[0]).keySet(),
-        Manual.declarations().stream().map(Declaration::name).collect(Collectors.toSet()));
+        Manual.declarations().stream()
+            .map(Declaration::name)
+            .filter(name -> !name.contains("."))
+            .collect(Collectors.toSet()));
   }
 
   @Test

@@ -1,6 +1,5 @@
-package dev.heddle.launcher;
+package dev.heddle.nodes.library.figures;
 
-import java.util.List;
 import java.util.function.IntBinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -9,7 +8,7 @@ import java.util.stream.IntStream;
  * A matrix with row 0 at the top, scaled to the screen. In colour a character holds two square
  * pixels, one above the other; without, it is one pixel, shaded by its glyph.
  */
-final class Picture {
+final class Shades {
   /** From dark violet to yellow, in the 256 colours of xterm. */
   private static final int[] COLOURS = {53, 54, 60, 24, 30, 36, 35, 71, 77, 113, 149, 184, 226};
 
@@ -23,7 +22,7 @@ final class Picture {
   private final int height;
   private final int width;
 
-  Picture(ReplInputs.Screen screen, long rows, long columns) {
+  Shades(Screen screen, long rows, long columns) {
     hasColour = screen.hasColour();
     int perLine = hasColour ? 2 : 1;
     double fit =
@@ -45,17 +44,15 @@ final class Picture {
     return width;
   }
 
-  /** {@code columns} is how many of the bins make a row. */
-  String draw(List<LanguageServices.Bin> bins, int columns, Plot.Scale scale) {
-    int rows = bins.size() / columns;
+  /** {@code columns} is how many of the values make a row. */
+  String draw(double[] means, int columns, Scale scale) {
+    int rows = means.length / columns;
     int steps = hasColour ? COLOURS.length : SHADES.length();
     IntBinaryOperator step =
         (y, x) -> {
           double mean =
-              y == height
-                  ? Double.NaN
-                  : bins.get(y * rows / height * columns + x * columns / width).mean();
-          return Double.isNaN(mean) ? -1 : scale.step(mean, steps);
+              y == height ? Double.NaN : means[y * rows / height * columns + x * columns / width];
+          return !scale.shows(mean) ? -1 : scale.step(mean, steps);
         };
     StringBuilder out = new StringBuilder();
     for (int y = 0; y < height; y += hasColour ? 2 : 1) {
@@ -66,13 +63,7 @@ final class Picture {
     }
     String legend =
         IntStream.range(0, steps).mapToObj(each -> cell(each, each)).collect(Collectors.joining());
-    return out
-        + Plot.Scale.label(scale.low())
-        + " "
-        + legend
-        + " "
-        + Plot.Scale.label(scale.high())
-        + "\n";
+    return out + Scale.label(scale.low()) + " " + legend + " " + Scale.label(scale.high()) + "\n";
   }
 
   /** A negative step is left empty. */
