@@ -41,7 +41,7 @@ def conda(program):
     """A program of the environment with Numba, NumPy and ISPC, which this installs on first use."""
     env = Path(os.environ.get("PEERS_ENV", WORK / "env"))
     if not (env / "bin" / program).exists():
-        packages = ["python=3.12", "numba", "scipy", "ispc"]  # Numba reaches BLAS through SciPy.
+        packages = ["python=3.12", "numba", "scipy", "pandas", "ispc"]  # Numba reaches BLAS through SciPy.
         sh("micromamba", "create", "-y", "-q", "-p", env, "-c", "conda-forge", *packages)
     return env / "bin" / program
 

@@ -1,10 +1,11 @@
-"""The work of library.hed, in NumPy."""
+"""The work of library.hed, in NumPy and pandas. With `write` after the path, it writes the table."""
 
 import statistics
 import sys
 import time
 
 import numpy as np
+import pandas as pd
 
 
 def filled(n, salt, low=0.0):
@@ -14,7 +15,7 @@ def filled(n, salt, low=0.0):
 
 
 def report(name, work, check, repeats=1):
-    if sys.argv[1:] not in ([], [name]):
+    if sys.argv[2:] not in ([], [name]):
         return
     times = []
     for _ in range(12):
@@ -43,6 +44,26 @@ def top(x, k):
     return x[places], places
 
 
+def write_table(path, rows=1_750_000):
+    """100 MB of integers, floats with gaps, names, dates and truth values."""
+    rng = np.random.default_rng(1)
+    columns = {
+        "id": np.arange(rows),
+        "day": np.datetime64("2020-01-01") + rng.integers(0, 1500, rows),
+        "kind": rng.choice(["oak", "ash", "silver birch", "elm"], rows),
+        "price": np.where(rng.random(rows) < 0.01, np.nan, rng.uniform(0, 500, rows).round(2)),
+        "x": rng.normal(size=rows).round(6),
+        "y": rng.normal(size=rows).round(6),
+        "count": rng.integers(0, 100, rows),
+        "sold": rng.random(rows) < 0.5,
+    }
+    pd.DataFrame(columns).to_csv(path, index=False)
+
+
+if sys.argv[2:] == ["write"]:
+    write_table(sys.argv[1])
+    sys.exit()
+
 for n in (1024, 1 << 20, 1000003):
     z = wave(n)
     report(f"fft-{n}", lambda: np.fft.fft(z), total, 1000 if n == 1024 else 1)
@@ -68,3 +89,4 @@ report("histogram", lambda: np.histogram(x, 100), lambda bins: bins[0][7])
 report("unique", lambda: np.unique(x), len)
 report("median", lambda: np.median(x), abs)
 report("std", lambda: np.std(x), abs)
+report("load_table", lambda: pd.read_csv(sys.argv[1]), lambda t: t["price"].sum() + t["count"].sum())

@@ -98,7 +98,9 @@ def _(g, name):
 def _(g, name):
     a = g.array(NUMBERS, g.shape(1, 2))
     width = g.pick(2, (1, 3), tuple((g.length(), g.length()) for _ in a.shape))
-    mode = g.pick('"constant", constant_values=2', '"constant"', '"edge"', '"wrap"', '"reflect"', '"symmetric"')
+    mode = g.pick(
+        '"constant", constant_values=2', '"constant"', '"edge"', '"wrap"', '"reflect"', '"symmetric"'
+    )
     return Case(f"pad(a, {width}, {mode})", {"a": a})
 
 
@@ -236,7 +238,9 @@ def _(g, name):
     a = g.array(REALS, g.pick(g.shape(), (40000,)))
     bins = g.pick(g.between(1, 12), f"{g.between(1, 12)}, range=(-2, 4)", "e")
     arrays = {"a": a, "e": np.unique(np.append(g.array("int8", (5,)), [-3, 3])), "w": g.rng.random(a.shape)}
-    return Case(f"histogram(a, {bins}, weights={g.pick('w', None)}, density={g.flag()})", arrays, 1e5 * (a.dtype == "float64") or 8, static=False)
+    text = f"histogram(a, {bins}, weights={g.pick('w', None)}, density={g.flag()})"
+    # NumPy takes weighted counts as differences of one long running sum.
+    return Case(text, arrays, 1000 if "=w" in text else 8, static=False)
 
 
 @maker("bincount")
@@ -257,7 +261,11 @@ def _(g, name):
 @maker("interp")
 def _(g, name):
     xp = np.unique(g.vector(REALS, special=False, least=1))
-    arrays = {"x": g.array(REALS), "xp": np.append(xp, xp[-1] + 1), "fp": g.array(NUMBERS, (len(xp) + 1,), False)}
+    arrays = {
+        "x": g.array(REALS),
+        "xp": np.append(xp, xp[-1] + 1),
+        "fp": g.array(NUMBERS, (len(xp) + 1,), False),
+    }
     return Case(f"interp(x, xp, fp{g.pick('', ', -7, 9.5')})", arrays, 8)
 
 
@@ -311,7 +319,9 @@ def _(g, name):
 def ratio(residual, scale, like):
     """LAPACK accepts a residual of up to 30 of these units."""
     size = np.abs(residual).sum(-2).max(-1, initial=0)
-    unit = np.abs(scale).sum(-2).max(-1, initial=0) * max(1, *like.shape[-2:]) * float(np.finfo(like.dtype).eps)
+    unit = (
+        np.abs(scale).sum(-2).max(-1, initial=0) * max(1, *like.shape[-2:]) * float(np.finfo(like.dtype).eps)
+    )
     return np.max(np.where(size == 0, 0, size / unit), initial=0)
 
 
@@ -334,7 +344,11 @@ def _(g, name):
         b, text = np.eye(n), "(a)"
     elif name == "linalg.solve_triangular":
         lower = g.flag()
-        a = g.matrices(a.dtype, n, n, ("full",)).reshape(-1, n, n)[:1].sum(0) + 3 * np.eye(n, dtype=a.dtype) if n else np.eye(0)
+        a = (
+            g.matrices(a.dtype, n, n, ("full",)).reshape(-1, n, n)[:1].sum(0) + 3 * np.eye(n, dtype=a.dtype)
+            if n
+            else np.eye(0)
+        )
         b = g.array(a.dtype, g.pick((n,), (n, 3)), False)
         matrix, text = (np.tril if lower else np.triu)(a), f"(a, b, lower={lower})"
 
@@ -446,7 +460,9 @@ def _(g, name):
     arrays = {"i": g.rng.integers(0, m, count), "j": g.rng.integers(0, n, count)}
     arrays |= {"v": g.array(dtype, (count,), False), "x": g.array(dtype, g.pick((n,), (n, 2)), False)}
     matrix = f"sparse.from_triplets(i, j, v, {(m, n)})"
-    text = g.pick(f"{matrix} @ x", f"x.T @ {matrix}.T") if name.endswith("s") else f"sparse.to_dense({matrix}.T)"
+    text = (
+        g.pick(f"{matrix} @ x", f"x.T @ {matrix}.T") if name.endswith("s") else f"sparse.to_dense({matrix}.T)"
+    )
     return Case(text, arrays, 64, static=False)
 
 

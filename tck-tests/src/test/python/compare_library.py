@@ -90,7 +90,9 @@ def difference(case, got, want):
     if case.ulps and want.dtype.kind in "fc":
         limits = np.finfo(want.dtype)
         scale = abs(want) if case.each else max(map(greatest, [want, *case.arrays.values()]))
-        is_same |= np.isfinite(want) & (abs(got - want) <= case.ulps * (float(limits.eps) * np.float64(scale) + limits.smallest_subnormal))
+        is_same |= np.isfinite(want) & (
+            abs(got - want) <= case.ulps * (float(limits.eps) * np.float64(scale) + limits.smallest_subnormal)
+        )
     return None if np.all(is_same) else f"has {got[~is_same][:3]}, not {want[~is_same][:3]}"
 
 
@@ -118,7 +120,9 @@ def faults(folder, label, case):
         wrong = [text for text in map(difference, [case] * len(parts), parts, reference[1]) if text]
         if case.residuals and not wrong:
             ratios = case.residuals(*(part.astype(np.result_type(part, "float64")) for part in parts))
-            wrong = [] if max(ratios) < 30 and not np.isnan(ratios).any() else [f"has the test ratios {ratios}"]
+            wrong = (
+                [] if max(ratios) < 30 and not np.isnan(ratios).any() else [f"has the test ratios {ratios}"]
+            )
         yield from (f"{way}: {text}" for text in wrong)
 
 

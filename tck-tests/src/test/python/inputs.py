@@ -36,7 +36,9 @@ class Inputs:
         dtype = np.dtype(self.pick(*types) if isinstance(types, list) else types)
         shape = self.shape() if shape is None else shape
         if dtype.kind in "biu":
-            return self.rng.integers(-5 if dtype.kind == "i" else 0, 2 if dtype.kind == "b" else 6, shape).astype(dtype)
+            return self.rng.integers(
+                -5 if dtype.kind == "i" else 0, 2 if dtype.kind == "b" else 6, shape
+            ).astype(dtype)
         values = self.rng.normal(size=shape) * 3
         if self.pick(True, False, False):
             values = np.round(values)
@@ -71,7 +73,9 @@ class Inputs:
         return self.pick(True, False)
 
     def side(self):
-        return self.pick(self.length(), self.length(1), self.length(1), self.between(8, 20), self.between(30, 75))
+        return self.pick(
+            self.length(), self.length(1), self.length(1), self.between(8, 20), self.between(30, 75)
+        )
 
     def matrices(self, dtype, m, n, ranks=("full", "ill", "deficient", "equal", "scaled")):
         """A matrix or a stack of them, with singular values of one of several kinds."""

@@ -94,7 +94,10 @@ def limits(info, fields):
 LINALG = {"solve_triangular": scipy.linalg.solve_triangular, "svd": lambda a: np.linalg.svd(a, False)}
 NAMES = {
     **{name: getattr(np, name) for name in SAME.split()},
-    **{name: inexact(getattr(np, name)) for name in "asinh acosh atanh var std mean nanmean median quantile".split()},
+    **{
+        name: inexact(getattr(np, name))
+        for name in "asinh acosh atanh var std mean nanmean median quantile".split()
+    },
     **{name: summing(getattr(np, name)) for name in "sum prod nansum cumprod".split()},
     **{name: distinct(getattr(np, name)) for name in "unique unique_counts unique_inverse".split()},
     "nanmin": np.nanmin,
@@ -108,7 +111,9 @@ NAMES = {
     "norm": inexact(np.linalg.norm),
     "trace": summing(lambda a, offset: np.linalg.trace(a, offset=offset)),
     "diag": lambda a, k: np.diag(a, k) if a.ndim == 1 else np.linalg.diagonal(a, offset=k),
-    "normal": lambda s, k: np.sqrt(-2 * np.log(1 - random(s, 2 * k))) * np.cos(2 * np.pi * random(s, 2 * k + 1)),
+    "normal": lambda s, k: (
+        np.sqrt(-2 * np.log(1 - random(s, 2 * k))) * np.cos(2 * np.pi * random(s, 2 * k + 1))
+    ),
     "randint": lambda seed, k, lo, hi: lo + (random(seed, k) * (hi - lo)).astype("int64"),
     "permutation": lambda seed, n: np.argsort(random(seed, np.arange(n))),
     **{function.__name__: function for function in (argsort, sort, top_k, histogram)},

@@ -95,6 +95,19 @@ class ExamplesTest {
   }
 
   @Test
+  void theSpectralSolverMeetsTheExactSolution(@TempDir Path folder) throws IOException {
+    assertArrayEquals(new double[4], numbers(run(folder, "burgers", "u.png"), "error"), 1e-4);
+    assertEquals(1600, ImageIO.read(folder.resolve("u.png").toFile()).getWidth());
+  }
+
+  @Test
+  void theFitFindsEachSlopeDespiteTheGaps(@TempDir Path folder) throws IOException {
+    String out = run(folder, "fit", Run.ROOT.resolve("examples/wires.csv").toString());
+    assertArrayEquals(new double[] {0, 0.39, 0.48}, numbers(out, "slope"), 0.015, out);
+    assertTrue(out.startsWith("30 of 33 rows") && out.contains("┤"), out);
+  }
+
+  @Test
   void theManualListsTheSpellingsThatGetHints() throws IOException {
     assertTrue(
         Files.readString(Run.ROOT.resolve("docs/switching.md")).contains(ForeignSpellings.table()),
@@ -153,6 +166,7 @@ class ExamplesTest {
         "docs/complex.md",
         "docs/elements.md",
         "docs/arrays.md",
+        "docs/library.md",
         "docs/switching.md"
       })
   void theProgramsInTheManualRun(String page, @TempDir Path folder) throws IOException {

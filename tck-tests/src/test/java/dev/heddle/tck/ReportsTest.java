@@ -81,8 +81,8 @@ class ReportsTest {
           x = f"{1.5:d}"             ¦ 1:5  ¦ an integer, not f64
           x = f"{none:.1f}"          ¦ 1:5  ¦ a number, not none
           try { } print(1)           ¦ 1:9  ¦ `catch`
-          x = std([1])               ¦ 1:5  ¦ sqrt(mean(
-          x = median([1])            ¦ 1:5  ¦ sort(a)
+          x = linalg.norm([1])       ¦ 1:5  ¦ no prefix
+          x = percentile([1], 90)    ¦ 1:5  ¦ quantile(a, 0.9)
           x = int(1.5)               ¦ 1:5  ¦ `i64`
           x = zeros(2, float32)      ¦ 1:14 ¦ `f32`
           x = True                   ¦ 1:5  ¦ `true`

@@ -56,14 +56,19 @@ final class FusedArrays extends ArrayOperations {
   }
 
   private List<PartialValue> interleaved(Fused real, Fused imag) {
+    List<PartialValue> parts = allocateParts(real.type(), real.shape(), false);
+    fill((View) parts.getFirst(), real);
+    fill((View) parts.getLast(), imag);
+    return parts;
+  }
+
+  /** Those of a new complex array, which take turns in one block. */
+  List<PartialValue> allocateParts(ScalarType type, List<Operand> shape, boolean isZeroed) {
     Constant two = Constant.i64(2);
-    View block = pe.memory().allocate(real.type(), List.of(ir.size(real.shape()), two), false);
-    View first =
-        block.with(block.offset(), real.shape(), pe.memory().rowMajorStrides(real.shape(), two));
-    View second = first.with(ir.apply(Op.ADD, block.offset(), ONE), first.shape(), first.strides());
-    fill(first, real);
-    fill(second, imag);
-    return List.of(first, second);
+    View block = pe.memory().allocate(type, List.of(ir.size(shape), two), isZeroed);
+    View first = block.with(block.offset(), shape, pe.memory().rowMajorStrides(shape, two));
+    return List.of(
+        first, first.with(ir.apply(Op.ADD, block.offset(), ONE), first.shape(), first.strides()));
   }
 
   View computed(ArrayLike array) {

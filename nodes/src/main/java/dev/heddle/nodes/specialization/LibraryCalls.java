@@ -119,6 +119,13 @@ final class LibraryCalls implements PreludeBuiltins.Values<PartialValue>, Evalua
         yield pe.calls().invoke(first, arguments.subList(1, arguments.size()), List.of());
       }
       case FIGURE -> throw HeddleError.rule("a figure cannot be made in a kernel");
+      case OUTLINED -> {
+        if (pe instanceof UnitEvaluator unit) {
+          unit.facts().outline((FunctionCode) ((PartialValue.Compound) first).kind());
+        }
+        yield pe.calls().invoke(first, arguments.subList(1, arguments.size()), List.of());
+      }
+      case RANKED -> throw HeddleError.rule("a kernel cannot sort strings");
       case DESCRIBE -> new Static(first.describe());
       case IS_ARRAY -> pe.flow().dispatch(first, each -> new Static(rank(each) > 0));
       case IS_SCALAR ->

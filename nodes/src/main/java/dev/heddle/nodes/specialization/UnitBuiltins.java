@@ -3,6 +3,7 @@ package dev.heddle.nodes.specialization;
 import dev.heddle.language.array.Reduction;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
+import dev.heddle.language.ir.Operand;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.array.Constructors;
@@ -41,7 +42,7 @@ final class UnitBuiltins {
   private static final Representation DATA = new Representation.Boxed(Representation.Content.DATA);
 
   private static final Set<Object> NATIVE_BY_PARTS =
-      Set.of(Builtin.LEN, Builtin.TYPE, Builtin.ZEROS, Builtin.ZEROS_LIKE, Builtin.RESHAPE);
+      Set.of(Builtin.LEN, Builtin.TYPE, Builtin.ZEROS_LIKE, Builtin.RESHAPE);
 
   private final UnitEvaluator pe;
   private final IrBuilder ir;
@@ -167,6 +168,16 @@ final class UnitBuiltins {
     ComplexOperations complex = new ComplexOperations(pe, ir);
     if (!ComplexBuiltins.take(complex, function, arguments.given())) {
       return direct(function, arguments, operands);
+    }
+    if (function == Builtin.ZEROS
+        && arguments.get(1, PartialValue.Static.NONE)
+            instanceof PartialValue.Static(ComplexType type)) {
+      List<Operand> shape =
+          new UnitConstructors(pe, ir, fallback, operands).lengths(arguments.get(0));
+      pe.memory().checkShape(shape);
+      return new PartialValue.Compound(
+          new PartialValue.Complex(type, shape.size()),
+          pe.arrays().allocateParts(type.part(), shape, true));
     }
     boolean isNative =
         (Builtins.fuses(function) || NATIVE_BY_PARTS.contains(function))

@@ -18,11 +18,13 @@ import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.TypeValue;
 import dev.heddle.nodes.value.ValueKinds;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
+import java.util.stream.Stream;
 
 /** Runs each {@link Intrinsic} in the interpreter. */
 public final class Intrinsics {
@@ -47,7 +49,7 @@ public final class Intrinsics {
       case IN_KERNEL -> kernels.isInWorkItem();
       case WORTH_LAUNCHING ->
           isWorthLaunching((Closure) arguments.getFirst(), (Long) arguments.getLast());
-      case INTERPRETED ->
+      case OUTLINED, INTERPRETED ->
           ((Closure) arguments.getFirst()).call(arguments.subList(1, arguments.size()).toArray());
       case REMEMBERED ->
           remember((Closure) arguments.getFirst(), arguments.get(1), arguments.get(2));
@@ -75,9 +77,10 @@ public final class Intrinsics {
       case IS_SCALAR -> Scalars.typeOf(first instanceof ComplexValue z ? z.real() : first) != null;
       case ARRANGED ->
           arranged(first, order(List.of(((TupleValue) arguments.getLast()).elements())));
+      case RANKED -> ranked(((TupleValue) first).elements());
       case FIGURE -> Figures.of((RecordValue) first);
       case CHARACTERS -> TupleValue.ofLongs(((String) first).codePoints().asLongStream().toArray());
-      case REDUCE_RUN, IN_KERNEL, WORTH_LAUNCHING, INTERPRETED, REMEMBERED ->
+      case REDUCE_RUN, IN_KERNEL, WORTH_LAUNCHING, OUTLINED, INTERPRETED, REMEMBERED ->
           throw new IllegalArgumentException(intrinsic + " depends on where it runs");
     };
   }
@@ -96,6 +99,20 @@ public final class Intrinsics {
         .mapToInt(
             axis -> axis == None.VALUE ? NdArray.NEW_AXIS : (int) Scalars.integer(axis, "an axis"))
         .toArray();
+  }
+
+  private static TupleValue ranked(Object[] strings) {
+    for (Object each : strings) {
+      if (!(each instanceof String)) {
+        throw HeddleError.type("a tuple here must hold only strings, not " + ValueKinds.of(each))
+            .withHint("numbers go in an array, as in `[1, 2]`");
+      }
+    }
+    Object[] distinct = Stream.of(strings).distinct().sorted().toArray();
+    NdArray places = NdArray.zeros(ScalarType.I64, strings.length);
+    places.storeRun(
+        0, Stream.of(strings).mapToLong(each -> Arrays.binarySearch(distinct, each)).toArray());
+    return new TupleValue(new TupleValue(distinct), new ArrayValue(places));
   }
 
   private static Object arranged(Object array, int[] order) {

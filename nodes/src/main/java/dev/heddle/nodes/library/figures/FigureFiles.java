@@ -9,18 +9,20 @@ import java.awt.image.BufferedImage;
 import java.awt.image.RenderedImage;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.OutputStreamWriter;
-import java.io.Writer;
-import java.nio.charset.StandardCharsets;
 import javax.imageio.ImageIO;
 import javax.imageio.stream.ImageOutputStream;
 import javax.imageio.stream.MemoryCacheImageOutputStream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
+import javax.xml.transform.TransformerException;
+import javax.xml.transform.TransformerFactory;
+import javax.xml.transform.dom.DOMSource;
+import javax.xml.transform.stream.StreamResult;
 import org.apache.batik.svggen.ImageHandlerBase64Encoder;
 import org.apache.batik.svggen.SVGGeneratorContext;
 import org.apache.batik.svggen.SVGGraphics2D;
 import org.apache.batik.svggen.SVGGraphics2DIOException;
+import org.w3c.dom.Element;
 
 /** Writes figures as PNG and SVG. It needs the module {@code java.desktop}, and a font. */
 public final class FigureFiles {
@@ -67,23 +69,27 @@ public final class FigureFiles {
 
   public static void writeSvg(Figure figure, OutputStream out) throws IOException {
     Drawing drawing = Drawing.of(figure);
-    SVGGeneratorContext settings;
     try {
-      settings =
-          SVGGeneratorContext.createDefault(
-              DocumentBuilderFactory.newDefaultInstance().newDocumentBuilder().newDocument());
-    } catch (ParserConfigurationException e) {
-      throw new IOException(e);
+      // Batik's own writer adds a DOCTYPE, which XML parsers would fetch from the web.
+      TransformerFactory.newDefaultInstance()
+          .newTransformer()
+          .transform(new DOMSource(svg(drawing)), new StreamResult(out));
+    } catch (ParserConfigurationException | TransformerException e) {
+      throw new IOException(e.getMessage(), e);
     }
+  }
+
+  private static Element svg(Drawing drawing) throws ParserConfigurationException {
+    SVGGeneratorContext settings =
+        SVGGeneratorContext.createDefault(
+            DocumentBuilderFactory.newDefaultInstance().newDocumentBuilder().newDocument());
     settings.setComment(null);
     settings.setPrecision(2);
     settings.setImageHandler(new EmbeddedPng());
     SVGGraphics2D canvas = new SVGGraphics2D(settings, false);
     canvas.setSVGCanvasSize(new Dimension(drawing.width(), drawing.height()));
     drawing.paint(canvas);
-    Writer text = new OutputStreamWriter(out, StandardCharsets.UTF_8);
-    canvas.stream(text, false);
-    text.flush();
+    return canvas.getRoot();
   }
 
   /** Batik's own encoder is in further jars. */

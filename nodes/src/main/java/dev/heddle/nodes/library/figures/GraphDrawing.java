@@ -57,8 +57,12 @@ record GraphDrawing(Graph graph) implements Drawing {
     }
   }
 
-  private static Color colour(int number) {
-    return new Color(COLOURS[number % COLOURS.length]);
+  /** Each style counts by itself, so a line has the colour of the points that came with it. */
+  private Color colour(int number) {
+    Series.Style style = graph.series().get(number).style();
+    long earlier =
+        graph.series().stream().limit(number).filter(each -> each.style() == style).count();
+    return new Color(COLOURS[(int) earlier % COLOURS.length]);
   }
 
   /** Without {@code hasShapes}, only for the legend. */

@@ -1,5 +1,6 @@
 package dev.heddle.nodes.library.files;
 
+import java.text.Normalizer;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,6 +24,7 @@ enum CsvCell {
 
   private static final Pattern MISSING_MARK =
       Pattern.compile("|\\?|NA|na|<NA>|(?i:#?n/a|null|none|[+-]?nan)");
+  private static final Pattern FULL_WIDTH = Pattern.compile("[\uff0b-\uff19]+");
   private static final Pattern VALUE_WORD = Pattern.compile("(?i)[+-]?inf(inity)?|true|false");
   private static final Pattern UNCLEAR = Pattern.compile("[+-]?[1-9]\\d{0,2}[.,]\\d{3}");
   private static final int LONGEST_UNCLEAR = "-123.456".length();
@@ -34,6 +36,9 @@ enum CsvCell {
 
   /** No-break spaces become thin ones, which can be stripped but never separate cells. */
   static String tidy(String text) {
+    if (!text.isEmpty() && text.charAt(0) > '\uff00' && FULL_WIDTH.matcher(text).matches()) {
+      return Normalizer.normalize(text, Normalizer.Form.NFKC);
+    }
     return text.replace('\u2212', '-')
         .replace('\u00a0', '\u2009')
         .replace('\u202f', '\u2009')

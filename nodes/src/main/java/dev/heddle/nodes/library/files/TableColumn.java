@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,9 @@ final class TableColumn {
   private static final int CHUNK = 1 << 14;
   private static final int MOST_SHARED_TEXTS = 1 << 12;
   private static final int MOST_EXACT_DIGITS = 15;
+  private static final double[] POWERS_OF_TEN =
+      DoubleStream.iterate(1, power -> 10 * power).limit(MOST_EXACT_DIGITS).toArray();
+  private static final Pattern THOUSANDS = Pattern.compile("[., \u2009'\u2019]");
   private static final Pattern INTEGER = Pattern.compile("[+-]?[0-9]{1,19}");
 
   /** For each way to write a number, and for text, where the first such cell is. */
@@ -60,7 +64,13 @@ final class TableColumn {
       String cell = new String(buffer, from, to - from);
       addText(isQuoted ? cell : cell.strip(), line);
     } else if (!addPlain(buffer, from, to, line)) {
-      addAny(CsvCell.tidy(new String(buffer, from, to - from)), line);
+      String cell = new String(buffer, from, to - from);
+      if (cell.equalsIgnoreCase("true") || cell.equalsIgnoreCase("false")) {
+        truths++;
+        addFloat(cell.length() == "true".length() ? 1 : 0);
+      } else {
+        addAny(CsvCell.tidy(cell), line);
+      }
     }
   }
 
@@ -113,9 +123,15 @@ final class TableColumn {
             line);
       }
     }
-    buffer[mark] = '.';
     numbers++;
-    addFloat(JavaDoubleParser.parseDouble(buffer, from, to - from));
+    if (to - first <= MOST_EXACT_DIGITS) {
+      // Both are exact, so the quotient is rounded once.
+      double size = (double) digits / POWERS_OF_TEN[to - mark - 1];
+      addFloat(first > from ? -size : size);
+    } else {
+      buffer[mark] = '.';
+      addFloat(JavaDoubleParser.parseDouble(buffer, from, to - from));
+    }
     return true;
   }
 
@@ -126,7 +142,8 @@ final class TableColumn {
       words++;
       return;
     }
-    String bare = kind == CsvCell.UNMARKED ? cell.replaceAll("[ \u2009'\u2019]", "") : "";
+    boolean isInteger = kind.isNumber() && cell.indexOf(decimalMark) < 0;
+    String bare = isInteger ? THOUSANDS.matcher(cell).replaceAll("") : "";
     double value = CsvCell.value(cell, decimalMark);
     if (rounded == null && CsvInput.isRounded(bare, value)) {
       rounded = describe(cell, line);

@@ -3,6 +3,7 @@ package dev.heddle.nodes.library.files;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.syntax.NameList;
 import dev.heddle.nodes.value.RecordValue;
+import dev.heddle.nodes.value.TupleValue;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -76,7 +77,7 @@ final class TableInput {
         String name =
             names.get(k).isEmpty()
                 ? "column_" + (values.size() + 1)
-                : SpreadsheetText.unguarded(names.get(k));
+                : SpreadsheetText.unguarded(names.get(k).replace('\u2009', ' '));
         int copy = 1;
         while (!distinct.add(copy == 1 ? name : name + "_" + copy)) {
           copy = Math.max(copy + 1, values.size() + 1);
@@ -95,6 +96,14 @@ final class TableInput {
       warnings.warn(
           "line " + rows.firstGap + " is skipped as an empty row, but may be an empty cell",
           "in a single column, write nan for a missing value");
+    }
+    if (rows.count > 1
+        && values.getFirst() instanceof TupleValue first
+        && first.elements()[first.elements().length - 1] instanceof String last
+        && last.matches("(?i)(grand )?(totals?|sum):?")) {
+      warnings.warn(
+          "the last row is called " + FileRefusal.quote(last) + ", and is loaded like the others",
+          "`t[:-1]` leaves it out");
     }
     return new RecordValue(NameList.of(List.copyOf(distinct)), values.toArray(), true);
   }

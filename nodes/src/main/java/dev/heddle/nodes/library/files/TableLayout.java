@@ -3,8 +3,10 @@ package dev.heddle.nodes.library.files;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -71,17 +73,31 @@ record TableLayout(char separator, CsvRow header, List<CsvRow> rows) {
     if (sample.isEmpty()) {
       throw new FileRefusal("it has no header and no rows");
     }
-    List<CsvRow> later = sample.subList(sample.size() / 2, sample.size());
-    int cells =
-        later.stream().mapToInt(row -> row.cells().size()).sorted().toArray()[later.size() / 2];
-    List<CsvRow> usual = later.stream().filter(row -> row.cells().size() == cells).toList();
-    int start = usual.stream().mapToInt(CsvRow::start).min().orElseThrow();
-    int end = usual.stream().mapToInt(CsvRow::end).max().orElseThrow();
+    // Of equally common widths, the one that comes first.
+    List<CsvRow> usual =
+        sample.stream()
+            .filter(row -> row.cells().size() > 1 || sample.getLast().cells().size() == 1)
+            .collect(
+                Collectors.groupingBy(
+                    row -> row.cells().size(), LinkedHashMap::new, Collectors.toList()))
+            .values()
+            .stream()
+            .max(Comparator.comparingInt(List::size))
+            .orElseThrow();
+    List<CsvRow> later = usual.subList(usual.size() / 2, usual.size());
+    int start = later.stream().mapToInt(CsvRow::start).min().orElseThrow();
+    int end = later.stream().mapToInt(CsvRow::end).max().orElseThrow();
     int first = 0;
     while (mayHaveTitles && first < sample.size() - 1 && isTitle(sample.get(first), start, end)) {
       first++;
     }
-    return new TableLayout(separator, sample.get(first), sample.subList(first + 1, sample.size()));
+    List<CsvRow> rows = sample.subList(first + 1, sample.size());
+    // So many lines above a little text are more likely its first rows.
+    if (first > rows.size()
+        && rows.stream().flatMap(row -> row.kinds().stream()).noneMatch(CsvCell::isNumber)) {
+      return of(separator, sample, false);
+    }
+    return new TableLayout(separator, sample.get(first), rows);
   }
 
   private static boolean isTitle(CsvRow row, int start, int end) {

@@ -45,6 +45,8 @@ public enum Intrinsic {
   ARRANGED,
   /** {@code characters(text)} is the tuple of its code points. */
   CHARACTERS,
+  /** {@code ranked(strings)} gives the distinct ones in order, and each one's place among those. */
+  RANKED,
   /** {@code figure(record)}; see {@code Figures}. */
   FIGURE,
   /** {@code in_kernel()}: whether new arrays need static shapes, and nothing can be launched. */
@@ -54,6 +56,11 @@ public enum Intrinsic {
    * quicker in a kernel. The answer depends on the backend and on the past, so no result may.
    */
   WORTH_LAUNCHING,
+  /**
+   * {@code outlined(f, arguments...)} calls a function of which native code has one copy, not one
+   * for each call.
+   */
+  OUTLINED,
   /**
    * {@code interpreted(f, arguments...)} calls a function without a result, which native code does
    * not take in.
