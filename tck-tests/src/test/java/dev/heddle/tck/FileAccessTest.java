@@ -55,7 +55,7 @@ class FileAccessTest extends InFolder {
     heddle.assertRefused("load(\"folder.csv\")", "it is a folder");
     heddle.assertRefused("save(\"folder.csv\", [1])", "it is a folder");
     heddle.assertRefused("save(\"no/a.csv\", [1])", "its folder does not exist");
-    heddle.assertRefused("save(\"a.jpg\", [1])", "must end in .npy, .csv or .png");
+    heddle.assertRefused("save(\"a.gif\", [1])", "must end in .npy, .npz,");
     heddle.assertRefused("load(\"a\\u{0}.npy\")", "Nul character");
     heddle.assertRefused("save([1], \"a.npy\")", "`path` of `save` must be a string");
     heddle.assertRefused("save(\"a.npy\", 1)", "`a` of `save` must be an array");

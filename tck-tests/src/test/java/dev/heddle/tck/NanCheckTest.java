@@ -24,6 +24,8 @@ class NanCheckTest {
           List.of("v = [inf, 1]; v *= x[1]", "*"),
           List.of("v = [inf, 1]; v[0] += big[1]", "+"),
           List.of("v = f16(x[1]) / 0", "/"),
+          List.of("v = acosh(x[1])", "acosh"),
+          List.of("v = big.std()", "std"),
           List.of("v = complex(x[1], 0) / (x[1] * 1j)", "/"),
           List.of("v = sum(exp(complex(x, big)))", "exp"),
           List.of("v = cumsum([big[0], big[1]])", "cumsum"));

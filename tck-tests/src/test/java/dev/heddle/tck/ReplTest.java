@@ -142,7 +142,8 @@ class ReplTest {
         ":plot ARRAY",
         "zeros(shape, dtype=f64)\n  An array of zeros.",
         "min(values...)",
-        "min(a, axis?)",
+        "min(a, axis?, keepdims=false)",
+        "`zeros((1, 2), i32)` gives `[[0, 0]]`",
         "Defined at input1:1:1");
     assertHas(run.err(), "did you mean `zeros`?", "did you mean :help?");
   }

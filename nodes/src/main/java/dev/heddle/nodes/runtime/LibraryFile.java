@@ -5,6 +5,9 @@ import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.Topic;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,13 +78,15 @@ public enum LibraryFile {
   private final String stem;
   private final Topic topic;
   private final Inlining inlining;
-  private final String functions;
+
+  @SuppressWarnings("ImmutableEnumChecker") // It comes from List.of.
+  private final List<String> functions;
 
   LibraryFile(String stem, Topic topic, Inlining inlining, String functions) {
     this.stem = stem;
     this.topic = topic;
     this.inlining = inlining;
-    this.functions = functions;
+    this.functions = List.of(functions.split(" ", -1));
   }
 
   public String path() {
@@ -93,7 +98,7 @@ public enum LibraryFile {
   }
 
   public List<String> functions() {
-    return List.of(functions.split(" ", -1));
+    return functions;
   }
 
   /** The global names that the library adds. */
@@ -116,13 +121,13 @@ public enum LibraryFile {
   /** Null unless it is one of the library's builtins. */
   public static @Nullable Inlining inliningOf(FunctionCode code) {
     SourceText source = code.span().source();
-    for (LibraryFile file : values()) {
-      if (source.isInternal()
-          && file.path().equals(source.name())
-          && file.functions().contains(code.name())) {
-        return file.inlining;
-      }
-    }
-    return null;
+    LibraryFile file = source.isInternal() ? ByPath.FILES.get(source.name()) : null;
+    return file != null && file.functions.contains(code.name()) ? file.inlining : null;
+  }
+
+  /** Not made at start-up. */
+  private static final class ByPath {
+    static final Map<String, LibraryFile> FILES =
+        Stream.of(values()).collect(Collectors.toMap(LibraryFile::path, file -> file));
   }
 }

@@ -102,10 +102,14 @@ class CallEvaluator {
             callee ->
                 switch (callee) {
                   case Compound(FunctionCode code, List<PartialValue> captured) ->
-                      inline(
-                          code,
-                          captured,
-                          code.parameters().bind(withDefaultTypes(arguments), names));
+                      new NanChecks(pe, ir)
+                          .ofCall(
+                              code,
+                              arguments,
+                              inline(
+                                  code,
+                                  captured,
+                                  code.parameters().bind(withDefaultTypes(arguments), names)));
                   case Static(Object builtin) ->
                       new KernelBuiltins(pe, ir).call(builtin, arguments, names);
                   default -> throw ValueKinds.cannotBe(callee.describe(), "called");

@@ -7,6 +7,8 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.OperandType;
 import dev.heddle.nodes.library.array.NanCheck;
 import dev.heddle.nodes.runtime.HeddleOptions;
+import dev.heddle.nodes.runtime.LibraryFile;
+import dev.heddle.nodes.value.FunctionCode;
 import java.util.List;
 import java.util.Objects;
 
@@ -55,6 +57,14 @@ final class NanChecks {
       refuse(isNew, operation);
     }
     return result;
+  }
+
+  PartialValue ofCall(FunctionCode code, List<PartialValue> arguments, PartialValue result) {
+    return applies(result)
+            && LibraryFile.inliningOf(code) != null
+            && arguments.stream().noneMatch(each -> NanCheck.isContainer(each.describe()))
+        ? ofWhole(code.name(), arguments, result)
+        : result;
   }
 
   private PartialValue operate(Op op, PartialValue... operands) {

@@ -42,7 +42,12 @@ final class Operators {
   }
 
   private void arithmetic() {
-    binary("+ - *", NUMBERS, NUMBERS, Operators::combine);
+    binary(
+        "+",
+        NUMBERS,
+        NUMBERS,
+        (a, b) -> combine(a, b) || (a.type().equals("tuple") && b.type().equals("tuple")));
+    binary("- *", NUMBERS, NUMBERS, Operators::combine);
     binary("/", NUMBERS, NUMBERS, Operators::areNumbers);
     binary(
         "// %", NUMBERS, NUMBERS, (a, b) -> combine(a, b) && !(areIntegers(a, b) && b.hasSign(0)));

@@ -127,7 +127,18 @@ final class HotSite {
     } else {
       heat.askAt(0, 0, now + (256L << Math.min(8, misses++)));
     }
-    return now - heat.start() >= run || heat.total() >= all;
+    return (now - heat.start() >= run && !endsSoon(now, threshold, locals)) || heat.total() >= all;
+  }
+
+  /** Whether a {@code for} loop has so little left to do that its code would come too late. */
+  private boolean endsSoon(long now, long threshold, @Nullable Object[] locals) {
+    return node instanceof ForNode loop
+        && locals[loop.slot() + 1] instanceof Long done
+        && done > 0
+        && (double) (Sequences.count(Objects.requireNonNull(locals[loop.slot()])) - done)
+                / (double) done
+                * (double) (now - Math.max(epoch, heat.start()))
+            < (double) threshold;
   }
 
   /** How many times sooner a loop is hot because nearly all of its iterations are still to come. */

@@ -8,12 +8,14 @@ import dev.heddle.language.scalar.OperandType;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.DeferredComplex;
 import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.runtime.LibraryFile;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.ReductionFunction;
 import dev.heddle.nodes.value.ScalarFunction;
 import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -59,6 +61,11 @@ public final class NanCheck {
   public static void ofCall(Fusion fusion, Object callee, Object result, Object[] arguments) {
     if (callee instanceof ScalarFunction(Op op) && op != Op.MIN && op != Op.MAX) {
       ofElements(fusion, op, result, arguments);
+    } else if (callee instanceof Closure closure) {
+      if (LibraryFile.inliningOf(closure.code()) != null
+          && Stream.of(arguments).noneMatch(each -> isContainer(ValueKinds.of(each)))) {
+        ofWhole(fusion, closure.code().name(), result, arguments);
+      }
     } else if (combines(callee, Stream.of(arguments).anyMatch(Closure.class::isInstance))) {
       ofWhole(
           fusion,
@@ -68,6 +75,11 @@ public final class NanCheck {
           result,
           arguments);
     }
+  }
+
+  /** A function of the library may have its NaN from inside such an argument. */
+  public static boolean isContainer(String described) {
+    return described.matches("a (tuple|list|record|table)");
   }
 
   /** A NaN anywhere in the operands accounts for all in the result. */
