@@ -82,6 +82,9 @@ class ReportsTest {
           x = f"{none:.1f}"          ¦ 1:5  ¦ a number, not none
           try { } print(1)           ¦ 1:9  ¦ `catch`
           x = linalg.norm([1])       ¦ 1:5  ¦ no prefix
+          x = linalg.eig([[1]])      ¦ 1:5  ¦ if `a` is symmetric
+          x = [1][("a",) == "a"]     ¦ 1:5  ¦ isin(
+          x = concat([[1, 2], [3]])  ¦ 1:12 ¦ concat((a, b))
           x = percentile([1], 90)    ¦ 1:5  ¦ quantile(a, 0.9)
           x = int(1.5)               ¦ 1:5  ¦ `i64`
           x = zeros(2, float32)      ¦ 1:14 ¦ `f32`

@@ -98,6 +98,10 @@ public final class ForeignSpellings {
               "eigvalsh svdvals",
               "`eigvalsh(a)`, `svdvals(a)`",
               "`linalg.eigh(a)[0]` and `linalg.svd(a)[1]`"),
+          new Row(
+              "eig eigvals",
+              "`eig(a)`",
+              "`linalg.eigh(a)` if `a` is symmetric; there is none for other matrices"),
           new Row("fft2 ifft2 rfft2 irfft2", "`np.fft.fft2(a)`", "`fft.fftn(a, axes=(-2, -1))`"),
           new Row(
               "csr_matrix coo_matrix csr_array coo_array",

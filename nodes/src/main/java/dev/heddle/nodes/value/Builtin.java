@@ -86,8 +86,8 @@ public enum Builtin implements HeddleValue {
   LINSPACE(
       Topic.MAKING,
       BuiltinDefinition.Native.PRECOMPUTED,
-      "a, b, n, dtype=f64",
-      "`n` evenly spaced numbers from `a` to `b`, both included."),
+      "a, b, n, dtype=f64, endpoint=true",
+      "`n` evenly spaced numbers from `a` to `b`. With `endpoint=false` they stop one step before `b`."),
   TABULATE(
       Topic.MAKING,
       new BuiltinDefinition.InPrelude("functions.hed"),

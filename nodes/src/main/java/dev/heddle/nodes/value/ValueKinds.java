@@ -58,6 +58,11 @@ public final class ValueKinds {
   }
 
   public static HeddleError notInteger(String what, String found) {
+    if (what.equals("an index") && found.equals("bool")) {
+      return expected(what, "an integer", found)
+          .withHint(
+              "a mask is an array of bool. `==` compares tuples whole, so for strings write `isin(t.name, \"x\")`");
+    }
     return expected(what, "an integer", found)
         .withHint(
             found.matches("b?f[0-9]+") ? "divide with `//`, or convert with `i64(...)`" : null);

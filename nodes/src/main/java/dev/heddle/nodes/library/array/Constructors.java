@@ -83,10 +83,11 @@ public final class Constructors {
 
   public static HeddleError ragged(long[] first, long[] other) {
     return HeddleError.type(
-        "the rows of an array must have one shape, not "
-            + Wording.tuple(first)
-            + " and "
-            + Wording.tuple(other));
+            "the rows of an array must have one shape, not "
+                + Wording.tuple(first)
+                + " and "
+                + Wording.tuple(other))
+        .withHint("a tuple `(a, b)` holds arrays of any shapes, and `concat((a, b))` joins them");
   }
 
   public static DeferredArray full(long[] shape, Object value) {
@@ -145,8 +146,13 @@ public final class Constructors {
     double first = real(arguments.get(0));
     double last = real(arguments.get(1));
     long count = Scalars.integer(arguments.get(2), "`n` of `linspace`");
-    double step = (last - first) / (double) Math.max(1, count - 1);
-    return sequence(fusion, count, ArrayArguments.dtype(arguments, 3), first, step, last);
+    if (!(arguments.get(4) instanceof Boolean endpoint)) {
+      throw arguments.misfit(4, "bool", ValueKinds.of(arguments.get(4)));
+    }
+    long steps = endpoint ? count - 1 : count;
+    double step = (last - first) / (double) Math.max(1, steps);
+    double end = endpoint ? last : first + (double) (count - 1) * step;
+    return sequence(fusion, count, ArrayArguments.dtype(arguments, 3), first, step, end);
   }
 
   private static ScalarType numberType(Arguments<Object> arguments, int index) {
