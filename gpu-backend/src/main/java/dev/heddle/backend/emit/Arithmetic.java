@@ -60,7 +60,7 @@ public final class Arithmetic {
       case NEG -> code.let(a.type(), a.lanes(), "fneg " + a.typed());
       case EQ, LT, LE, GT, GE -> code.compare("o" + word(op), a, b);
       case NE -> code.compare("une", a, b);
-      case ABS -> code.call("llvm.fabs", a);
+      case ABS -> code.abs(a);
       case SIGN ->
           code.select(
               code.compare("one", a, zero),
@@ -206,9 +206,7 @@ public final class Arithmetic {
       return code.compare(from.isFloat() ? "une" : "ne", value, value.like(0));
     }
     if (from.isFloat()) {
-      return to.isFloat()
-          ? code.cast(to.format().holds(from.format()) ? "fpext" : "fptrunc", value, to)
-          : saturate(value, to);
+      return to.isFloat() ? code.resizeFloat(value, to) : saturate(value, to);
     }
     if (to.isFloat()) {
       return code.cast(from.isSigned() ? "sitofp" : "uitofp", value, to);

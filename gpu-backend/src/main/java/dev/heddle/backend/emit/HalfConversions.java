@@ -26,15 +26,16 @@ final class HalfConversions {
     if (half.type() == ScalarType.F16 && code.hasF16Instructions()) {
       return code.isForGpu()
           ? onGpu(half, F32, "cvt.f32.f16", "=f,h")
-          : code.let(
-              F32,
-              half.lanes(),
-              "fpext "
-                  + halves(half)
-                  + " "
-                  + code.let("bitcast " + half.typed() + " to " + halves(half))
-                  + " to "
-                  + Value.llvmType(F32, half.lanes()));
+          : code.fence(
+              code.let(
+                  F32,
+                  half.lanes(),
+                  "fpext "
+                      + halves(half)
+                      + " "
+                      + code.let("bitcast " + half.typed() + " to " + halves(half))
+                      + " to "
+                      + Value.llvmType(F32, half.lanes())));
     }
     Value bits = code.cast("zext", half, U32);
     if (half.type() == ScalarType.BF16) {
@@ -68,6 +69,7 @@ final class HalfConversions {
                 arithmetic.convert(
                     from.isInteger() && from.bytes() == 8 ? toOddMultiple(value) : value, F64));
     if (to == ScalarType.F16 && code.hasF16Instructions()) {
+      // LLVM 20 takes an integer of few significant bits to be exact in a half, however large.
       return code.isForGpu()
           ? onGpu(single, to, "cvt.rn.f16.f32", "=h,f")
           : code.let(
@@ -76,7 +78,7 @@ final class HalfConversions {
               "bitcast "
                   + halves(single)
                   + " "
-                  + code.let("fptrunc " + single.typed() + " to " + halves(single))
+                  + code.let("fptrunc " + code.fence(single).typed() + " to " + halves(single))
                   + " to "
                   + Value.llvmType(U16, single.lanes()));
     }
@@ -100,8 +102,7 @@ final class HalfConversions {
   private Value toOddFloat(Value value) {
     Value nearest = code.cast("fptrunc", value, F32);
     Value back = code.cast("fpext", nearest, F64);
-    Value wentOut =
-        code.compare("ogt", code.call("llvm.fabs", back), code.call("llvm.fabs", value));
+    Value wentOut = code.compare("ogt", code.abs(back), code.abs(value));
     Value towardsZero = code.binary("sub", bitsOf(nearest), code.cast("zext", wentOut, U32));
     return asFloat(
         code.binary("or", towardsZero, code.cast("zext", code.compare("one", back, value), U32)));

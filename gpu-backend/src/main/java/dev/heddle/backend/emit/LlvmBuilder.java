@@ -208,6 +208,24 @@ public final class LlvmBuilder extends FunctionText {
     return call(arguments[0].type(), arguments[0].lanes(), intrinsic, arguments);
   }
 
+  /** The same float, of which LLVM's optimizer knows nothing. It takes no instruction. */
+  public Value fence(Value value) {
+    return value.known() != null ? value : call("llvm.arithmetic.fence", value);
+  }
+
+  /**
+   * LLVM 20 concludes from {@code fabs(x) > 0} that x is positive, so it must not see the source.
+   */
+  public Value abs(Value value) {
+    return fence(call("llvm.fabs", value));
+  }
+
+  /** LLVM 20 moves a select across such a cast, and then loses the sign of a zero. */
+  public Value resizeFloat(Value value, ScalarType to) {
+    Value resized = cast(to.format().holds(value.type().format()) ? "fpext" : "fptrunc", value, to);
+    return value.known() != null ? resized : fence(resized);
+  }
+
   public Value splat(Value scalar, int lanes) {
     if (scalar.lanes() == lanes) {
       return scalar;
