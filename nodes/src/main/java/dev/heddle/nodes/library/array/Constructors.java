@@ -146,8 +146,9 @@ public final class Constructors {
     double first = real(arguments.get(0));
     double last = real(arguments.get(1));
     long count = Scalars.integer(arguments.get(2), "`n` of `linspace`");
-    if (!(arguments.get(4) instanceof Boolean endpoint)) {
-      throw arguments.misfit(4, "bool", ValueKinds.of(arguments.get(4)));
+    Object given = arguments.has(4) ? arguments.get(4) : Boolean.TRUE;
+    if (!(given instanceof Boolean endpoint)) {
+      throw arguments.misfit(4, "bool", ValueKinds.of(given));
     }
     long steps = endpoint ? count - 1 : count;
     double step = (last - first) / (double) Math.max(1, steps);
