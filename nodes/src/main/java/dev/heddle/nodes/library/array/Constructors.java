@@ -146,7 +146,7 @@ public final class Constructors {
     double first = real(arguments.get(0));
     double last = real(arguments.get(1));
     long count = Scalars.integer(arguments.get(2), "`n` of `linspace`");
-    Object given = arguments.has(4) ? arguments.get(4) : Boolean.TRUE;
+    Object given = arguments.has(4) ? arguments.get(4) : true;
     if (!(given instanceof Boolean endpoint)) {
       throw arguments.misfit(4, "bool", ValueKinds.of(given));
     }
