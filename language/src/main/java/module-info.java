@@ -11,6 +11,10 @@ module dev.heddle.language {
   exports dev.heddle.language.backend to
       dev.heddle,
       dev.heddle.backend;
+  exports dev.heddle.language.derivative to
+      dev.heddle;
+  exports dev.heddle.language.interpreter to
+      dev.heddle;
   exports dev.heddle.language.diagnostic to
       dev.heddle,
       dev.heddle.backend;

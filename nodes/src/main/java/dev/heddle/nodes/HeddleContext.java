@@ -31,6 +31,7 @@ import dev.heddle.nodes.runtime.Prelude;
 import dev.heddle.nodes.runtime.Sources;
 import dev.heddle.nodes.specialization.Specializer;
 import dev.heddle.nodes.tree.base.HotCode;
+import dev.heddle.nodes.tree.base.LoopKernels;
 import dev.heddle.nodes.tree.base.NodeContext;
 import dev.heddle.nodes.tree.build.TreeFactory;
 import dev.heddle.nodes.tree.coverage.Coverage;
@@ -75,7 +76,11 @@ final class HeddleContext implements NodeContext {
     boundary = new HostBoundary(this, trees, globals);
     imports = new Imports(trees, boundary, env, newGlobals);
     Prelude prelude =
-        new Prelude(state, imports::loadPrelude, math -> MathCompiler.compile(specializer(), math));
+        new Prelude(
+            state,
+            imports::loadPrelude,
+            imports::loadGenerated,
+            math -> MathCompiler.compile(specializer(), math));
 
     backends = new Backends(env, state.lock(), console);
     choice = new BackendChoice(env.getOptions(), backends, console);
@@ -179,6 +184,11 @@ final class HeddleContext implements NodeContext {
   @Override
   public Globals importFile(String path, Node site) {
     return imports.load(path, site);
+  }
+
+  @Override
+  public LoopKernels loopKernels() {
+    return launcher.loopKernels();
   }
 
   @Override

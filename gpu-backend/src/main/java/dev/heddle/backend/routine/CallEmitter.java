@@ -37,6 +37,7 @@ final class CallEmitter {
       case Callee.Direct(int routine) -> direct(routine, arguments);
       case Callee.Parallel callee -> parallel(callee, arguments);
       case Callee.Host(int request, boolean returns) -> host(request, returns, arguments, types);
+      case Callee.Custom _ -> throw new IllegalArgumentException("a unit has no derivatives");
       case Callee.Scratch(int bytes) -> List.of(stackAddress(bytes, 64));
       case Callee.Primitive primitive -> primitive(primitive, arguments);
     };

@@ -116,7 +116,7 @@ public final class MemoryQuota {
   }
 
   private HeddleError overLimit(long bytes) {
-    return HeddleError.value(
+    return HeddleError.outOfMemory(
             "an array of "
                 + bytes
                 + " bytes does not fit the memory limit of "

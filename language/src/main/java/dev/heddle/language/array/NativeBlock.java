@@ -47,6 +47,7 @@ record NativeBlock(MemorySegment segment, Runnable release) {
   }
 
   static HeddleError exhausted(long bytes) {
-    return HeddleError.value("there is not enough memory for an array of " + bytes + " bytes");
+    return HeddleError.outOfMemory(
+        "there is not enough memory for an array of " + bytes + " bytes");
   }
 }

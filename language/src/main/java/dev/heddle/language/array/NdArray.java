@@ -74,7 +74,7 @@ public final class NdArray {
   }
 
   /** The same view of a storage that is laid out alike. */
-  NdArray over(Storage other) {
+  public NdArray over(Storage other) {
     return new NdArray(other, type, offset, shape, strides);
   }
 
@@ -285,6 +285,11 @@ public final class NdArray {
       run /= target[next];
     }
     return view(offset, target.clone(), result);
+  }
+
+  /** Whether it has one element at several positions, as a broadcast view does. */
+  public boolean repeats() {
+    return IntStream.range(0, rank()).anyMatch(axis -> strides[axis] == 0 && shape[axis] > 1);
   }
 
   /** The lowest offset of any element. */

@@ -7,8 +7,10 @@ import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +47,8 @@ public sealed class Storage permits GatheredRows, HostStorage {
   private long birth;
   private int references;
   private int locks;
+  private boolean isTraced;
+  private List<Storage> companions = List.of();
 
   /** Told before Java code loads or stores an element. It sees nothing of native code. */
   public interface Watcher {
@@ -186,6 +190,29 @@ public sealed class Storage permits GatheredRows, HostStorage {
     return locks > 0;
   }
 
+  /** Whether a derivative has ever followed it, so that an access may have to be recorded. */
+  public final boolean isTraced() {
+    return isTraced;
+  }
+
+  public final void markTraced() {
+    isTraced = true;
+  }
+
+  /** Counts a reference to the other storage until this one is freed. */
+  public final void keepAlive(Storage other) {
+    other.retain();
+    companions = Stream.concat(companions.stream(), Stream.of(other)).toList();
+  }
+
+  /** Undoes {@link #keepAlive}. */
+  public final void letGo(Storage other) {
+    if (companions.contains(other)) {
+      companions = companions.stream().filter(each -> !each.equals(other)).toList();
+      other.release();
+    }
+  }
+
   public final boolean isFreed() {
     return isFreed;
   }
@@ -204,6 +231,7 @@ public sealed class Storage permits GatheredRows, HostStorage {
     }
     isFreed = true;
     isCounted = false;
+    companions.forEach(this::letGo);
     updatePlain();
     if (locks == 0) {
       giveBack();

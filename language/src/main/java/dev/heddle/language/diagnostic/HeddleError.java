@@ -29,6 +29,7 @@ public final class HeddleError extends RuntimeException {
   private transient @Nullable Span span;
   private @Nullable String hint;
   private boolean hasAllCalls;
+  private boolean isOutOfMemory;
 
   /** The user's function that the prelude called, until the error reaches the user's own call. */
   private @Nullable String calledByPrelude;
@@ -44,6 +45,12 @@ public final class HeddleError extends RuntimeException {
 
   public static HeddleError value(String sentence) {
     return new HeddleError(Kind.VALUE, sentence);
+  }
+
+  public static HeddleError outOfMemory(String sentence) {
+    HeddleError error = value(sentence);
+    error.isOutOfMemory = true;
+    return error;
   }
 
   public static HeddleError rule(String sentence) {
@@ -99,6 +106,10 @@ public final class HeddleError extends RuntimeException {
     copy.span = span;
     copy.calls.addAll(calls);
     return copy;
+  }
+
+  public boolean isOutOfMemory() {
+    return isOutOfMemory;
   }
 
   public Kind kind() {

@@ -50,6 +50,12 @@ public sealed interface Callee {
     }
   }
 
+  /**
+   * Gives its last arguments back, with a derivative of its own. A kernel has one only until its
+   * derivatives have been taken.
+   */
+  record Custom(DerivativeRule rule) implements Callee {}
+
   /** The runtime's own operations. A handle of 0 stands for no memory. */
   enum Primitive implements Callee {
     /** Gives its arguments to the routine's caller. */

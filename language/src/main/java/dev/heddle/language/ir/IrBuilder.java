@@ -124,6 +124,11 @@ public final class IrBuilder {
         : List.of();
   }
 
+  /** Null unless this builder has made the temporary. */
+  public @Nullable Expression definitionOf(Operand temporary) {
+    return definitions.get(temporary);
+  }
+
   /** A temporary that will hold {@code expected}, unless a debugger has changed a local. */
   public Variable foresee(Expression value, Constant expected) {
     // Each processor computes NaNs with bits of its own.

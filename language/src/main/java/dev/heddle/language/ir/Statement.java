@@ -351,7 +351,7 @@ public sealed interface Statement {
       Site site)
       implements Statement {}
 
-  /** Only a {@link Routine} has one. */
+  /** Only a {@link Routine} has one, unless it is {@link Callee.Custom}. */
   record Call(Callee callee, List<Operand> arguments, List<Variable> results, Site site)
       implements Statement {}
 

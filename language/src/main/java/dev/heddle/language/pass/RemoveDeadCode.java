@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Removes assignments and private stores that nothing reads, statements that nothing reaches, empty
@@ -22,10 +23,11 @@ public final class RemoveDeadCode {
   private final Set<Buffer> loaded = new HashSet<>();
   private boolean droppedRead;
 
-  private RemoveDeadCode(List<Statement> body, List<Operand> results) {
+  private RemoveDeadCode(
+      List<Statement> body, List<Operand> results, Predicate<Buffer> isReadLater) {
     liveness = Liveness.of(body, results);
     for (Statement statement : Statement.all(body)) {
-      if (!(statement instanceof Statement.Store)) {
+      if (!(statement instanceof Statement.Store store) || isReadLater.test(store.buffer())) {
         loaded.addAll(statement.buffers());
       }
     }
@@ -44,10 +46,16 @@ public final class RemoveDeadCode {
 
   /** For a body after which only {@code results} are read. */
   static List<Statement> run(List<Statement> input, List<Operand> results) {
+    return run(input, results, _ -> false);
+  }
+
+  /** The same, where private buffers may be read afterwards too. */
+  public static List<Statement> run(
+      List<Statement> input, List<Operand> results, Predicate<Buffer> isReadLater) {
     List<Statement> body = input;
     RemoveDeadCode pass;
     do {
-      pass = new RemoveDeadCode(body, results);
+      pass = new RemoveDeadCode(body, results, isReadLater);
       body = pass.body(body, Set.of());
     } while (pass.droppedRead);
     return body;

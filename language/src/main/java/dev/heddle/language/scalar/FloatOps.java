@@ -43,6 +43,8 @@ final class FloatOps {
       case ADD -> a + b;
       case SUB -> a - b;
       case MUL -> a * b;
+      case STRONG_MUL -> a == 0 || b == 0 ? 0 : a * b;
+      case WITH_SLOPE -> a;
       case DIV -> a / b;
       case FLOOR_DIV -> floorDivide(format, a, b);
       case MOD -> modulo(a, b);

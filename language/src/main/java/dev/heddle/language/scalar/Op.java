@@ -49,6 +49,10 @@ public enum Op {
       "seed, k",
       Rule.RANDOM,
       "Number `k` of the seed's stream, an `f64` in [0, 1), as Java's `SplittableRandom` gives it."),
+  /** For derivatives: a product that is 0 if a factor is, even beside an infinity or a NaN. */
+  STRONG_MUL("strong_mul", 2, Rule.FLOAT),
+  /** For derivatives: the first operand's value, with the second one's derivative. */
+  WITH_SLOPE("with_slope", 2, Rule.FLOAT),
   CONVERT("convert", 1, Rule.CAST),
   BITCAST("bitcast", 1, Rule.CAST),
   EXP("exp", "x", Rule.MATH, "e to the power `x`."),

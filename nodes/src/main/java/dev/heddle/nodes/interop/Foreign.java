@@ -10,15 +10,18 @@ import com.oracle.truffle.api.interop.UnsupportedTypeException;
 import dev.heddle.language.array.HostMemory;
 import dev.heddle.language.array.JavaArrays;
 import dev.heddle.language.array.NdArray;
+import dev.heddle.language.derivative.Partials;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.stack.DeepStack;
 import dev.heddle.nodes.runtime.ContextState;
 import dev.heddle.nodes.runtime.Launches;
+import dev.heddle.nodes.runtime.trace.Trace;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.BoundMethod;
 import dev.heddle.nodes.value.Display;
 import dev.heddle.nodes.value.HeddleValue;
+import dev.heddle.nodes.value.HeldArrays;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
@@ -178,6 +181,7 @@ public final class Foreign {
     if (!names.isEmpty()) {
       throw HeddleError.type("a foreign function takes no named arguments");
     }
+    beforeHost(new TupleValue(given));
     Object[] arguments = Arrays.stream(given).map(this::departing).toArray();
     return exchange(
         "called",
@@ -243,6 +247,7 @@ public final class Foreign {
 
   @TruffleBoundary
   public void write(Object target, Object key, boolean countsFromEnd, Object value) {
+    beforeHost(value);
     Object stored = departing(value);
     state.references().pin(key);
     exchange(
@@ -307,5 +312,24 @@ public final class Foreign {
       items[i] = INTEROP.readArrayElement(target, i);
     }
     return items;
+  }
+
+  /**
+   * No derivative can follow a value through the host's code, which may also change the arrays that
+   * it can reach.
+   */
+  private void beforeHost(Object passed) {
+    Trace trace = state.trace();
+    if (trace != null) {
+      List<NdArray> arrays = HeldArrays.of(passed);
+      if (trace.exposesActive()
+          || arrays.stream()
+              .anyMatch(array -> array.type().isFloat() && trace.isActive(array.storage()))) {
+        throw Partials.noDerivative("a foreign call");
+      }
+      trace.preserve(storage ->
+          storage.mayChangeUnseen(false)
+              || arrays.stream().anyMatch(array -> array.storage().equals(storage)));
+    }
   }
 }

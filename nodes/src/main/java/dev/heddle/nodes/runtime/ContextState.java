@@ -8,6 +8,9 @@ import dev.heddle.language.array.MemoryQuota;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.stack.DeepStack;
+import dev.heddle.nodes.runtime.trace.Step;
+import dev.heddle.nodes.runtime.trace.Trace;
+import dev.heddle.nodes.value.None;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -149,6 +152,42 @@ public final class ContextState {
 
   public void setWorkItem(@Nullable WorkItem item) {
     lock.current().workItem = item;
+  }
+
+  /** The derivative that this call is taking, if any. */
+  public @Nullable Trace trace() {
+    return lock.current().trace;
+  }
+
+  /** Does work under another trace, or none. */
+  public <T> T under(@Nullable Trace trace, Supplier<T> work) {
+    HostCall call = lock.current();
+    Trace outer = call.trace;
+    call.trace = trace;
+    try {
+      return work.get();
+    } finally {
+      call.trace = outer;
+    }
+  }
+
+  public void runUnder(@Nullable Trace trace, Runnable work) {
+    under(
+        trace,
+        () -> {
+          work.run();
+          return None.VALUE;
+        });
+  }
+
+  /** Runs a step under the current trace. */
+  public void run(Step step) {
+    Trace trace = trace();
+    if (trace == null) {
+      step.execute();
+    } else {
+      runUnder(trace.parent(), () -> trace.run(step));
+    }
   }
 
   /** Frees every array, once {@code stop} has ended all that may be using one. */

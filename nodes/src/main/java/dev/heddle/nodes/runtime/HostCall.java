@@ -3,6 +3,7 @@ package dev.heddle.nodes.runtime;
 import dev.heddle.language.array.ZeroCountList;
 import dev.heddle.language.backend.Supervisor;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.nodes.runtime.trace.Trace;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ public final class HostCall {
 
   // Only the call's own threads touch these.
   @Nullable WorkItem workItem;
+  @Nullable Trace trace;
   int exclusive;
   private int units;
 

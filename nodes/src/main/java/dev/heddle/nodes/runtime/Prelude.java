@@ -25,16 +25,22 @@ import org.jspecify.annotations.Nullable;
 public final class Prelude {
   private final ContextState state;
   private final Function<String, Globals> files;
+  private final Function<String, Globals> texts;
 
   private final Function<Operation, LongBinaryOperator> mathCompiler;
 
-  /** {@code files} gives the globals of one of the prelude's files. */
+  /**
+   * {@code files} gives the globals of one of the prelude's files, and {@code texts} those of a
+   * source that is given.
+   */
   public Prelude(
       ContextState state,
       Function<String, Globals> files,
+      Function<String, Globals> texts,
       Function<Operation, LongBinaryOperator> mathCompiler) {
     this.state = state;
     this.files = files;
+    this.texts = texts;
     this.mathCompiler = mathCompiler;
   }
 
@@ -80,6 +86,11 @@ public final class Prelude {
 
   public Closure function(String file, String name) {
     return (Closure) value(file, name);
+  }
+
+  /** The function {@code made} of a source that Heddle has written. */
+  public Closure generated(String source) {
+    return (Closure) Objects.requireNonNull(texts.apply(source).cell("made").get());
   }
 
   /** Loads what the name stands for: a function, or a record of them. */

@@ -99,6 +99,7 @@ class ArrayOperations {
       List<Operand> shape,
       Function<List<Operand>, Operand> element,
       List<View> sources) {
+    pe.checkWork(shape);
     Site site = ir.site();
     return new Lazy(
         type,
@@ -267,6 +268,7 @@ class ArrayOperations {
     Operand scalar = value.scalar();
     Lazy array = value instanceof ArrayLike source ? lazy(source) : null;
     pe.memory().checkWritable(target, form);
+    pe.checkWork(target.shape());
     ScalarType from = array != null ? array.type() : scalar != null ? scalar.type() : null;
     if (from != null) {
       Conversions.checkStore(from, to);

@@ -144,6 +144,7 @@ final class ArrayReductions {
             (x, y) -> Products.misaligned(spelling, x, y));
     Operand inner =
         a.shape().getLast() instanceof Constant ? a.shape().getLast() : b.shape().getFirst();
+    pe.checkWork(join(a.shape(), b.shape().subList(1, b.rank())));
     int rows = a.rank() - 1;
     return result(
         type,

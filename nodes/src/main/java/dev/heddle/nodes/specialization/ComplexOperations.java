@@ -281,6 +281,11 @@ final class ComplexOperations implements Reals<PartialValue> {
   }
 
   @Override
+  public boolean isDifferentiating() {
+    return pe.isDifferentiating();
+  }
+
+  @Override
   public String describe(PartialValue value) {
     return value.describe();
   }

@@ -318,7 +318,8 @@ final class ControlFlowBuilder {
   private List<Statement> fixedPoint(
       LoopFixedPoints.Place place, PartialValue sequence, Runnable iteration) {
     Activation frame = pe.frame();
-    LoopCarriedArrays.Loop carriers = pe.carriers().enterLoop();
+    LoopCarriedArrays.Loop carriers =
+        pe.carriers().enterLoop(pe.isDifferentiating() ? placeholder() : null);
     LoopFixedPoints.Entry entry = new LoopFixedPoints.Entry(sequence, List.of(frame.save()));
     for (PartialValue[] reached : fixedPoints.reached(place, entry, carriers)) {
       PartialValue[] soFar = frame.save();

@@ -51,8 +51,12 @@ final class DebugLocals {
     this.on = on;
   }
 
+  /**
+   * Code that is differentiated has no places, since a derivative could not follow its values
+   * through them.
+   */
   boolean isOn() {
-    return on;
+    return on && !pe.isDifferentiating();
   }
 
   int nextNumber() {

@@ -123,6 +123,9 @@ final class ElementSums {
           Operand update = ir.load(updates, ir.apply(Op.ADD, first, memory.offset(dense, at)));
           if (MemoryOperations.accumulation(row) == null) {
             memory.store(row, at, ir.apply(Op.ADD, memory.load(row, at), update));
+          } else if (pe.isDifferentiating()) {
+            // An update of 0 still has a derivative.
+            memory.store(row, at, update);
           } else {
             // It may be atomic, which is worth a test.
             ir.when(ir.apply(Op.NE, update, identity), () -> memory.store(row, at, update));

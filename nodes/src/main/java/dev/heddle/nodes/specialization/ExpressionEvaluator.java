@@ -93,7 +93,7 @@ class ExpressionEvaluator {
               : new Static(node.value());
       case DefaultTypeNode node -> evaluate(node.operand()).withDefaultType();
       case ReadLocalNode node -> local(node);
-      case ReadGlobalNode node -> pe.kernel().inputs().global(node);
+      case ReadGlobalNode node -> pe.kernel().global(node);
       case OperatorNode node -> pe.scalars().operate(node.op(), operands(node.operands()));
       case ChainNode node -> chain(node, 0, operand(node.operands().getFirst()));
       case BranchNode node -> {

@@ -57,6 +57,7 @@ final class GroupOperations {
   }
 
   private void requireIndices(Builtin builtin) {
+    pe.requireKernel();
     if (pe.code().isElementKernel()) {
       throw HeddleError.rule(
               "`"
@@ -160,6 +161,7 @@ final class GroupOperations {
   }
 
   PartialValue atomic(AtomicOp op, Arguments<PartialValue> arguments) {
+    pe.requireKernel();
     if (!(arguments.get(0) instanceof PartialValue.View element) || element.rank() > 0) {
       throw HeddleError.rule(
           "the first argument of `"

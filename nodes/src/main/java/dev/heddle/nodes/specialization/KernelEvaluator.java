@@ -1,10 +1,14 @@
 package dev.heddle.nodes.specialization;
 
 import dev.heddle.language.array.Access;
+import dev.heddle.language.derivative.FinishedKernel;
+import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.ir.DebugLevel;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
+import dev.heddle.language.ir.Liveness;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Site;
 import dev.heddle.language.ir.Statement;
@@ -15,11 +19,13 @@ import dev.heddle.language.pass.SizeLimit;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.runtime.HeddleOptions;
 import dev.heddle.nodes.tree.call.BodyNode;
+import dev.heddle.nodes.tree.variable.ReadGlobalNode;
 import dev.heddle.nodes.value.KernelCode;
 import dev.heddle.nodes.value.KernelValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Evaluates one kernel for one signature. */
@@ -51,10 +57,23 @@ final class KernelEvaluator extends PartialEvaluator {
   private @Nullable ScalarType resultType;
   private boolean isResultComplex;
   private int lanes;
+  private final KernelEmitContext emitContext;
+  private final @Nullable LoopBoundary region;
+
+  /** How many derivatives may be taken of the code that is being emitted. */
+  private int derivatives;
+
+  private boolean isForDerivative;
+  private boolean hasDerivatives;
+  private boolean hasEnded;
 
   @SuppressWarnings("NullAway") // The parts only keep `this` while they are constructed.
   private KernelEvaluator(
-      Specializer context, KernelValue kernel, LaunchValues values, Instrumentation probes) {
+      Specializer context,
+      KernelValue kernel,
+      LaunchValues values,
+      Instrumentation probes,
+      @Nullable LoopSource loop) {
     super(context, definitionOf(kernel), probes.debugging().showsLocals());
     code = kernel.code();
     this.probes = probes;
@@ -74,7 +93,9 @@ final class KernelEvaluator extends PartialEvaluator {
     groups = new GroupOperations(this, ir, kernel.group());
     calls = new CallEvaluator(this, ir);
     expressions = new ExpressionEvaluator(this, ir);
-    statements = new StatementEvaluator(this, ir);
+    emitContext = new KernelEmitContext(this, ir);
+    region = loop == null ? null : new LoopBoundary(this, ir, loop);
+    statements = region != null ? region : new StatementEvaluator(this, ir);
   }
 
   private static Span definitionOf(KernelValue kernel) {
@@ -84,6 +105,7 @@ final class KernelEvaluator extends PartialEvaluator {
   static Residual residualOf(
       Specializer context, KernelValue kernel, Signature signature, LaunchValues values) {
     KernelEvaluator plain = evaluate(context, kernel, signature, values, Instrumentation.NONE);
+    plain.checkPullbacks();
     GroupUniformity.check(plain.raw());
     Kernel optimized = Pipeline.SHARED.run(plain.raw());
     SizeLimit.check(optimized);
@@ -97,6 +119,37 @@ final class KernelEvaluator extends PartialEvaluator {
     return probed.residual(Pipeline.SHARED.run(probed.raw()), plain.scalars.widening());
   }
 
+  /**
+   * Keeps what only a derivative needs. With a {@code loop}, that is the kernel's body, and one
+   * that cannot be a kernel is refused.
+   */
+  static DifferentiableKernel differentiable(
+      Specializer context,
+      KernelValue kernel,
+      Signature signature,
+      LaunchValues values,
+      @Nullable LoopSource loop) {
+    values.keepOnlyArguments();
+    boolean counts = Instrumentation.of(context.options()).counts();
+    KernelEvaluator pe =
+        new KernelEvaluator(
+            context, kernel, values, new Instrumentation(DebugLevel.LINES, counts), loop);
+    pe.isForDerivative = true;
+    pe.derivatives = 1;
+    Activation frame = new Activation(pe, kernel.body().code(), null);
+    try {
+      pe.within(
+          frame, () -> pe.region == null ? pe.evaluate(signature) : pe.region.evaluate(signature));
+      pe.hasEnded = true;
+      return new DifferentiableKernel(pe, frame, pe.raw(), pe.region);
+    } catch (HeddleError refusal) {
+      if (loop == null) {
+        throw refusal;
+      }
+      return new DifferentiableKernel(pe, frame, null, null);
+    }
+  }
+
   private static KernelEvaluator evaluate(
       Specializer context,
       KernelValue kernel,
@@ -104,7 +157,7 @@ final class KernelEvaluator extends PartialEvaluator {
       LaunchValues values,
       Instrumentation probes) {
     values.keepOnlyArguments();
-    KernelEvaluator pe = new KernelEvaluator(context, kernel, values, probes);
+    KernelEvaluator pe = new KernelEvaluator(context, kernel, values, probes, null);
     pe.within(new Activation(pe, kernel.body().code(), null), () -> pe.evaluate(signature));
     return pe;
   }
@@ -138,6 +191,14 @@ final class KernelEvaluator extends PartialEvaluator {
     return PartialValue.Static.NONE;
   }
 
+  /** The way back reads variables of the way forward, which only the same path has. */
+  private void checkPullbacks() {
+    if (hasDerivatives && !Liveness.of(body, List.of()).atEntry().isEmpty()) {
+      throw HeddleError.rule(
+          "in a kernel, the function that `vjp` gives can be called only where that `vjp` is sure to have run");
+    }
+  }
+
   private Kernel raw() {
     return new Kernel(
         code.name(),
@@ -151,10 +212,10 @@ final class KernelEvaluator extends PartialEvaluator {
         code.isFastMath(),
         probes.debugging(),
         scalars.functions(),
-        body);
+        hasDerivatives && !isForDerivative ? FinishedKernel.withoutRules(ir, body) : body);
   }
 
-  private Residual residual(Kernel kernel, @Nullable Span widening) {
+  Residual residual(Kernel kernel, @Nullable Span widening) {
     List<Access> accesses = inputs.buffers().stream().map(memory::accessOf).toList();
     boolean isDumped = !context().options().get(HeddleOptions.DUMP).isEmpty();
     return new Residual(
@@ -171,7 +232,8 @@ final class KernelEvaluator extends PartialEvaluator {
         resultType,
         isResultComplex,
         groups.usesShared(),
-        groups.hasBarriers());
+        groups.hasBarriers(),
+        hasDerivatives ? Residual.Origin.DERIVATIVES_INSIDE : Residual.Origin.SOURCE);
   }
 
   @Override
@@ -181,7 +243,7 @@ final class KernelEvaluator extends PartialEvaluator {
 
   @Override
   void checkSize(int steps) {
-    if (steps > MAX_STEPS && probes.equals(Instrumentation.NONE)) {
+    if (steps > MAX_STEPS && !hasEnded && probes.equals(Instrumentation.NONE)) {
       throw SizeLimit.exceeded(code.name(), "takes more than " + MAX_STEPS + " steps to evaluate");
     }
   }
@@ -194,6 +256,72 @@ final class KernelEvaluator extends PartialEvaluator {
   @Override
   @Nullable Long lengthUpTo(Operand length, long cap) {
     return inputs.lengthUpTo(length, cap);
+  }
+
+  @Override
+  boolean isDifferentiating() {
+    return derivatives > 0;
+  }
+
+  /** Emits code of which so many derivatives may be taken. */
+  <T> T withDerivatives(int count, Supplier<T> code) {
+    int outer = derivatives;
+    derivatives = count;
+    hasDerivatives |= count > 0;
+    try {
+      return code.get();
+    } finally {
+      derivatives = outer;
+    }
+  }
+
+  int derivatives() {
+    return derivatives;
+  }
+
+  boolean isLoop() {
+    return region != null;
+  }
+
+  void requireKernel() {
+    if (isLoop()) {
+      throw HeddleError.rule("it works only in a kernel");
+    }
+  }
+
+  @Override
+  Operand assumed(Operand integer) {
+    return isLoop() ? inputs.assumed(integer) : integer;
+  }
+
+  @Override
+  void checkWork(List<Operand> factors) {
+    if (region != null) {
+      region.checkWork(factors);
+    }
+  }
+
+  /**
+   * Derivatives are emitted after the launch's values have been listed, so the prelude's tables are
+   * not among those.
+   */
+  PartialValue global(ReadGlobalNode node) {
+    Object value = node.global().get();
+    if (isForDerivative && value != null && node.span().source().isInternal()) {
+      return new LibraryCalls(this, ir).constant(value);
+    }
+    if (hasEnded && !inputs.hasRead(node.global())) {
+      throw HeddleError.rule(
+          "in a kernel, only the first rule of `with_gradient` can be the first to use the global `"
+              + node.global().name()
+              + "`");
+    }
+    PartialValue known = inputs.global(node, isLoop() ? null : Access.READ);
+    return isDifferentiating() ? VariableSlots.mapOperands(known, inputs::again) : known;
+  }
+
+  KernelEmitContext emitContext() {
+    return emitContext;
   }
 
   /** The current element, if a work-item takes a block of them; else null. */

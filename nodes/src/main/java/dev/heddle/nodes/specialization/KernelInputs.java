@@ -1,6 +1,7 @@
 package dev.heddle.nodes.specialization;
 
 import dev.heddle.language.array.Access;
+import dev.heddle.language.derivative.Launchable;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.Expression;
@@ -12,9 +13,11 @@ import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.tree.variable.ReadGlobalNode;
 import dev.heddle.nodes.value.ComplexValue;
+import dev.heddle.nodes.value.ElementArgument;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.KernelCode;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -23,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,12 +41,15 @@ final class KernelInputs {
   private final List<Buffer> buffers = new ArrayList<>();
   private final Set<Buffer> undeclared = new HashSet<>();
   private final Set<Buffer> globalArrays = new HashSet<>();
+  private final Set<Buffer> preludeArrays = new HashSet<>();
+  private final Set<Integer> ownRows = new HashSet<>();
   private final Map<Buffer, String> commonArrays = new HashMap<>();
   private final List<Integer> elementBuffers = new ArrayList<>();
   private final Set<Integer> arrayParameters = new HashSet<>();
   private final Map<Operand, Integer> wordOf = new HashMap<>();
   private final Map<Global, PartialValue> globals = new HashMap<>();
   private final Assumptions assumptions = new Assumptions(new LinkedHashMap<>(), new ArrayList<>());
+  private final List<Launchable.Layout> layouts = new ArrayList<>();
   private int words;
   private @Nullable ElementInputs elements;
 
@@ -222,7 +229,12 @@ final class KernelInputs {
     return same;
   }
 
-  PartialValue global(ReadGlobalNode node) {
+  boolean hasRead(Global global) {
+    return globals.containsKey(global);
+  }
+
+  /** A kernel only reads global arrays, but a loop of ordinary code may write them. */
+  PartialValue global(ReadGlobalNode node, @Nullable Access access) {
     Global global = node.global();
     if (global.get() == null) {
       throw node.undefined();
@@ -233,10 +245,13 @@ final class KernelInputs {
       int earlierBuffers = buffers.size();
       ValueSignature form = values.describe(global);
       List<Statement> outer = ir.redirect(prologue);
-      known = bind(form, global.name(), Access.READ);
+      known = bind(form, global.name(), access);
       ir.redirect(outer);
       globals.put(global, known);
       globalArrays.addAll(buffers.subList(earlierBuffers, buffers.size()));
+      if (node.span().source().isInternal()) {
+        preludeArrays.addAll(buffers.subList(earlierBuffers, buffers.size()));
+      }
       // The prelude never changes, so only what it passes at run time needs a second look.
       if (!node.span().source().isInternal() || words > earlierWords) {
         assumptions.globals().put(global, form);
@@ -245,7 +260,7 @@ final class KernelInputs {
     return known;
   }
 
-  private PartialValue bind(ValueSignature form, String name, @Nullable Access access) {
+  PartialValue bind(ValueSignature form, String name, @Nullable Access access) {
     return switch (form) {
       case ValueSignature.Fixed(Object value) -> new PartialValue.Static(value);
       case ValueSignature.Missing _ -> new PartialValue.Unset();
@@ -253,6 +268,9 @@ final class KernelInputs {
       case ValueSignature.Array array -> array(array, name, access);
       case ValueSignature.Element element -> {
         elementBuffers.add(buffers.size());
+        if (element.route() == ElementArgument.Route.ROW) {
+          ownRows.add(buffers.size());
+        }
         yield Objects.requireNonNull(elements)
             .bind(element, elementBuffers.size() - 1, name, access);
       }
@@ -294,6 +312,7 @@ final class KernelInputs {
             Buffer.Space.ARGUMENT,
             0,
             access == null ? Access.RW : access);
+    layouts.add(new Launchable.Layout(words, form.lengths().size(), form.unitStride(), false));
     buffers.add(buffer);
     if (access == null) {
       undeclared.add(buffer);
@@ -334,7 +353,7 @@ final class KernelInputs {
 
   /** Whether two buffers share no memory. The version serves only launches that agree. */
   boolean areApart(Buffer a, Buffer b) {
-    if (a.equals(b) || a.space() != Buffer.Space.ARGUMENT || b.space() != Buffer.Space.ARGUMENT) {
+    if (a.equals(b) || !isPassed(a) || !isPassed(b)) {
       return !a.equals(b);
     }
     Predicate<LaunchValues> apart =
@@ -351,8 +370,78 @@ final class KernelInputs {
             other.equals(array) || other.access() == Access.READ || areApart(other, array));
   }
 
+  private boolean isPassed(Buffer buffer) {
+    return buffer.space() == Buffer.Space.ARGUMENT && buffer.id() < buffers.size();
+  }
+
+  /**
+   * An integer that follows from the launch's words alone, as a constant; any other as it is. The
+   * version serves only launches that agree.
+   */
+  Operand assumed(Operand integer) {
+    ToLongFunction<LaunchValues> value = fromWords(integer);
+    if (value == null || integer instanceof Constant) {
+      return integer;
+    }
+    long seen = value.applyAsLong(values);
+    assumptions.guards().add(launch -> value.applyAsLong(launch) == seen);
+    return new Constant(integer.type(), seen);
+  }
+
+  private @Nullable ToLongFunction<LaunchValues> fromWords(Operand operand) {
+    if (operand instanceof Constant constant) {
+      return _ -> constant.bits();
+    }
+    Expression definition = operand.type().isFloat() ? null : ir.definitionOf(operand);
+    if (definition instanceof Expression.Input input
+        && input.source() == Expression.Input.Source.ARGUMENT) {
+      return launch -> launch.word(input.index());
+    }
+    if (!(definition instanceof Expression.Apply apply)
+        || apply.operation().canFail()
+            && !(apply.operands().getLast() instanceof Constant divisor && divisor.bits() > 0)) {
+      return null;
+    }
+    List<ToLongFunction<LaunchValues>> operands = new ArrayList<>();
+    for (Operand each : apply.operands()) {
+      ToLongFunction<LaunchValues> known = fromWords(each);
+      if (known == null) {
+        return null;
+      }
+      operands.add(known);
+    }
+    return launch -> {
+      long[] bits =
+          Arrays.copyOf(operands.stream().mapToLong(each -> each.applyAsLong(launch)).toArray(), 3);
+      return apply.operation().apply(bits[0], bits[1], bits[2]);
+    };
+  }
+
+  /** Emits a word again, for code that may stand in another kernel. */
+  Operand again(Operand operand) {
+    Integer word = wordOf.get(operand);
+    return word == null
+        ? operand
+        : ir.temporary(
+            new Expression.Input(Expression.Input.Source.ARGUMENT, word, operand.type()));
+  }
+
+  /** For the arrays of a kernel that has no schedule. */
+  List<Launchable.Layout> layouts() {
+    return layouts;
+  }
+
   boolean isArrayParameter(int slot) {
     return arrayParameters.contains(slot);
+  }
+
+  boolean isPrelude(Buffer buffer) {
+    return preludeArrays.contains(buffer);
+  }
+
+  /** Whether each element sees only its own row of this argument. */
+  boolean isOwnRow(int id) {
+    return ownRows.contains(id);
   }
 
   boolean isGlobal(Buffer buffer) {

@@ -9,6 +9,7 @@ import dev.heddle.nodes.library.element.ElementBinding;
 import dev.heddle.nodes.library.element.ElementSchedule;
 import dev.heddle.nodes.library.element.ElementSet;
 import dev.heddle.nodes.runtime.Global;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.ComplexValue;
@@ -29,6 +30,8 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +57,46 @@ public final class LaunchValues {
   private int argumentWords;
   private int argumentArrays;
   private int parts;
+  private final Purpose purpose;
+
+  /** By word, the scalars that a derivative follows. */
+  private final SortedMap<Integer, NdArray> cells = new TreeMap<>();
+
+  /** What the kernel is evaluated for. */
+  public enum Purpose {
+    LAUNCH,
+    /** The sums of an element kernel then have no schedule. */
+    DERIVATIVE,
+    /**
+     * A loop of ordinary code, under a derivative. All lengths are static, so that it can make
+     * arrays.
+     */
+    LOOP
+  }
+
+  public LaunchValues() {
+    this(Purpose.LAUNCH);
+  }
+
+  public LaunchValues(Purpose purpose) {
+    this.purpose = purpose;
+  }
+
+  /** For a loop, which takes these values. */
+  public Signature describe(List<@Nullable Object> values) {
+    List<ValueSignature> forms = values.stream().map(value -> describe(value, false)).toList();
+    argumentWords = wordCount;
+    argumentArrays = arrays.size();
+    return new Signature(new ValueSignature.Missing(), forms, List.of(), List.of());
+  }
+
+  public SortedMap<Integer, NdArray> cells() {
+    return cells;
+  }
+
+  private boolean isOrdered(ElementBinding binding) {
+    return purpose == Purpose.LAUNCH && binding.isOrdered();
+  }
 
   /** {@code values} are what the kernel's binder returned. */
   public Signature describe(KernelValue kernel, Object[] values) {
@@ -77,7 +120,9 @@ public final class LaunchValues {
     int parameters = kernel.binder().code().parameters().names().size();
     for (ElementBinding binding : set.bindings()) {
 
-      arrays.addAll(Collections.nCopies(ElementSchedule.tableCount(binding), NO_TABLE));
+      arrays.addAll(
+          Collections.nCopies(
+              isOrdered(binding) ? ElementSchedule.tableCount(binding) : 0, NO_TABLE));
       for (int source : lengthsIn(kernel.code().arguments().get(binding.position())).toList()) {
         if (source >= parameters && binding.route() != ElementArgument.Route.WHOLE) {
           isRowLength[source] = true;
@@ -186,11 +231,11 @@ public final class LaunchValues {
   private ValueSignature element(ElementBinding binding, List<Integer> annotated) {
     NdArray array = binding.array();
     if (binding.route() != ElementArgument.Route.WHOLE) {
-      return byRows(array, binding.route(), binding.map(), binding.isOrdered());
+      return byRows(array, binding.route(), binding.map(), isOrdered(binding));
     }
-    int held = binding.isOrdered() && array.size() <= MOST_HELD_VALUES ? (int) array.size() : 0;
+    int held = isOrdered(binding) && array.size() <= MOST_HELD_VALUES ? (int) array.size() : 0;
     return new ValueSignature.Element(
-        binding.route(), array(array, annotated), false, -1, binding.isOrdered(), held);
+        binding.route(), array(array, annotated), false, -1, isOrdered(binding), held);
   }
 
   private ValueSignature.Element byRows(
@@ -317,6 +362,10 @@ public final class LaunchValues {
     }
     return switch (value) {
       case null -> new ValueSignature.Missing();
+      case ActiveScalar active -> {
+        cells.put(wordCount, active.cell());
+        yield describe(active.value(), false);
+      }
       case ArrayValue array -> array(array.data(), List.of());
       case ElementArgument _, ElementParts _ ->
           throw HeddleError.rule(
@@ -361,7 +410,9 @@ public final class LaunchValues {
     List<Long> lengths = new ArrayList<>();
     for (int axis = 0; axis < array.rank(); axis++) {
       lengths.add(
-          axis < annotated.size() && annotated.get(axis) == KernelCode.Argument.STATIC_LENGTH
+          purpose == Purpose.LOOP
+                  || (axis < annotated.size()
+                      && annotated.get(axis) == KernelCode.Argument.STATIC_LENGTH)
               ? array.length(axis)
               : -1);
     }

@@ -18,6 +18,7 @@ import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.ComplexType;
+import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.ParameterKind;
@@ -125,6 +126,23 @@ final class LibraryCalls implements PreludeBuiltins.Values<PartialValue>, Evalua
         }
         yield pe.calls().invoke(first, arguments.subList(1, arguments.size()), List.of());
       }
+      case TRACED,
+          PULL_BACK,
+          PUSH_FORWARD,
+          WITH_RULE,
+          CHECKPOINTED,
+          DETACHED,
+          DIFFERENTIATING,
+          WITH_SLOPE,
+          STRONG_MUL,
+          FLOAT_LEAVES,
+          WITH_LEAVES,
+          LIKE,
+          CALLER,
+          ZEROS_FOR,
+          IS_OMITTED,
+          OMITTED ->
+          new DerivativeIntrinsics(pe, ir).call(intrinsic, arguments);
       case RANKED -> throw HeddleError.rule("a kernel cannot sort strings");
       case DESCRIBE -> new Static(first.describe());
       case IS_ARRAY -> pe.flow().dispatch(first, each -> new Static(rank(each) > 0));
@@ -200,6 +218,9 @@ final class LibraryCalls implements PreludeBuiltins.Values<PartialValue>, Evalua
               Stream.of(record.values()).map(this::constant).toList());
       case ArrayValue table when pe instanceof UnitEvaluator unit ->
           unit.memory().table(table.data());
+      case ArrayValue table when pe instanceof KernelEvaluator kernel ->
+          kernel.emitContext().table(table.data());
+      case ComplexValue number -> ComplexOperations.constant(number);
       default -> new Static(value);
     };
   }

@@ -6,6 +6,7 @@ import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Site;
+import dev.heddle.language.ir.Statement;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.specialization.PartialValue.View;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps private arrays fresh in loops. An expression fills the same buffer in every iteration, so
@@ -46,14 +48,28 @@ final class LoopCarriedArrays {
     this.memory = memory;
   }
 
-  Loop enterLoop() {
-    return new Loop();
+  /**
+   * {@code before} is a place before the loop, for code that is to be differentiated; else null.
+   */
+  Loop enterLoop(@Nullable List<Statement> before) {
+    return new Loop(before);
+  }
+
+  /** Whether two variables may have held one array, of which each now has a copy. */
+  boolean hasSplitArrays() {
+    return !aliases.isEmpty();
   }
 
   /** The carriers of one loop. */
   final class Loop {
     private final int firstInside = memory.nextId();
     private final Map<Carried, Buffer> carriers = new HashMap<>();
+
+    private final @Nullable List<Statement> before;
+
+    private Loop(@Nullable List<Statement> before) {
+      this.before = before;
+    }
 
     /** Emits the moves at the end of an iteration. */
     void carry(Activation frame) {
@@ -87,7 +103,21 @@ final class LoopCarriedArrays {
 
     private Buffer carrier(Carried carried) {
       return carriers.computeIfAbsent(
-          carried, _ -> memory.allocate(carried.type, Buffer.Space.PRIVATE, carried.size));
+          carried,
+          _ -> {
+            Buffer carrier = memory.allocate(carried.type, Buffer.Space.PRIVATE, carried.size);
+            // Reverse mode takes an array that only one loop uses to be new in each iteration.
+            if (before != null) {
+              before.add(
+                  new Statement.Store(
+                      carrier,
+                      Constant.i64(0),
+                      List.of(),
+                      new Constant(carried.type, 0),
+                      ir.site()));
+            }
+            return carrier;
+          });
     }
 
     private boolean holdsInside(PartialValue value) {

@@ -72,6 +72,12 @@ class MessageEmitter {
     }
   }
 
+  /** One that {@code @unchecked} does not drop, since the program has no way to keep within it. */
+  void checkAlways(Operand index, Operand length, Function<RecordedValues, HeddleError> error) {
+    ir.emit(
+        new Statement.CheckIndex(index, length, fault(error), withElement(List.of()), ir.site()));
+  }
+
   /** A check whose error is made from two shapes. */
   void checkShapes(
       Operand holds,

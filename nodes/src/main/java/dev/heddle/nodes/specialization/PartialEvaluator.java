@@ -79,6 +79,21 @@ abstract sealed class PartialEvaluator permits KernelEvaluator, UnitEvaluator {
 
   abstract StatementEvaluator statements();
 
+  /** Whether a derivative may be taken of the code that is being emitted. */
+  boolean isDifferentiating() {
+    return false;
+  }
+
+  /**
+   * An integer that must be static for a shape. It is a constant if the code may assume its value.
+   */
+  Operand assumed(Operand integer) {
+    return integer;
+  }
+
+  /** Throws if so many operations on elements are too many for one statement. */
+  void checkWork(List<Operand> factors) {}
+
   /** Runs {@code action} with the node's position, and deals with the error that it raises. */
   <T> T at(HeddleNode node, Supplier<T> action) {
     return at(frame().siteOf(node), action);

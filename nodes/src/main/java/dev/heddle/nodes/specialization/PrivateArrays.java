@@ -143,7 +143,8 @@ final class PrivateArrays {
     Shapes.checkRank(lengths.size());
     long[] shape = new long[lengths.size()];
     for (int axis = 0; axis < shape.length; axis++) {
-      if (!(pe.scalars().decisive(lengths.get(axis), "a length") instanceof Constant length)) {
+      if (!(pe.assumed(pe.scalars().decisive(lengths.get(axis), "a length"))
+          instanceof Constant length)) {
         throw MemoryOperations.needsStaticShape();
       }
       shape[axis] = length.bits();

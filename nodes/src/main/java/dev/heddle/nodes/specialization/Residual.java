@@ -33,9 +33,19 @@ public final class Residual {
   private final boolean hasUserLoop;
   private final boolean usesShared;
   private final boolean hasBarriers;
+  private final Origin origin;
   private final int[] writtenIds;
   private final int[] accumulatedIds;
   private final int[] changedIds;
+
+  /** What the interpreter has to run it by. */
+  public enum Origin {
+    SOURCE,
+    /** Its source has {@code grad} or the like, whose last digits only the IR has. */
+    DERIVATIVES_INSIDE,
+    /** Derivatives have made it, and it has no source. */
+    DERIVED
+  }
 
   Residual(
       Kernel kernel,
@@ -51,7 +61,9 @@ public final class Residual {
       @Nullable ScalarType resultType,
       boolean isResultComplex,
       boolean usesShared,
-      boolean hasBarriers) {
+      boolean hasBarriers,
+      Origin origin) {
+    this.origin = origin;
     this.kernel = kernel;
     this.source = source;
     this.functions = functions;
@@ -76,6 +88,30 @@ public final class Residual {
             .filter(buffer -> buffer.space() == Buffer.Space.ARGUMENT)
             .mapToInt(Buffer::id)
             .toArray();
+  }
+
+  /** A kernel that has been made from it, and has its messages. */
+  Residual derived(Kernel made, Kernel unlowered) {
+    return new Residual(
+        made,
+        unlowered,
+        List.of(),
+        assumptions,
+        made.arrays().stream().map(Buffer::access).toList(),
+        List.of(),
+        false,
+        messages,
+        counters,
+        null,
+        null,
+        false,
+        false,
+        false,
+        Origin.DERIVED);
+  }
+
+  public Origin origin() {
+    return origin;
   }
 
   /** The IR, after the passes. */

@@ -206,6 +206,8 @@ class ScalarOperations {
         op.isMathFunction()
             || op == Op.POWER
             || op == Op.RANDOM
+            || op == Op.STRONG_MUL
+            || op == Op.WITH_SLOPE
             || ((op == Op.MOD || op == Op.FLOOR_DIV) && operation.first().isFloat());
     if (isInPrelude && !functions.containsKey(operation)) {
       functions.put(operation, define(operation));
@@ -374,7 +376,7 @@ class ScalarOperations {
 
   /** An integer that decides a shape or a dimension. */
   long staticInteger(PartialValue value, String what) {
-    if (decisive(value, what) instanceof Constant constant) {
+    if (pe.assumed(decisive(value, what)) instanceof Constant constant) {
       return constant.bits();
     }
     throw HeddleError.rule(what + " must be static in a kernel")

@@ -207,7 +207,7 @@ class StatementEvaluator {
             });
   }
 
-  private void forEach(ForNode node, PartialValue sequence) {
+  void forEach(ForNode node, PartialValue sequence) {
     if (sequence instanceof Compound(PartialValue.Plain kind, List<PartialValue> parts)
         && kind == PartialValue.Plain.TUPLE) {
       pe.flow()

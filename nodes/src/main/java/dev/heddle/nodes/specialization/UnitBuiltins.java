@@ -229,7 +229,7 @@ final class UnitBuiltins {
     return switch (builtin) {
       case TYPE, LEN, RANGE, BITCAST, FIELDS ->
           new KernelBuiltins(pe, ir).primitive(builtin, arguments);
-      case ZEROS_LIKE, ROUND_UP -> new LibraryCalls(pe, ir).call(builtin, arguments);
+      case ZEROS_LIKE, ROUND_UP, STOP_GRADIENT -> new LibraryCalls(pe, ir).call(builtin, arguments);
       case ZEROS ->
           arrays.zeros(arrays.lengths(arguments.get(0)), KernelBuiltins.dtype(arguments, 1));
       case ONES ->

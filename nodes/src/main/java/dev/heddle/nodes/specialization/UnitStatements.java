@@ -66,7 +66,7 @@ final class UnitStatements extends StatementEvaluator {
         repeat(node, pe.counters()::markLine);
       }
       case ForNode node ->
-          scope(() -> forEach(node, pe.references().hold(expressions.value(node.sequence()))));
+          scope(() -> loopOver(node, pe.references().hold(expressions.value(node.sequence()))));
       case ReturnNode node -> {
         PartialValue result =
             pe.references()
@@ -201,7 +201,7 @@ final class UnitStatements extends StatementEvaluator {
             });
   }
 
-  private void forEach(ForNode node, PartialValue written) {
+  private void loopOver(ForNode node, PartialValue written) {
     pe.note(UnitResidual.Trait.NESTS);
     if (written instanceof PartialValue.Compound(Object kind, List<PartialValue> parts)
         && kind == PartialValue.Plain.TUPLE

@@ -269,15 +269,22 @@ final class VariableSlots {
 
   /** Copies out what a value keeps in variables that a later assignment may change. */
   static PartialValue snapshot(IrBuilder ir, PartialValue value) {
+    return mapOperands(value, ir::snapshot);
+  }
+
+  /** Replaces all that the value has at run time. */
+  static PartialValue mapOperands(PartialValue value, UnaryOperator<Operand> replace) {
     return switch (value) {
-      case PartialValue.Dynamic(Operand operand) -> new PartialValue.Dynamic(ir.snapshot(operand));
+      case PartialValue.Dynamic(Operand operand) ->
+          new PartialValue.Dynamic(replace.apply(operand));
       case Compound(Object kind, List<PartialValue> parts) ->
-          new Compound(kind, parts.stream().map(part -> snapshot(ir, part)).toList());
-      case View view -> view(view.buffers(), fields(view).stream().map(ir::snapshot).toList());
+          new Compound(kind, parts.stream().map(part -> mapOperands(part, replace)).toList());
+      case View view -> view(view.buffers(), fields(view).stream().map(replace).toList());
       case PartialValue.Opaque opaque ->
-          new PartialValue.Opaque(opaque.content(), ir.snapshot(opaque.handle()));
+          new PartialValue.Opaque(opaque.content(), replace.apply(opaque.handle()));
       case Choice choice ->
-          new Choice(ir.snapshot(choice.tag()), mapCases(choice, each -> snapshot(ir, each)));
+          new Choice(
+              replace.apply(choice.tag()), mapCases(choice, each -> mapOperands(each, replace)));
       default -> value;
     };
   }

@@ -25,6 +25,9 @@ public record ArrayValue(NdArray data, @Nullable Access accumulation) implements
 
   /** An array, or for rank 0 its one element. */
   public static Object orElement(NdArray data) {
+    if (data.rank() == 0 && data.storage().isTraced()) {
+      return CurrentHost.get().element(data);
+    }
     return data.rank() == 0
         ? Scalars.box(data.type(), data.load(data.offset()))
         : new ArrayValue(data);

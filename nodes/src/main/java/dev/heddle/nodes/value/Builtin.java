@@ -152,6 +152,51 @@ public enum Builtin implements HeddleValue {
       "f: function, a: array",
       "The inclusive running results of an associative `f`."),
 
+  GRAD(
+      Topic.DERIVATIVES,
+      new BuiltinDefinition.InPrelude("derivatives.hed"),
+      "f: function, wrt=0",
+      "The function that gives the derivative of `f`, whose result is a float, with respect to the argument at position `wrt`, or a tuple of them."),
+  VALUE_AND_GRAD(
+      Topic.DERIVATIVES,
+      new BuiltinDefinition.InPrelude("derivatives.hed"),
+      "f: function, wrt=0",
+      "Like `grad`, but the function gives (value, derivative)."),
+  VJP(
+      Topic.DERIVATIVES,
+      new BuiltinDefinition.InPrelude("derivatives.hed"),
+      "f: function, args...",
+      "(value, back) for `f(args...)`. `back(weights)` gives a tuple with the derivative of the weighted result for each argument."),
+  JVP(
+      Topic.DERIVATIVES,
+      new BuiltinDefinition.InPrelude("derivatives.hed"),
+      "f: function, args, tangents",
+      "(value, derivative) of `f` at the tuple `args`, in the direction of the tuple `tangents`."),
+  JACOBIAN(
+      Topic.DERIVATIVES,
+      new BuiltinDefinition.InPrelude("derivatives.hed"),
+      "f: function, wrt=0",
+      "The function that gives the derivative of each element of the result of `f`. The result's axes come first."),
+  HESSIAN(
+      Topic.DERIVATIVES,
+      new BuiltinDefinition.InPrelude("derivatives.hed"),
+      "f: function, wrt=0",
+      "The function that gives the second derivatives of `f`."),
+  STOP_GRADIENT(
+      Topic.DERIVATIVES,
+      new BuiltinDefinition.InPrelude("derivatives.hed"),
+      "x",
+      "A copy of `x` that derivatives take as constant."),
+  WITH_GRADIENT(
+      Topic.DERIVATIVES,
+      new BuiltinDefinition.InPrelude("derivatives.hed"),
+      "f: function, rule: function",
+      "`f`, with `rule(args..., weight)` for its derivative. The rule gives a tuple with an entry for each argument."),
+  CHECKPOINT(
+      Topic.DERIVATIVES,
+      new BuiltinDefinition.InPrelude("derivatives.hed"),
+      "f: function",
+      "`f`, computed again on the way back instead of remembered."),
   LOAD(
       Topic.FILES,
       BuiltinDefinition.Native.HOST_ONLY,

@@ -67,6 +67,13 @@ public final class Closure implements HeddleValue {
     return code.target().call(frame(arguments));
   }
 
+  /** The same, on top of these calls. */
+  public Object callOn(CallStack stack, Object... arguments) {
+    Object[] frame = frame(arguments);
+    frame[FunctionCode.CALL_STACK] = stack;
+    return code.target().call(frame);
+  }
+
   /** The same, with the position that tools show for the caller. */
   public Object callFrom(Node site, Object[] arguments) {
     return code.target().call(site, frame(arguments));

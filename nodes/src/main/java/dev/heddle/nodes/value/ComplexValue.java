@@ -73,7 +73,7 @@ public record ComplexValue(Object real, Object imag) implements HeddleValue {
     return ComplexType.of(
         real instanceof ArrayValue array
             ? array.data().type()
-            : real instanceof Float ? ScalarType.F32 : ScalarType.F64);
+            : ActiveScalar.plain(real) instanceof Float ? ScalarType.F32 : ScalarType.F64);
   }
 
   @TruffleBoundary

@@ -10,6 +10,7 @@ import dev.heddle.language.scalar.ScalarType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How values print. */
@@ -29,6 +30,11 @@ public final class Display {
   public static String text(Object value, String format) {
     if (format.isEmpty()) {
       return text(value);
+    }
+    if (value instanceof ActiveScalar
+        || (value instanceof ComplexValue complex
+            && Stream.of(complex.parts()).anyMatch(ActiveScalar.class::isInstance))) {
+      return text(ActiveScalar.replaceAll(value, ActiveScalar::value), format);
     }
     FormatSpec spec = spec(format);
     if (value instanceof ComplexValue complex
@@ -114,6 +120,7 @@ public final class Display {
                   .replace("\n", "\\n")
                   .replace("\t", "\\t")
               + '"';
+      case ActiveScalar active -> leaf(active.value());
       case Figure _ -> "<figure>";
       case Verbatim verbatim -> verbatim.text();
       case None _ -> "none";

@@ -23,6 +23,9 @@ public interface Host {
   /** Stores one of the host's values in a view. */
   void store(NdArray view, Object value);
 
+  /** The value in a view of rank 0 whose memory a derivative may be following. */
+  Object element(NdArray view);
+
   /** The kind of a foreign object, for an error. */
   String describe(Object foreign);
 

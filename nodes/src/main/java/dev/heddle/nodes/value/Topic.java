@@ -37,6 +37,8 @@ public enum Topic {
       "Fourier transforms",
       "`norm` says which direction is divided by the length: \"backward\", \"forward\", or \"ortho\" for both by its root. `n` and `s` cut the input, or pad it with zeros."),
   SPARSE("Sparse matrices", "A sparse matrix `m` also has `m.shape`, `m.T`, `m @ x` and `x @ m`."),
+  DERIVATIVES(
+      "Derivatives", "[Derivatives](derivatives.md) has examples. These work in kernels too."),
   FILES("Files", "[Files](files.md) has the formats."),
   FIGURES(
       "Figures",

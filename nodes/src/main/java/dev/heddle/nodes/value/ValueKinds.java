@@ -17,6 +17,7 @@ public final class ValueKinds {
   public static String of(Object value) {
     return switch (value) {
       case Literal literal -> literal.ownType().toString();
+      case ActiveScalar active -> of(active.value());
       case String _ -> "a string";
       case None _ -> "none";
       case ArrayValue array -> array(array.data().type());

@@ -94,6 +94,7 @@ public final class HostBoundary implements Host {
       return enter(() -> {
         Object result =
             caller(arguments.length).call(callee, CallStack.EMPTY, incoming().of(arguments));
+        context.fusion().traced().refuseIfActive(result, "a call from Java");
         return resultType == null ? result : converted(result, resultType);
       });
     } catch (HeddleException e) {
@@ -175,6 +176,11 @@ public final class HostBoundary implements Host {
       Elementwise.assign(context.fusion(), view, incoming().of(value));
       return None.VALUE;
     });
+  }
+
+  @Override
+  public Object element(NdArray view) {
+    return context.fusion().traced().element(view);
   }
 
   @Override

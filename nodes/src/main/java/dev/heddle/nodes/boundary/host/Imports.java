@@ -111,6 +111,16 @@ public final class Imports {
         null);
   }
 
+  /** Runs a source that Heddle has written, once, as part of the prelude. */
+  public Globals loadGenerated(String text) {
+    return finished.containsKey(text)
+        ? finished.get(text)
+        : run(
+            text,
+            Source.newBuilder(Sources.LANGUAGE_ID, text, "generated").internal(true).build(),
+            null);
+  }
+
   private Globals run(Object key, Source source, @Nullable Node site) {
     if (!running.add(key)) {
       throw HeddleError.value(

@@ -53,8 +53,7 @@ final class ErrorReplay {
   private static InterpretedLaunch again(
       LaunchEnvironment context, LaunchRequest request, List<Checkpoint> saved) {
     saved.forEach(Checkpoint::restore);
-    LaunchOutput unread =
-        new LaunchOutput(request.kernel(), request.range(), request.site().span());
+    LaunchOutput unread = new LaunchOutput(request);
     return new InterpretedLaunch(context, request, unread, null);
   }
 }

@@ -10,7 +10,6 @@ import dev.heddle.language.ir.Statement;
 import dev.heddle.nodes.runtime.Console;
 import dev.heddle.nodes.specialization.Residual;
 import dev.heddle.nodes.value.KernelCode;
-import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.LaunchRange;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
@@ -39,9 +38,18 @@ final class LaunchOutput {
   private long failedWorkItem = -1;
   private @Nullable Console live;
 
-  LaunchOutput(KernelValue kernel, LaunchRange range, Span site) {
-    code = kernel.code();
-    isLibrary = kernel.isLibrary();
+  /** An error names its work-item only if the program has launched that. */
+  LaunchOutput(LaunchRequest request) {
+    this(
+        request.kernel().code(),
+        request.kernel().isLibrary() || request.residual().origin() == Residual.Origin.DERIVED,
+        request.range(),
+        request.site().span());
+  }
+
+  private LaunchOutput(KernelCode code, boolean isLibrary, LaunchRange range, Span site) {
+    this.code = code;
+    this.isLibrary = isLibrary;
     this.range = range;
     this.site = site;
   }

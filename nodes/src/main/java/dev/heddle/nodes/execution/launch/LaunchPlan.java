@@ -42,7 +42,7 @@ final class LaunchPlan implements PlannedLaunch {
     asked = launch.asked;
     decision = launch.decision;
     items = request.range().size();
-    failures = new LaunchOutput(request.kernel(), request.range(), request.site().span());
+    failures = new LaunchOutput(request);
   }
 
   /** A launch that has just ended, under the backend that was {@code asked} for. */

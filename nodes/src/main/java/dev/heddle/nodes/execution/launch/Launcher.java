@@ -1,6 +1,7 @@
 package dev.heddle.nodes.execution.launch;
 
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.TruffleSafepoint;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Backend;
 import dev.heddle.language.backend.BackendKind;
@@ -25,6 +26,7 @@ import dev.heddle.nodes.runtime.Prelude;
 import dev.heddle.nodes.specialization.LaunchValues;
 import dev.heddle.nodes.specialization.Residual;
 import dev.heddle.nodes.specialization.Specializer;
+import dev.heddle.nodes.tree.base.LoopKernels;
 import dev.heddle.nodes.tree.base.NativeFrames;
 import dev.heddle.nodes.value.CallSite;
 import dev.heddle.nodes.value.CallStack;
@@ -48,6 +50,7 @@ public final class Launcher implements Launches {
   private final Specializations versions;
   private final ElementPlanner planner;
   private final CpuProducts products;
+  private final TracedLaunches traced;
 
   /** A guess at where an element kernel will run, so that usually only one plan is made. */
   private boolean elementsRanOnGpu;
@@ -56,6 +59,7 @@ public final class Launcher implements Launches {
    * {@code specializer} is asked only at the first launch, since it needs a library that needs
    * this.
    */
+  @SuppressWarnings("NullAway") // The parts only keep `this` while they are constructed.
   public Launcher(
       LaunchEnvironment context,
       BackendChoice choice,
@@ -87,6 +91,7 @@ public final class Launcher implements Launches {
     planner = new ElementPlanner(options.get(HeddleOptions.THREADS));
     products = new CpuProducts(context.backends(), choice, profile);
     elementsRanOnGpu = choice.kind() == BackendKind.CUDA;
+    traced = new TracedLaunches(context, this, versions, specializer);
   }
 
   @Override
@@ -136,6 +141,10 @@ public final class Launcher implements Launches {
     // Only code from a debugger can get as far as failing this.
     if (context.state().workItem() != null) {
       throw HeddleError.rule("a kernel cannot be launched while another one runs");
+    }
+    if (isTraced()) {
+      traced.launch(kernel, site, arguments, stack, interpreted);
+      return null;
     }
     KernelCode code = kernel.code();
     if (code.isElementKernel()) {
@@ -258,7 +267,7 @@ public final class Launcher implements Launches {
         : version.placement().decide(launch);
   }
 
-  private void execute(
+  void execute(
       LaunchRequest request, Version version, Launch launch, Decision decision, CallStack stack) {
     try (var _ =
         Monitor.launch(request.residual().kernel().name(), decision.backend(), launch.items())) {
@@ -271,8 +280,7 @@ public final class Launcher implements Launches {
     Residual residual = request.residual();
     checkWritable(residual, launch);
     Backend.Executable executable = decision.executable();
-    LaunchOutput output =
-        new LaunchOutput(request.kernel(), request.range(), request.site().span());
+    LaunchOutput output = new LaunchOutput(request);
     // An error that surfaces late could be thrown at a debugger that reads an array, and be lost.
     boolean debugged = context.debugger().isAttached();
     if (executable != null
@@ -292,9 +300,19 @@ public final class Launcher implements Launches {
     long start = isTimed ? System.nanoTime() : 0;
     Phase outer = context.state().enter(Phase.KERNELS);
     try {
-      if (executable == null) {
+      if (executable == null && needsIr(request)) {
+        output.run(
+            version.interpreter(() -> {
+              context.state().lock().poll();
+              TruffleSafepoint.poll(null);
+            }),
+            launch,
+            residual);
+      } else if (executable == null) {
         interpret(request, output);
-      } else if (debugged && context.debugger().pausesOnErrors()) {
+      } else if (debugged
+          && residual.origin() != Residual.Origin.DERIVED
+          && context.debugger().pausesOnErrors()) {
         ErrorReplay.run(context, request, output, () -> output.run(executable, launch, residual));
       } else if (frames != null && !request.kernel().isLibrary()) {
         frames.within(
@@ -319,6 +337,30 @@ public final class Launcher implements Launches {
       }
       output.writeTo(context.console());
     }
+  }
+
+  /**
+   * A tool that watches the source gets derivatives from ordinary code's method, whose last digits
+   * may differ.
+   */
+  private boolean needsIr(LaunchRequest request) {
+    return switch (request.residual().origin()) {
+      case SOURCE -> false;
+      case DERIVATIVES_INSIDE ->
+          races == null
+              && !context
+                  .debugger()
+                  .claims(request.kernel().code(), request.residual().functions());
+      case DERIVED -> true;
+    };
+  }
+
+  boolean isTraced() {
+    return context.state().trace() != null;
+  }
+
+  public LoopKernels loopKernels() {
+    return traced;
   }
 
   /** Before any work-item runs, so that every backend refuses the same launches. */

@@ -62,6 +62,9 @@ final class PlanCache implements LaunchSite {
   @Override
   @TruffleBoundary
   public boolean repeat(KernelValue kernel, Object[] given) {
+    if (launcher.isTraced()) {
+      return false;
+    }
     for (Entry entry : entries) {
       if (entry != null
           && !entry.plan.isRunning()
@@ -79,7 +82,7 @@ final class PlanCache implements LaunchSite {
   public void launch(
       KernelValue kernel, Object[] given, int[] order, Object[] bound, CallStack stack) {
     LaunchPlan.Completed completed = launcher.run(kernel, call, bound, stack, false);
-    misses++;
+    misses += launcher.isTraced() ? 0 : 1;
     if (completed == null || (misses > PATIENCE && Long.bitCount(misses) > 1)) {
       return;
     }

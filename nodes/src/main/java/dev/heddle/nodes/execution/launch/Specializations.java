@@ -74,6 +74,12 @@ final class Specializations {
     return version;
   }
 
+  /** For a kernel that derivatives have made. It belongs to no table. */
+  Version derived(Signature signature, Residual residual) {
+    Profile.Entry entry = profile.entry(residual.kernel());
+    return new Version(signature, residual, placer.apply(residual, entry), entry);
+  }
+
   private Version specialize(
       KernelValue kernel, CallSite site, Signature signature, LaunchValues values) {
     Residual residual;

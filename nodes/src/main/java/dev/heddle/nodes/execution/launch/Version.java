@@ -1,9 +1,11 @@
 package dev.heddle.nodes.execution.launch;
 
+import dev.heddle.language.interpreter.IrInterpreter;
 import dev.heddle.nodes.execution.placement.Placement;
 import dev.heddle.nodes.execution.placement.Profile;
 import dev.heddle.nodes.specialization.Residual;
 import dev.heddle.nodes.specialization.Signature;
+import org.jspecify.annotations.Nullable;
 
 /** A kernel that has been evaluated for one signature, and where it runs. */
 final class Version {
@@ -14,6 +16,8 @@ final class Version {
 
   /** By its table's clock; negative once it has been dropped. */
   long lastUsed;
+
+  private @Nullable IrInterpreter interpreter;
 
   Version(Signature signature, Residual residual, Placement placement, Profile.Entry profile) {
     this.signature = signature;
@@ -32,6 +36,14 @@ final class Version {
 
   Placement placement() {
     return placement;
+  }
+
+  /** For IR that the source does not stand for. */
+  IrInterpreter interpreter(Runnable poll) {
+    if (interpreter == null) {
+      interpreter = new IrInterpreter(residual.kernel(), poll);
+    }
+    return interpreter;
   }
 
   Profile.Entry profile() {

@@ -89,6 +89,20 @@ public final class Placement implements AutoCloseable {
     }
   }
 
+  /** For a loop of ordinary code, which stays on the CPU under any backend. */
+  public Decision onHost(Launch launch) {
+    if (isInterpreted || !choice.compilesKernels() || !choice.awaitCompiler()) {
+      return Decision.INTERPRETER;
+    }
+    if (!isDumped) {
+      isDumped = true;
+      dumps.dump(source, kernel, launch);
+    }
+    return early != null
+        ? new Decision(BackendKind.CPU, early.await(), false)
+        : policies.computeIfAbsent(BackendKind.CPU, this::policyFor).decide(launch);
+  }
+
   /** Null until another thread has compiled the kernel for the CPU, which the first call starts. */
   public @Nullable Decision ifCompiled(Launch launch) {
     if (early == null) {

@@ -11,6 +11,8 @@ import dev.heddle.language.scalar.Typing;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.Term;
+import dev.heddle.nodes.library.fusion.TracedArrays;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Scalars;
 import java.util.ArrayList;
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 public final class ArrayPlan {
   /** A longer expression is computed in parts, which keeps each kernel quick to compile. */
   private static final int LARGEST_FUSED = 256;
+
+  /** Under a derivative, which repeats parts of an expression for each of its arrays. */
+  private static final int LARGEST_TRACED = 64;
 
   private final Fusion fusion;
   private final Operation operation;
@@ -44,7 +49,9 @@ public final class ArrayPlan {
       ScalarType elements = elementType(operands[i]);
       isArray[i] = elements != null;
       types[i] =
-          elements != null ? elements : Objects.requireNonNull(Scalars.operandType(operands[i]));
+          elements != null
+              ? elements
+              : Objects.requireNonNull(Scalars.operandType(ActiveScalar.plain(operands[i])));
       adapted.add(elements != null ? elements : besideArray(operands[i], types[i]));
     }
     operation = Typing.resolve(op, adapted);
@@ -82,7 +89,7 @@ public final class ArrayPlan {
   /** Beside an array, any {@code i64} or {@code f64} adapts as a literal does. */
   private static OperandType besideArray(Object scalar, OperandType type) {
     return type instanceof ScalarType wide && (wide == ScalarType.I64 || wide == ScalarType.F64)
-        ? Literal.of(wide, Scalars.bits(scalar, wide))
+        ? Literal.of(wide, Scalars.bits(ActiveScalar.plain(scalar), wide))
         : type;
   }
 
@@ -92,7 +99,8 @@ public final class ArrayPlan {
   }
 
   private boolean accepts(int i, Object operand) {
-    return types[i].equals(isArray[i] ? elementType(operand) : Scalars.operandType(operand));
+    return types[i].equals(
+        isArray[i] ? elementType(operand) : Scalars.operandType(ActiveScalar.plain(operand)));
   }
 
   @TruffleBoundary
@@ -118,7 +126,7 @@ public final class ArrayPlan {
       return Constructors.full(shape, decided);
     }
     Term.Apply term = term(operands);
-    if (term.size() > LARGEST_FUSED) {
+    if (term.size() > (fusion.traced().isOn() ? LARGEST_TRACED : LARGEST_FUSED)) {
       Arrays.setAll(operands, i -> fusion.force(operands[i]));
       term = term(operands);
     }
@@ -141,6 +149,8 @@ public final class ArrayPlan {
       DeferredArray array = DeferredArray.from(operands[i]);
       if (array != null) {
         terms[i] = array.term().as(to);
+      } else if (operands[i] instanceof ActiveScalar) {
+        terms[i] = TracedArrays.termOf(operands[i], to);
       } else {
         long bits =
             besideArray(operands[i], types[i]) instanceof Literal literal

@@ -31,6 +31,12 @@ public final class AsArray {
       Object value,
       @Nullable ScalarType type,
       long @Nullable [] shape) {
+    if (value instanceof ArrayValue given
+        && type != null
+        && type != given.data().type()
+        && given.data().storage() instanceof HostStorage) {
+      fusion.traced().refuseIfActive(given, "`asarray` with another type");
+    }
     Object array =
         value instanceof ArrayValue given
             ? new ArrayValue(retyped(given.data(), type))

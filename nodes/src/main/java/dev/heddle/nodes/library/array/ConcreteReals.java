@@ -8,6 +8,7 @@ import dev.heddle.nodes.library.complex.Reals;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.DeferredComplex;
 import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.ComplexValue;
@@ -29,7 +30,7 @@ public record ConcreteReals(Fusion fusion) implements Reals<Object> {
   public Object convert(Object value, ScalarType to) {
     return value instanceof Literal literal
         ? Scalars.box(to, literal.bitsAs(to))
-        : Operators.convert(value, to);
+        : ActiveScalars.convert(fusion, value, to);
   }
 
   @Override
@@ -71,12 +72,17 @@ public record ConcreteReals(Fusion fusion) implements Reals<Object> {
   @Override
   public @Nullable OperandType type(Object value) {
     DeferredArray array = DeferredArray.from(value);
-    return array != null ? array.type() : Scalars.operandType(value);
+    return array != null ? array.type() : Scalars.operandType(ActiveScalar.plain(value));
   }
 
   @Override
   public boolean isArray(Object value) {
     return value instanceof ArrayValue || value instanceof DeferredArray;
+  }
+
+  @Override
+  public boolean isDifferentiating() {
+    return fusion.traced().isOn();
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.heddle.language.array.Slice;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.scalar.Literal;
+import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.OperandType;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
@@ -15,11 +16,14 @@ import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.PreludeKernels;
 import dev.heddle.nodes.library.fusion.Term;
+import dev.heddle.nodes.library.fusion.TracedArrays;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.OtherInteger;
 import dev.heddle.nodes.value.RangeValue;
 import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.ValueKinds;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
@@ -44,7 +48,9 @@ public final class Constructors {
     long[] inner = leaves.length == 0 ? new long[0] : shapeOf(leaves[0]);
     for (Object leaf : leaves) {
       OperandType type =
-          leaf instanceof ArrayValue array ? array.data().type() : Scalars.operandType(leaf);
+          leaf instanceof ArrayValue array
+              ? array.data().type()
+              : Scalars.operandType(ActiveScalar.plain(leaf));
       if (type == null) {
         throw notElement(ValueKinds.of(leaf));
       }
@@ -57,6 +63,20 @@ public final class Constructors {
     NdArray result =
         NdArray.zeros(
             type, LongStream.concat(Arrays.stream(outer), Arrays.stream(inner)).toArray());
+    if (fusion.traced().holdsActive(new TupleValue(leaves))) {
+      NdArray rows =
+          Objects.requireNonNull(
+              result.reshaped(
+                  LongStream.concat(LongStream.of(leaves.length), Arrays.stream(inner)).toArray()));
+      IntStream.range(0, leaves.length)
+          .forEach(i ->
+              fusion.assign(
+                  rows.select(0, i),
+                  leaves[i] instanceof ArrayValue row
+                      ? DeferredArray.of(row.data())
+                      : new DeferredArray(TracedArrays.termOf(leaves[i], type), new long[0])));
+      return new ArrayValue(result);
+    }
     Cursor out = new Cursor(result);
     for (Object leaf : leaves) {
       if (leaf instanceof ArrayValue array) {
@@ -91,12 +111,12 @@ public final class Constructors {
   }
 
   public static DeferredArray full(long[] shape, Object value) {
-    ScalarType type = Scalars.typeOf(value);
+    ScalarType type = Scalars.typeOf(ActiveScalar.plain(value));
     if (type == null) {
       throw notElement(ValueKinds.of(value));
     }
     Shapes.checkedSize(shape);
-    return new DeferredArray(new Term.Scalar(type, Scalars.bits(value, type), false), shape);
+    return new DeferredArray(TracedArrays.termOf(value, type), shape);
   }
 
   public static ArrayValue arange(Fusion fusion, Arguments<Object> arguments) {
@@ -137,7 +157,11 @@ public final class Constructors {
       throw HeddleError.value("`arange` needs finite bounds");
     }
     ScalarType type = arguments.has(3) ? ArrayArguments.dtype(arguments, 3) : Typing.common(types);
-    return sequence(fusion, Math.max(0, (long) count), type, first, stride, null);
+    return ActiveScalars.sequence(
+        fusion,
+        sequence(fusion, Math.max(0, (long) count), type, first, stride, null),
+        start,
+        step);
   }
 
   public static ArrayValue linspace(Fusion fusion, Arguments<Object> arguments) {
@@ -153,11 +177,22 @@ public final class Constructors {
     long steps = endpoint ? count - 1 : count;
     double step = (last - first) / (double) Math.max(1, steps);
     double end = endpoint ? last : first + (double) (count - 1) * step;
-    return sequence(fusion, count, ArrayArguments.dtype(arguments, 3), first, step, end);
+    Object width =
+        Operators.apply(
+            fusion,
+            Op.SUB,
+            ActiveScalars.convert(fusion, arguments.get(1), ScalarType.F64),
+            arguments.get(0),
+            null);
+    return ActiveScalars.sequence(
+        fusion,
+        sequence(fusion, count, ArrayArguments.dtype(arguments, 3), first, step, end),
+        arguments.get(0),
+        Operators.apply(fusion, Op.DIV, width, Math.max(1, steps), null));
   }
 
   private static ScalarType numberType(Arguments<Object> arguments, int index) {
-    ScalarType type = Scalars.typeOf(arguments.get(index));
+    ScalarType type = Scalars.typeOf(ActiveScalar.plain(arguments.get(index)));
     if (type == null || type == ScalarType.BOOL) {
       throw arguments.misfit(index, "a number", ValueKinds.of(arguments.get(index)));
     }
@@ -165,10 +200,10 @@ public final class Constructors {
   }
 
   private static double real(Object number) {
-    return ScalarType.F64.decode(Scalars.convert(number, ScalarType.F64));
+    return ScalarType.F64.decode(Scalars.convert(ActiveScalar.plain(number), ScalarType.F64));
   }
 
-  private static ArrayValue sequence(
+  static ArrayValue sequence(
       Fusion fusion,
       long count,
       ScalarType type,

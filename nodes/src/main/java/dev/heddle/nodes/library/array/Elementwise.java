@@ -4,6 +4,7 @@ import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Reduction;
 import dev.heddle.language.array.Shapes;
+import dev.heddle.language.derivative.Partials;
 import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
@@ -12,6 +13,8 @@ import dev.heddle.language.scalar.Typing;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.Term;
+import dev.heddle.nodes.library.fusion.TracedArrays;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.ValueKinds;
@@ -55,8 +58,14 @@ public final class Elementwise {
     return converted(fusion, source, source.type());
   }
 
-  public static Object bitcast(Object value, ScalarType to) {
+  public static Object bitcast(Fusion fusion, Object given, ScalarType to) {
+    Object value = ActiveScalar.plain(given);
     DeferredArray array = DeferredArray.from(value);
+    if (array != null
+        ? fusion.traced().isActive(array.term())
+        : fusion.traced().holdsActive(given)) {
+      throw Partials.noDerivative("`bitcast`");
+    }
     if (array != null) {
       return array.with(new Term.Apply(Operation.bitcast(array.type(), to), List.of(array.term())));
     }
@@ -83,12 +92,12 @@ public final class Elementwise {
     DeferredArray array = DeferredArray.from(value);
     return array != null
         ? array.as(to)
-        : new DeferredArray(new Term.Scalar(to, Scalars.convert(value, to), false), new long[0]);
+        : new DeferredArray(TracedArrays.termOf(value, to), new long[0]);
   }
 
   public static void checkStore(Object value, ScalarType to) {
     DeferredArray array = DeferredArray.from(value);
-    ScalarType from = array != null ? array.type() : Scalars.typeOf(value);
+    ScalarType from = array != null ? array.type() : Scalars.typeOf(ActiveScalar.plain(value));
     if (from == null) {
       throw ValueKinds.cannotStore(ValueKinds.of(value), to);
     }
@@ -102,7 +111,7 @@ public final class Elementwise {
     Object operand = value;
     if (target.accumulation() != null) {
       checkStore(Scalars.withDefaultType(value), data.type());
-      operand = Operators.convert(Scalars.withDefaultType(value), data.type());
+      operand = ActiveScalars.convert(fusion, Scalars.withDefaultType(value), data.type());
       if (operand instanceof DeferredArray array && data.rank() > 0) {
         Shapes.checkAssignable(array.shape(), data.shape());
       }

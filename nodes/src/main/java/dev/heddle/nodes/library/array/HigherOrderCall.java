@@ -95,7 +95,9 @@ public final class HigherOrderCall {
         Objects.requireNonNullElse(found.resultType(), ScalarType.F64),
         found.isComplex(),
         interpreted,
-        interpreted && kernels.isHot(elements, PreludeKernels.INTERPRETED));
+        interpreted
+            && kernels.state().trace() == null
+            && kernels.isHot(elements, PreludeKernels.INTERPRETED));
   }
 
   Fusion fusion() {

@@ -9,6 +9,7 @@ import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.DeferredComplex;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.runtime.LibraryFile;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.ComplexValue;
@@ -95,7 +96,8 @@ public final class NanCheck {
       return true;
     }
     DeferredArray array = DeferredArray.from(value);
-    OperandType type = array != null ? array.type() : Scalars.operandType(value);
+    OperandType type =
+        array != null ? array.type() : Scalars.operandType(ActiveScalar.plain(value));
     return type != null && type.isFloat();
   }
 

@@ -11,6 +11,7 @@ import dev.heddle.nodes.library.complex.ComplexMath;
 import dev.heddle.nodes.library.fusion.Deferred;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.ListValue;
@@ -47,6 +48,11 @@ public final class Operators {
     if (plan != null) {
       return plan.apply(a, b, c);
     }
+    Object active =
+        ActiveScalars.isAmong(a, b, c) ? ActiveScalars.apply(fusion, op, operands) : null;
+    if (active != null) {
+      return active;
+    }
     if (isElementwise(a) && isElementwise(b) && isElementwise(c)) {
       return Elementwise.apply(fusion, op, operands);
     }
@@ -74,7 +80,7 @@ public final class Operators {
     return operand == null
         || operand instanceof ArrayValue
         || operand instanceof DeferredArray
-        || Scalars.operandType(operand) != null;
+        || Scalars.operandType(ActiveScalar.plain(operand)) != null;
   }
 
   public static HeddleError misfit(Op op, List<String> kinds) {
@@ -115,7 +121,7 @@ public final class Operators {
   }
 
   private static boolean isNumber(Object value) {
-    return Scalars.operandType(value) != null
+    return Scalars.operandType(ActiveScalar.plain(value)) != null
         || (value instanceof ComplexValue complex && complex.rank() == 0);
   }
 

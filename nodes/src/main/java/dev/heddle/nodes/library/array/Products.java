@@ -87,7 +87,7 @@ public final class Products {
             result.computedIn(),
             roundsFirst(a.type(), result) ? a.as(result) : left,
             roundsFirst(b.type(), result) ? b.as(result) : right);
-    return result.isHalf() ? fusion.force(Operators.convert(product, result)) : product;
+    return result.isHalf() ? fusion.force(ActiveScalars.convert(fusion, product, result)) : product;
   }
 
   /** Whether an operand is rounded to the result's type before it takes that of the sums. */
@@ -98,9 +98,21 @@ public final class Products {
   private static Object product(Fusion fusion, ScalarType type, Object left, Object right) {
     DeferredArray a = Objects.requireNonNull(DeferredArray.from(left));
     DeferredArray b = Objects.requireNonNull(DeferredArray.from(right));
+    if (type.isFloat()
+        && (fusion.traced().isActive(a.term()) || fusion.traced().isActive(b.term()))) {
+      return a.rank() + b.rank() == 2
+          ? Reductions.whole(
+              fusion,
+              Reduction.SUM,
+              Elementwise.apply(fusion, Op.MUL, List.of(a.as(type), b.as(type))))
+          : new ArrayValue(
+              ProductStep.multiply(
+                  fusion, computed(fusion, left, type), computed(fusion, right, type), false));
+    }
     if (a.rank() == 2 && b.rank() == 2) {
-      return new ArrayValue(
-          ofMatrices(fusion, type, computed(fusion, left, type), computed(fusion, right, type)));
+      NdArray result = NdArray.unfilled(type, a.shape()[0], b.shape()[1]);
+      multiplyInto(fusion, result, computed(fusion, left, type), computed(fusion, right, type));
+      return new ArrayValue(result);
     }
     NdArray direct =
         a.rank() == 2
@@ -150,8 +162,14 @@ public final class Products {
     return computed(fusion, elements.type() == type ? array : elements.as(type));
   }
 
-  private static NdArray ofMatrices(Fusion fusion, ScalarType type, NdArray a, NdArray b) {
-    NdArray result = NdArray.unfilled(type, a.length(0), b.length(1));
+  /** All three have one type, and the result is contiguous. */
+  static void multiplyInto(Fusion fusion, NdArray result, NdArray a, NdArray b) {
+    ScalarType type = result.type();
+    if (result.rank() == 1) {
+      Elementwise.assign(
+          fusion, result, product(fusion, type, new ArrayValue(a), new ArrayValue(b)));
+      return;
+    }
     long elements =
         Math.min(result.size(), b.length(0)) == 0
             ? 0
@@ -167,12 +185,11 @@ public final class Products {
       Fusion.fill(
           result,
           () -> {
-            long place = places.next();
+            long place = places.next() - result.offset();
             return element(
                 fusion, type, a.select(0, place / b.length(1)), b.select(1, place % b.length(1)));
           });
     }
-    return result;
   }
 
   /** False if it does not wait, and the code is not there yet. */

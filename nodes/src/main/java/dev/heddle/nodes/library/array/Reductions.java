@@ -1,6 +1,7 @@
 package dev.heddle.nodes.library.array;
 
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Reduction;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.scalar.Conversions;
@@ -9,6 +10,7 @@ import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Scalars;
@@ -23,7 +25,8 @@ public final class Reductions {
     if (reduction == Reduction.SUM && arguments.has(2)) {
       ScalarType type =
           ArrayArguments.accumulator(arguments, 2, ArrayArguments.dtype(arguments, 2));
-      return Operators.convert(reduce(fusion, reduction, source.as(type), arguments), type);
+      return ActiveScalars.convert(
+          fusion, reduce(fusion, reduction, source.as(type), arguments), type);
     }
     return reduce(fusion, reduction, source, arguments);
   }
@@ -47,6 +50,15 @@ public final class Reductions {
     long count = source.size();
     checkCount(reduction, count);
     ScalarType working = reduction.working(source.type());
+    if (ActiveReductions.concern(fusion, reduction, source)) {
+      NdArray total = ActiveReductions.reduce(fusion, reduction, source.as(working), -1);
+      Object value =
+          reduction == Reduction.MEAN
+              ? Operators.apply(
+                  fusion, Op.DIV, new ActiveScalar(total), Operators.convert(count, working), null)
+              : new ActiveScalar(total);
+      return ActiveScalars.convert(fusion, value, source.type());
+    }
     long bits = fusion.reduce(reduction, source.as(working));
     if (reduction == Reduction.MEAN) {
       bits =
@@ -64,8 +76,12 @@ public final class Reductions {
   private static Object along(Fusion fusion, Reduction reduction, DeferredArray source, int axis) {
     long count = source.shape()[axis];
     checkCount(reduction, count);
+    DeferredArray working = source.as(reduction.working(source.type()));
     ArrayValue result =
-        new ArrayValue(fusion.reduce(reduction, source.as(reduction.working(source.type())), axis));
+        new ArrayValue(
+            ActiveReductions.concern(fusion, reduction, source)
+                ? ActiveReductions.reduce(fusion, reduction, working, axis)
+                : fusion.reduce(reduction, working, axis));
     if (reduction == Reduction.MEAN) {
       Elementwise.update(fusion, result, Op.DIV, Operators.convert(count, result.data().type()));
     }

@@ -100,7 +100,7 @@ public final class Scans {
               temporaries);
       NdArray total =
           totals.size() == 1 ? totals : scans.totals(totals, null, totals.size(), temporaries);
-      return Scalars.box(scans.type, total.load(0));
+      return caller.fusion().traced().element(total);
     }
   }
 

@@ -153,10 +153,11 @@ public final class Selection {
       // Order matters only where a repeated index may get two values. Interpreted work-items run in
       // order.
       boolean isUniform = source.rank() <= rowShape.length;
-      NdArray last =
-          compiles && !isMask && !isUniform ? temporaries.zeros(ScalarType.I64, rows) : null;
+      // On the way back, only the last of them may take the weight.
+      boolean needsLast = fusion.traced().isOn() ? !library.isInWorkItem() : compiles && !isUniform;
+      NdArray last = needsLast && !isMask ? temporaries.zeros(ScalarType.I64, rows) : null;
       if (last != null) {
-        library.compiled("put", FILE, "last_places").run(own.shape(), last, own);
+        library.step(compiles, 0, "put", FILE, "last_places").run(own.shape(), last, own);
       }
       library
           .step(

@@ -36,7 +36,7 @@ public final class Sorting {
   }
 
   public static ArrayValue places(Fusion fusion, NdArray source) {
-    return new ArrayValue(sort(fusion, source, true));
+    return new ArrayValue(fusion.kernels().state().under(null, () -> sort(fusion, source, true)));
   }
 
   private static NdArray sort(Fusion fusion, NdArray source, boolean givesPlaces) {

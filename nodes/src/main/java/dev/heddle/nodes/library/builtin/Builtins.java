@@ -12,6 +12,7 @@ import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.interop.Foreign;
+import dev.heddle.nodes.library.array.ActiveScalars;
 import dev.heddle.nodes.library.array.ArrayArguments;
 import dev.heddle.nodes.library.array.AsArray;
 import dev.heddle.nodes.library.array.ConcreteReals;
@@ -38,6 +39,7 @@ import dev.heddle.nodes.runtime.Console;
 import dev.heddle.nodes.runtime.ContextState;
 import dev.heddle.nodes.runtime.LibraryFile;
 import dev.heddle.nodes.runtime.WorkItem;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.AtomicFunction;
@@ -95,7 +97,7 @@ public final class Builtins {
     this.foreign = foreign;
     this.loading = loading;
     this.saving = saving;
-    intrinsics = new Intrinsics(fusion.kernels());
+    intrinsics = new Intrinsics(fusion);
   }
 
   /** Every name that a program has without defining it. */
@@ -135,7 +137,7 @@ public final class Builtins {
   public Object call(Object written, Object[] given, LibraryCallSite site, CallStack stack) {
     if (written instanceof Intrinsic intrinsic) {
       return intrinsics.apply(
-          intrinsic, Arrays.stream(given).map(Scalars::withDefaultType).toList());
+          intrinsic, Arrays.stream(given).map(Scalars::withDefaultType).toList(), stack);
     }
     List<String> names = site.names();
     if (Foreign.is(written)) {
@@ -155,8 +157,10 @@ public final class Builtins {
     }
     Arguments<Object> arguments = parameters.bind(List.of(given), names);
     Object extended =
-        new LibraryForms<>(new Interpretation(fusion, site))
-            .call(callee, arguments, plain -> callPlain(callee, plain, site, stack));
+        !LibraryForms.concerns(callee)
+            ? null
+            : new LibraryForms<>(new Interpretation(fusion, site))
+                .call(callee, arguments, plain -> callPlain(callee, plain, site, stack));
     return extended != null ? extended : callPlain(callee, arguments, site, stack);
   }
 
@@ -183,7 +187,7 @@ public final class Builtins {
   private Object call(
       Object callee, Arguments<Object> arguments, LibraryCallSite site, CallStack stack) {
     return switch (callee) {
-      case TypeValue to -> Operators.convert(arguments.get(0), to.type());
+      case TypeValue to -> ActiveScalars.convert(fusion, arguments.get(0), to.type());
       case ReductionFunction function -> Reductions.reduce(fusion, function.reduction(), arguments);
       case AtomicFunction function ->
           GroupBuiltins.atomic(workItem(arguments), function.op(), arguments);
@@ -210,7 +214,13 @@ public final class Builtins {
                 Operators.convert(1L, ArrayArguments.dtype(arguments, 1)));
         case CUMSUM -> Scans.cumsum(fusion, arguments);
         case ARGSORT -> Sorting.places(fusion, ArrayArguments.array(arguments, 0));
-        case SORT -> Sorting.sorted(fusion, ArrayArguments.array(arguments, 0));
+        case SORT ->
+            fusion.traced().holdsActive(arguments.get(0))
+                ? fusion
+                    .prelude()
+                    .function("derivatives.hed", "sorted_with_slope")
+                    .call(arguments.get(0))
+                : Sorting.sorted(fusion, ArrayArguments.array(arguments, 0));
         default -> {
           Object launched = call == null ? null : launch(builtin, arguments, call);
           yield launched != null
@@ -298,7 +308,10 @@ public final class Builtins {
       case ASSERT -> check(arguments);
       case FAIL -> throw HeddleError.value(Display.text(arguments.get(0)));
       case LIST -> new ListValue(arguments.given());
-      case PUSH -> Containers.push(arguments);
+      case PUSH -> {
+        fusion.traced().noteChanged(Containers.list(arguments));
+        yield Containers.push(arguments);
+      }
       case POP -> Containers.list(arguments).pop();
       case TUPLE -> Containers.tuple(foreign, arguments);
       case FIELDS -> Containers.fields(arguments);
@@ -308,7 +321,8 @@ public final class Builtins {
       case LEN -> Long.valueOf(length(arguments.get(0)));
       case RANGE ->
           RangeValue.of(arguments.get(0), arguments.values().get(1), arguments.get(2, 1L));
-      case BITCAST -> Elementwise.bitcast(arguments.get(0), ArrayArguments.dtype(arguments, 1));
+      case BITCAST ->
+          Elementwise.bitcast(fusion, arguments.get(0), ArrayArguments.dtype(arguments, 1));
 
       case ZEROS ->
           new ArrayValue(
@@ -356,13 +370,14 @@ public final class Builtins {
     };
   }
 
-  private static Object free(Arguments<Object> arguments) {
+  private Object free(Arguments<Object> arguments) {
     Object given = arguments.get(0);
     Storage[] blocks =
         ComplexValue.isArray(given)
             ? HeldStorages.of(given)
             : new Storage[] {ArrayArguments.array(arguments, 0).storage()};
     blocks[0].checkUsable();
+    Stream.of(blocks).forEach(fusion.traced()::beforeFree);
     Stream.of(blocks).forEach(Storage::free);
     return None.VALUE;
   }
@@ -393,7 +408,7 @@ public final class Builtins {
     if (value instanceof ComplexValue complex && complex.rank() == 0) {
       return complex.type();
     }
-    ScalarType type = Scalars.typeOf(value);
+    ScalarType type = Scalars.typeOf(ActiveScalar.plain(value));
     if (type == null && value != None.VALUE) {
       CompilerDirectives.transferToInterpreter();
       throw ValueKinds.noScalarType(ValueKinds.of(value));

@@ -3,16 +3,25 @@ package dev.heddle.nodes.library.builtin;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.array.Operators;
+import dev.heddle.nodes.library.derivative.Adapters;
+import dev.heddle.nodes.library.derivative.Derivatives;
+import dev.heddle.nodes.library.derivative.Leaves;
 import dev.heddle.nodes.library.figures.Figures;
+import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.library.fusion.PreludeKernels;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.ArrayValue;
+import dev.heddle.nodes.value.CallStack;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.HeldStorages;
 import dev.heddle.nodes.value.None;
+import dev.heddle.nodes.value.Parameters;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.TupleValue;
@@ -23,6 +32,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.stream.Stream;
 
@@ -36,16 +46,55 @@ public final class Intrinsics {
 
   private static final int MOST_REMEMBERED = 16;
 
+  private final Fusion fusion;
   private final PreludeKernels kernels;
+  private final Derivatives derivatives;
   private final Map<FunctionCode, Long> interpreted = new HashMap<>();
   private final SequencedMap<List<Object>, Object> remembered = new LinkedHashMap<>();
 
-  Intrinsics(PreludeKernels kernels) {
-    this.kernels = kernels;
+  Intrinsics(Fusion fusion) {
+    this.fusion = fusion;
+    kernels = fusion.kernels();
+    derivatives = new Derivatives(fusion);
   }
 
-  Object apply(Intrinsic intrinsic, List<Object> arguments) {
+  Object apply(Intrinsic intrinsic, List<Object> arguments, CallStack stack) {
     return switch (intrinsic) {
+      case TRACED ->
+          derivatives.trace(
+              (Closure) arguments.getFirst(),
+              arguments.get(1),
+              (Boolean) arguments.get(2),
+              (Boolean) arguments.get(3),
+              stack);
+      case PULL_BACK -> derivatives.pullBack(arguments.getFirst(), arguments.getLast());
+      case PUSH_FORWARD ->
+          derivatives.pushForward(
+              (Closure) arguments.getFirst(), arguments.get(1), arguments.get(2), stack);
+      case WITH_RULE ->
+          derivatives.withRule(
+              (Closure) arguments.getFirst(),
+              (Closure) arguments.get(1),
+              arguments.get(2),
+              (Boolean) arguments.get(3),
+              stack);
+      case CHECKPOINTED -> derivatives.checkpoint((Closure) arguments.getFirst(), stack);
+      case DETACHED -> derivatives.detached(arguments.getFirst());
+      case ZEROS_FOR -> derivatives.zerosFor(arguments.getFirst());
+      case DIFFERENTIATING -> fusion.traced().isOn();
+      case WITH_SLOPE -> Operators.apply(fusion, Op.WITH_SLOPE, arguments);
+      case STRONG_MUL -> Operators.apply(fusion, Op.STRONG_MUL, arguments);
+      case LIKE ->
+          new Closure(
+              Adapters.like(fusion.prelude(), parametersOf(arguments.getFirst())),
+              new Object[] {arguments.getLast()});
+      case CALLER ->
+          Adapters.caller(
+              fusion.prelude(),
+              parametersOf(arguments.getFirst()),
+              Stream.of(((TupleValue) arguments.getLast()).elements())
+                  .map(each -> each != Intrinsic.OMITTED)
+                  .toList());
       case IN_KERNEL -> kernels.isInWorkItem();
       case WORTH_LAUNCHING ->
           isWorthLaunching((Closure) arguments.getFirst(), (Long) arguments.getLast());
@@ -74,15 +123,47 @@ public final class Intrinsics {
       case SIGNED_LIKE -> new TypeValue(ScalarType.signed(realType(first, false).bytes()));
       case DESCRIBE -> ValueKinds.of(first);
       case IS_ARRAY -> first instanceof ArrayValue || ComplexValue.isArray(first);
-      case IS_SCALAR -> Scalars.typeOf(first instanceof ComplexValue z ? z.real() : first) != null;
+      case IS_OMITTED -> first == Intrinsic.OMITTED;
+      case FLOAT_LEAVES ->
+          new TupleValue(Leaves.of(first).stream().filter(Leaves::isFloat).toArray());
+      case WITH_LEAVES ->
+          Leaves.with(first, List.of(((TupleValue) arguments.getLast()).elements()));
+      case IS_SCALAR ->
+          Scalars.typeOf(ActiveScalar.plain(first instanceof ComplexValue z ? z.real() : first))
+              != null;
       case ARRANGED ->
           arranged(first, order(List.of(((TupleValue) arguments.getLast()).elements())));
       case RANKED -> ranked(((TupleValue) first).elements());
-      case FIGURE -> Figures.of((RecordValue) first);
+      case FIGURE -> Figures.of((RecordValue) ActiveScalar.replaceAll(first, ActiveScalar::value));
       case CHARACTERS -> TupleValue.ofLongs(((String) first).codePoints().asLongStream().toArray());
-      case REDUCE_RUN, IN_KERNEL, WORTH_LAUNCHING, OUTLINED, INTERPRETED, REMEMBERED ->
+      case REDUCE_RUN,
+          IN_KERNEL,
+          WORTH_LAUNCHING,
+          OUTLINED,
+          INTERPRETED,
+          REMEMBERED,
+          TRACED,
+          PULL_BACK,
+          PUSH_FORWARD,
+          WITH_RULE,
+          CHECKPOINTED,
+          DETACHED,
+          DIFFERENTIATING,
+          WITH_SLOPE,
+          STRONG_MUL,
+          LIKE,
+          CALLER,
+          ZEROS_FOR,
+          OMITTED ->
           throw new IllegalArgumentException(intrinsic + " depends on where it runs");
     };
+  }
+
+  /** Of a closure, a builtin or a type. */
+  public static Parameters parametersOf(Object function) {
+    return function instanceof Closure closure
+        ? closure.code().parameters()
+        : Objects.requireNonNull(Signatures.of(function));
   }
 
   /** The partial evaluator also tries types that an earlier test rules out. */
@@ -122,7 +203,9 @@ public final class Intrinsics {
   }
 
   private boolean isWorthLaunching(Closure function, long work) {
+    // A loop has the same derivative on every backend, and whatever has run before.
     return !kernels.isInWorkItem()
+        && !fusion.traced().isOn()
         && kernels.launches().compilesKernels()
         && interpreted.merge(
                 function.code(), Math.clamp(work, 0, WORK_OF_A_COMPILATION + 1), Long::sum)

@@ -4,6 +4,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.nodes.library.array.ArrayArguments;
 import dev.heddle.nodes.runtime.Prelude;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Builtin;
@@ -55,6 +56,16 @@ public final class PreludeBuiltins {
     if (builtin == Builtin.MAP) {
       return checkedMap(arguments.given(), values);
     }
+    if (builtin == Builtin.VJP) {
+      List<T> given = arguments.given();
+      if (given.isEmpty() || !values.is(ParameterKind.FUNCTION, given.getFirst())) {
+        throw ValueKinds.expected(
+            "`f` of `vjp`",
+            "a function",
+            given.isEmpty() ? "nothing" : values.describe(given.getFirst()));
+      }
+      return Arrays.asList(given.getFirst(), values.tuple(given.subList(1, given.size())));
+    }
     List<ParameterKind> kinds = kinds(builtin);
     for (int i = 0; i < arguments.values().size(); i++) {
       ParameterKind kind = kinds.get(i);
@@ -100,7 +111,7 @@ public final class PreludeBuiltins {
         case ARRAY -> value instanceof ArrayValue || ComplexValue.isArray(value);
         case TYPE -> value instanceof TypeValue;
         case FUNCTION -> ValueKinds.isFunction(value) || value instanceof TypeValue;
-        case SCALAR -> Scalars.typeOf(value) != null;
+        case SCALAR -> Scalars.typeOf(ActiveScalar.plain(value)) != null;
       };
     }
 

@@ -42,7 +42,10 @@ public final class ComplexBuiltins<T> {
           Builtin.MAP,
           Builtin.VIA,
           Builtin.WHOLE,
-          Builtin.FREE);
+          Builtin.FREE,
+          Builtin.VJP,
+          Builtin.JVP,
+          Builtin.STOP_GRADIENT);
 
   private final Reals<T> reals;
   private final ComplexMath<T> math;

@@ -143,6 +143,36 @@ final class ComplexFormulas<T> {
         apply(Op.NEG, keepingZero(apply(Op.SIN, z.real), apply(Op.SINH, z.imag))));
   }
 
+  /**
+   * The formulas above choose by signs and zeros, where their own derivatives are wrong. The
+   * textbook's are right everywhere.
+   */
+  Pair<T> withSlope(Op op, Pair<T> z, Pair<T> value) {
+    if (!reals.isDifferentiating()) {
+      return value;
+    }
+    Pair<T> smooth =
+        switch (op) {
+          case EXP -> polar(apply(Op.EXP, z.real), z.imag);
+          case SQRT ->
+              polar(
+                  apply(Op.SQRT, apply(Op.HYPOT, z.real, z.imag)),
+                  apply(Op.MUL, apply(Op.ATAN2, z.imag, z.real), 0.5));
+          case LOG -> new Pair<>(apply(Op.LOG, apply(Op.HYPOT, z.real, z.imag)), value.imag);
+          case SIN -> new Pair<>(times(apply(Op.SIN, z.real), apply(Op.COSH, z.imag)), value.imag);
+          default ->
+              new Pair<>(
+                  value.real, apply(Op.NEG, times(apply(Op.SIN, z.real), apply(Op.SINH, z.imag))));
+        };
+    return new Pair<>(
+        apply(Op.WITH_SLOPE, value.real, smooth.real),
+        apply(Op.WITH_SLOPE, value.imag, smooth.imag));
+  }
+
+  private Pair<T> polar(T length, T angle) {
+    return new Pair<>(times(length, apply(Op.COS, angle)), times(length, apply(Op.SIN, angle)));
+  }
+
   /** A product that is zero if {@code a} is, also where {@code b} has overflowed. */
   private T keepingZero(T a, T b) {
     return times(a, where(apply(Op.EQ, a, 0), withSign(number(1), b), b));

@@ -63,11 +63,11 @@ public final class ComplexMath<T> {
                   math.apply(op, a.real()),
                   math.apply(op, a.imag()));
           case WHERE -> join(math.where(operands.getFirst(), a, b));
-          case SQRT -> join(math.sqrt(a));
-          case EXP -> join(math.exp(a));
-          case LOG -> join(math.log(a));
-          case SIN -> join(math.sin(a));
-          case COS -> join(math.cos(a));
+          case SQRT -> join(math.withSlope(op, a, math.sqrt(a)));
+          case EXP -> join(math.withSlope(op, a, math.exp(a)));
+          case LOG -> join(math.withSlope(op, a, math.log(a)));
+          case SIN -> join(math.withSlope(op, a, math.sin(a)));
+          case COS -> join(math.withSlope(op, a, math.cos(a)));
           default ->
               throw misfit(op.spelling(), operands)
                   .withHint(

@@ -33,4 +33,7 @@ public interface Reals<T> {
   boolean isArray(T value);
 
   String describe(T value);
+
+  /** Whether a derivative may be taken of what is computed now. */
+  boolean isDifferentiating();
 }

@@ -3,6 +3,7 @@ package dev.heddle.nodes.library.element;
 import dev.heddle.language.array.Access;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
+import dev.heddle.language.array.Storage;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.ElementArgument;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The elements of one launch, and what each sees of its arguments. */
@@ -38,19 +40,29 @@ public final class ElementSet {
    * could change is replaced there. {@code isShared} says that other threads are in the context.
    */
   public ElementSet(KernelCode code, long given, Object[] arguments, boolean isShared) {
+    this(code, given, arguments, storage -> storage.mayChangeUnseen(isShared));
+  }
+
+  /** For the derivative of a launch, which keeps its own copies of the maps. */
+  public static ElementSet asGiven(KernelCode code, long given, Object[] arguments) {
+    return new ElementSet(code, given, arguments, _ -> false);
+  }
+
+  private ElementSet(
+      KernelCode code, long given, Object[] arguments, Predicate<Storage> mayChange) {
     this.code = code;
     count = given;
     for (int position = 0; position < arguments.length; position++) {
       if (arguments[position] instanceof ElementArgument argument) {
         ElementArgument steady =
             new ElementArgument(
-                argument.array(), argument.route(), steadyMap(position, argument.map(), isShared));
+                argument.array(), argument.route(), steadyMap(position, argument.map(), mayChange));
         arguments[position] = steady;
         add(position, steady);
       } else if (arguments[position] instanceof ElementParts parts) {
         ElementParts steady =
             new ElementParts(
-                parts.source(), parts.route(), steadyMap(position, parts.map(), isShared));
+                parts.source(), parts.route(), steadyMap(position, parts.map(), mayChange));
         arguments[position] = steady;
         for (ElementArgument part : steady.arrays()) {
           add(position, part);
@@ -65,8 +77,9 @@ public final class ElementSet {
   }
 
   /** Compiled code trusts a checked map, which another thread could change under it. */
-  private @Nullable NdArray steadyMap(int position, @Nullable NdArray map, boolean isShared) {
-    if (map == null || !map.storage().mayChangeUnseen(isShared)) {
+  private @Nullable NdArray steadyMap(
+      int position, @Nullable NdArray map, Predicate<Storage> mayChange) {
+    if (map == null || !mayChange.test(map.storage())) {
       return map;
     }
     lentMaps.put(position, map);

@@ -15,16 +15,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 
 /** Computes array expressions, each in one pass: in Java if it is small, and else as a kernel. */
 public final class Fusion {
   private final PreludeKernels kernels;
   private final Prelude prelude;
   private final ReductionPlans plans = new ReductionPlans();
+  private final TracedArrays traced;
 
+  @SuppressWarnings("NullAway") // The part only keeps `this` while it is constructed.
   public Fusion(PreludeKernels kernels, Prelude prelude) {
     this.kernels = kernels;
     this.prelude = prelude;
+    traced = new TracedArrays(this);
   }
 
   public PreludeKernels kernels() {
@@ -33,6 +37,10 @@ public final class Fusion {
 
   public Prelude prelude() {
     return prelude;
+  }
+
+  public TracedArrays traced() {
+    return traced;
   }
 
   public Temporaries temporaries() {
@@ -80,6 +88,16 @@ public final class Fusion {
 
   /** The same for several targets of one shape, in one pass. */
   void store(List<NdArray> targets, List<DeferredArray> sources) {
+    if (traced.isOn()
+        && IntStream.range(0, targets.size())
+            .anyMatch(i -> traced.concerns(targets.get(i), sources.get(i)))) {
+      for (int i = 0; i < targets.size(); i++) {
+        NdArray target =
+            targets.get(i).rank() == 0 ? TracedArrays.vectorOf(targets.get(i)) : targets.get(i);
+        traced.store(target, sources.get(i).over(target.shape()).as(target.type()), false);
+      }
+      return;
+    }
     NdArray first = targets.getFirst();
     List<Term> terms = new ArrayList<>();
     List<NdArray> arrays = new ArrayList<>();
@@ -127,6 +145,12 @@ public final class Fusion {
   public NdArray reduce(Reduction reduction, DeferredArray source, int axis) {
     NdArray result =
         NdArray.unfilled(resultType(reduction, source), NdArray.without(source.shape(), axis));
+    reduce(result, reduction, source, axis);
+    return result;
+  }
+
+  /** The result is contiguous. */
+  void reduce(NdArray result, Reduction reduction, DeferredArray source, int axis) {
     new CompiledReduction(this, false, null)
         .reduce(
             Objects.requireNonNull(result.reshaped(result.size())),
@@ -134,7 +158,6 @@ public final class Fusion {
             source,
             axis,
             axis + 1);
-    return result;
   }
 
   static ScalarType resultType(Reduction reduction, DeferredArray source) {

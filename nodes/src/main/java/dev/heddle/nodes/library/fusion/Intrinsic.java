@@ -70,5 +70,49 @@ public enum Intrinsic {
    * {@code remembered(f, n, T)} is {@code f(n, T)}, perhaps from an earlier call. In native code it
    * must be a vector of T.
    */
-  REMEMBERED
+  REMEMBERED,
+  /**
+   * {@code traced(f, x, is_once, takes_complex)} gives {@code f(x)}, and a record of how it came
+   * about.
+   */
+  TRACED,
+  /** {@code pull_back(record, weights)} gives the derivative for that {@code x}. */
+  PULL_BACK,
+  /** {@code push_forward(f, x, tangents)} gives {@code f(x)} and its tangent. */
+  PUSH_FORWARD,
+  /**
+   * {@code with_rule(f, rule, arguments, is_library)} is {@code f(arguments)}, whose derivative is
+   * {@code rule(arguments, result, weight)}.
+   */
+  WITH_RULE,
+  /** {@code checkpointed(f)} is {@code f()}. */
+  CHECKPOINTED,
+  /** {@code detached(x)} is a copy without a derivative. */
+  DETACHED,
+  /**
+   * {@code differentiating()}: whether a derivative may be taken of what is computed now. No value
+   * may depend on it.
+   */
+  DIFFERENTIATING,
+  /** {@code with_slope(a, b)} is {@link Op#WITH_SLOPE}. */
+  WITH_SLOPE,
+  /** {@code strong_mul(a, b)} is {@link Op#STRONG_MUL}. */
+  STRONG_MUL,
+  /** {@code float_leaves(x)} is the tuple of the floats and float arrays in it. */
+  FLOAT_LEAVES,
+  /** {@code with_leaves(x, leaves)} has others in their places, and none for the rest. */
+  WITH_LEAVES,
+  /**
+   * {@code like(f, run)} has the parameters of {@code f}, and calls {@code run} with a tuple of
+   * them.
+   */
+  LIKE,
+  /** {@code caller(f, arguments)} is the function that passes such a tuple to {@code f}. */
+  CALLER,
+  /** {@code zeros_for(x)} has zeros for each leaf that has a derivative, and none for the rest. */
+  ZEROS_FOR,
+  /** {@code is_omitted(v)}. */
+  IS_OMITTED,
+  /** No function: it stands in that tuple for an argument that was not given. */
+  OMITTED
 }

@@ -157,6 +157,10 @@ public final class PreludeKernels {
     return prefersGpu(arrays) ? Long.MAX_VALUE : (long) UNITS_PER_THREAD * threads;
   }
 
+  public ContextState state() {
+    return state;
+  }
+
   public Launches launches() {
     return launches;
   }
@@ -168,11 +172,19 @@ public final class PreludeKernels {
 
   /** {@code title} is the kernel's name in profiles and dumps. */
   public Step compiled(String title, String file, String name) {
+    return launching(title, file, name, false);
+  }
+
+  private Step launching(String title, String file, String name, boolean isInterpreted) {
     KernelValue kernel = shared(title, file, name);
     return (extents, arguments) -> {
       if (Shapes.size(extents) > 0) {
         launches.launch(
-            over(kernel, extents), kernel.body().code(), values(arguments), CallStack.EMPTY, false);
+            over(kernel, extents),
+            kernel.body().code(),
+            values(arguments),
+            CallStack.EMPTY,
+            isInterpreted);
       }
       return true;
     };
@@ -224,6 +236,10 @@ public final class PreludeKernels {
   public Step step(boolean isCompiled, long elements, String title, String file, String name) {
     if (isCompiled) {
       return compiled(title, file, name);
+    }
+    // As a launch it has one derivative, wherever it runs.
+    if (state.trace() != null && !isInWorkItem()) {
+      return launching(title, file, name, true);
     }
     Step early = isHot(elements, INTERPRETED) ? attempt(title, file, name) : null;
     Closure body = ((KernelValue) prelude.value(file, name)).body();

@@ -1,6 +1,7 @@
 package dev.heddle.nodes.library.fusion;
 
 import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Storage;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +47,10 @@ public final class Temporaries implements AutoCloseable {
 
   @Override
   public void close() {
-    arrays.forEach(array -> array.storage().free());
+    // One that a derivative follows lasts as long as that counts a reference to it.
+    arrays.stream()
+        .map(NdArray::storage)
+        .filter(storage -> !storage.isTraced())
+        .forEach(Storage::free);
   }
 }

@@ -92,7 +92,8 @@ public final class HeatNode extends Node {
       return true;
     }
     asked.enter();
-    return ask(frame);
+    // Native code would hide its operations from a derivative.
+    return state.trace() != null || ask(frame);
   }
 
   @ExplodeLoop
@@ -138,6 +139,11 @@ public final class HeatNode extends Node {
       throw new ReturnException(entry.result());
     }
     return ending;
+  }
+
+  /** Whether a derivative is being taken. */
+  public boolean isTraced() {
+    return state.trace() != null;
   }
 
   /** When the latest run began. */

@@ -38,5 +38,7 @@ public interface NodeContext {
 
   HotCode hotCode();
 
+  LoopKernels loopKernels();
+
   ToolView toolView();
 }

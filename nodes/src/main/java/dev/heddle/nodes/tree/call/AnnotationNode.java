@@ -9,6 +9,7 @@ import com.oracle.truffle.api.nodes.NodeUtil;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.library.array.ActiveScalars;
 import dev.heddle.nodes.library.array.ConcreteReals;
 import dev.heddle.nodes.library.complex.ComplexMath;
 import dev.heddle.nodes.runtime.Global;
@@ -16,6 +17,7 @@ import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.base.NodeContext;
 import dev.heddle.nodes.tree.variable.ReadGlobalNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNode;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.ComplexType;
 import dev.heddle.nodes.value.ComplexValue;
@@ -90,6 +92,11 @@ public final class AnnotationNode extends Node {
     } else if (value instanceof ComplexValue
         || (annotation.isComplex() && annotation.rank() == 0)) {
       return conformComplex(value);
+    } else if (value instanceof ActiveScalar
+        && annotation.rank() == 0
+        && type != null
+        && type.isFloat()) {
+      return ActiveScalars.convert(NodeContext.of(this).fusion(), value, type);
     } else if (annotation.rank() == 0 && type != null) {
       ScalarType found = Scalars.typeOf(value);
       if (found != null && Conversions.isImplicit(found, type)) {
@@ -123,7 +130,7 @@ public final class AnnotationNode extends Node {
     boolean isNumber =
         value instanceof ComplexValue
             ? rank == 0
-            : Scalars.typeOf(value) != null && !(value instanceof Boolean);
+            : Scalars.typeOf(ActiveScalar.plain(value)) != null && !(value instanceof Boolean);
     if (part != null && annotation.isComplex() && annotation.rank() == 0 && isNumber) {
       return new ComplexMath<>(new ConcreteReals(NodeContext.of(this).fusion()))
           .convert(value, ComplexType.of(part));
@@ -156,7 +163,8 @@ public final class AnnotationNode extends Node {
           .withHint(seen.explanation());
     }
     if (annotation.rank() == 0) {
-      return annotation.scalarMisfit(Scalars.typeOf(value) != null, ValueKinds.of(value));
+      return annotation.scalarMisfit(
+          Scalars.typeOf(ActiveScalar.plain(value)) != null, ValueKinds.of(value));
     }
     return value instanceof ArrayValue array
         ? annotation.arrayMisfit(array.data().type(), array.data().rank())

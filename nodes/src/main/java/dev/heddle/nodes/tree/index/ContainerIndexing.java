@@ -141,6 +141,7 @@ final class ContainerIndexing {
   void write(Object container, Object value, BiConsumer<Object, Object> store) {
     if (container instanceof ListValue list) {
       list.set(position(list), node.context().fusion().force(value));
+      node.context().fusion().traced().noteChanged(list);
       return;
     }
     RecordValue table = (RecordValue) container;

@@ -191,6 +191,9 @@ public final class IndexNode extends ExpressionNode {
         @Nullable Object[] values,
         @Cached("array.data().type()") ScalarType type,
         @Cached ElementAccessNode elements) {
+      if (array.data().storage().isTraced()) {
+        return view(subscripts, array, values);
+      }
       return Scalars.box(
           type, elements.load(array.data(), type, subscripts.elementOffset(array.data(), values)));
     }

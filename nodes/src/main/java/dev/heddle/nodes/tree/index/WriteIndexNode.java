@@ -193,6 +193,10 @@ public final class WriteIndexNode extends TargetNode {
         @Cached("array.data().type()") ScalarType to,
         @Cached("fits(from, to)") boolean fits,
         @Cached ElementAccessNode elements) {
+      if (array.data().storage().isTraced()) {
+        anything(index, array, values, value);
+        return;
+      }
       long offset = index.subscripts().elementOffset(array.data(), values);
       elements.store(
           array.data(), to, offset, Conversions.convert(from, to, Scalars.bits(value, from)));

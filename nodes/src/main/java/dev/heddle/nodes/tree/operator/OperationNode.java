@@ -3,10 +3,12 @@ package dev.heddle.nodes.tree.operator;
 import com.oracle.truffle.api.CompilerDirectives.CompilationFinal;
 import com.oracle.truffle.api.dsl.Cached;
 import com.oracle.truffle.api.dsl.GenerateInline;
+import com.oracle.truffle.api.dsl.ImportStatic;
 import com.oracle.truffle.api.dsl.ReportPolymorphism;
 import com.oracle.truffle.api.dsl.Specialization;
 import com.oracle.truffle.api.nodes.Node;
 import dev.heddle.language.scalar.Op;
+import dev.heddle.nodes.library.array.ActiveScalars;
 import dev.heddle.nodes.library.array.ArrayPlan;
 import dev.heddle.nodes.library.array.ComplexArrays;
 import dev.heddle.nodes.library.array.Elementwise;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies one operator or scalar function. Operands past its arity are null. */
 @GenerateInline(false)
+@ImportStatic(ActiveScalars.class)
 public abstract class OperationNode extends Node {
   final Op op;
 
@@ -64,6 +67,12 @@ public abstract class OperationNode extends Node {
   }
 
   public abstract Object execute(Object a, @Nullable Object b, @Nullable Object c);
+
+  /** Apart from {@link #anything}, so that a derivative does not cost the node its plans. */
+  @Specialization(guards = "isAmong(a, b, c)")
+  final Object active(Object a, Object b, Object c) {
+    return Operators.apply(NodeContext.of(this).fusion(), op, a, b, c);
+  }
 
   @Specialization(
       guards = {"plan != null", "plan.accepts(a, b, c)"},

@@ -84,10 +84,11 @@ public final class ForNode extends StatementNode {
 
   @Override
   public void execute(VirtualFrame frame) {
-    slots.writeObject(frame, slot, items(sequence.execute(frame)));
+    Object items = items(sequence.execute(frame));
+    slots.writeObject(frame, slot, items);
     frame.setLong(slot + 1, 0);
     try {
-      ((Iteration) loop.getRepeatingNode()).run(loop, frame);
+      ((Iteration) loop.getRepeatingNode()).run(this, loop, frame, items);
     } catch (HeddleError error) {
       // The array has been freed, or its arena closed.
       throw fail(error.at(sequence.span()));
@@ -205,10 +206,12 @@ public final class ForNode extends StatementNode {
       }
       variable.executeAssign(
           frame,
-          data.rank() == 1
-              ? Scalars.box(
-                  type, elements.load(data, type, data.offset() + iteration * data.stride(0)))
-              : array.with(data.select(0, iteration)));
+          data.storage().isTraced()
+              ? Sequences.item(array, iteration)
+              : data.rank() == 1
+                  ? Scalars.box(
+                      type, elements.load(data, type, data.offset() + iteration * data.stride(0)))
+                  : array.with(data.select(0, iteration)));
       return true;
     }
   }

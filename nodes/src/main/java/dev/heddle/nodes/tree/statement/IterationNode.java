@@ -1,5 +1,7 @@
 package dev.heddle.nodes.tree.statement;
 
+import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
+import com.oracle.truffle.api.frame.MaterializedFrame;
 import com.oracle.truffle.api.frame.VirtualFrame;
 import com.oracle.truffle.api.nodes.LoopNode;
 import com.oracle.truffle.api.nodes.Node;
@@ -15,6 +17,7 @@ import dev.heddle.nodes.tree.base.StatementNode;
  */
 abstract class IterationNode extends Node implements RepeatingNode {
   private final BranchProfile jumped = BranchProfile.create();
+  private final BranchProfile traced = BranchProfile.create();
   @Child private StatementNode body;
   @Child private ReclaimNode reclaim;
   @Child private HeatNode heat;
@@ -29,8 +32,23 @@ abstract class IterationNode extends Node implements RepeatingNode {
     return body;
   }
 
-  /** Runs {@code loop}, whose iteration this is. */
-  final void run(LoopNode loop, VirtualFrame frame) {
+  /** Runs {@code loop}, whose iteration this is. {@code sequence} is none for a {@code while}. */
+  final void run(StatementNode statement, LoopNode loop, VirtualFrame frame, Object sequence) {
+    if (heat.isTraced()) {
+      traced.enter();
+      runTraced(statement, loop, frame.materialize(), sequence);
+    } else {
+      run(loop, frame);
+    }
+  }
+
+  @TruffleBoundary
+  private void runTraced(
+      StatementNode statement, LoopNode loop, MaterializedFrame frame, Object sequence) {
+    TracedLoops.run(statement, frame, sequence, () -> run(loop, frame));
+  }
+
+  private void run(LoopNode loop, VirtualFrame frame) {
     long began = heat.begin();
     try {
       loop.execute(frame);

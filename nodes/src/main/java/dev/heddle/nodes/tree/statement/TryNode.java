@@ -9,6 +9,7 @@ import com.oracle.truffle.api.interop.UnsupportedMessageException;
 import com.oracle.truffle.api.nodes.ControlFlowException;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.nodes.runtime.trace.Trace;
 import dev.heddle.nodes.tree.base.StatementNode;
 import dev.heddle.nodes.tree.base.TargetNode;
 import dev.heddle.nodes.value.HeddleException;
@@ -41,16 +42,27 @@ public final class TryNode extends StatementNode {
   public void execute(VirtualFrame frame) {
     finishLaunches();
     try {
+      countInTrace(1);
       try {
         body.execute(frame);
       } catch (ControlFlowException jump) {
         finishLaunches();
         throw jump;
+      } finally {
+        countInTrace(-1);
       }
       finishLaunches();
     } catch (AbstractTruffleException failure) {
       error.executeAssign(frame, new RecordValue(ERROR_FIELDS, new Object[] {message(failure)}));
       handler.execute(frame);
+    }
+  }
+
+  @TruffleBoundary
+  private void countInTrace(int change) {
+    Trace trace = context().state().trace();
+    if (trace != null) {
+      trace.addTries(change);
     }
   }
 

@@ -3,11 +3,13 @@ package dev.heddle.nodes.tree.statement;
 import com.oracle.truffle.api.Truffle;
 import com.oracle.truffle.api.frame.VirtualFrame;
 import com.oracle.truffle.api.nodes.LoopNode;
+import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.nodes.runtime.References;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.base.HeatNode;
 import dev.heddle.nodes.tree.base.StatementNode;
+import dev.heddle.nodes.value.None;
 
 /** {@code while}. */
 public final class WhileNode extends StatementNode {
@@ -33,7 +35,11 @@ public final class WhileNode extends StatementNode {
 
   @Override
   public void execute(VirtualFrame frame) {
-    ((Iteration) loop.getRepeatingNode()).run(loop, frame);
+    try {
+      ((Iteration) loop.getRepeatingNode()).run(this, loop, frame, None.VALUE);
+    } catch (HeddleError error) {
+      throw fail(error);
+    }
   }
 
   private static final class Iteration extends IterationNode {

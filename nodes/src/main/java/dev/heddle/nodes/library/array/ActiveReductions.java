@@ -1,0 +1,113 @@
+package dev.heddle.nodes.library.array;
+
+import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Reduction;
+import dev.heddle.language.array.Slice;
+import dev.heddle.language.scalar.Op;
+import dev.heddle.language.scalar.Operation;
+import dev.heddle.nodes.library.fusion.DeferredArray;
+import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.library.fusion.Term;
+import dev.heddle.nodes.value.ArrayValue;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Reductions of an active expression. A sum is a step. Each other has the value that it always has,
+ * and the slope of a formula in sums and products.
+ */
+final class ActiveReductions {
+  private ActiveReductions() {}
+
+  static boolean concern(Fusion fusion, Reduction reduction, DeferredArray source) {
+    return reduction.result(source.type()).isFloat() && fusion.traced().isActive(source.term());
+  }
+
+  /**
+   * In the working type, along an axis; for a negative one, of all elements in the shape (1). A
+   * mean is left as a sum.
+   */
+  static NdArray reduce(Fusion fusion, Reduction reduction, DeferredArray source, int axis) {
+    if (reduction.combiner() == Op.ADD) {
+      return fusion.traced().sum(source, axis);
+    }
+    NdArray elements =
+        source.term() instanceof Term.Elements(NdArray array) && source.hasShape(array.shape())
+            ? array
+            : fusion.compute(source.with(source.term())).data();
+    NdArray value =
+        fusion
+            .kernels()
+            .state()
+            .under(
+                null,
+                () ->
+                    axis >= 0
+                        ? fusion.reduce(reduction, DeferredArray.of(elements), axis)
+                        : fusion
+                            .compute(
+                                new DeferredArray(
+                                    new Term.Scalar(
+                                        elements.type(),
+                                        fusion.reduce(reduction, DeferredArray.of(elements)),
+                                        false),
+                                    new long[] {1}))
+                            .data());
+    if (elements.size() == 0) {
+      return value;
+    }
+    Term smooth =
+        reduction == Reduction.PROD
+            ? new Term.Elements(
+                Objects.requireNonNull(
+                    product(fusion, lines(fusion, elements, axis)).reshaped(value.shape())))
+            : averageOfWinners(fusion, elements, value, axis);
+    return fusion
+        .compute(
+            new DeferredArray(
+                Term.apply(Op.WITH_SLOPE, new Term.Elements(value), smooth), value.shape()))
+        .data();
+  }
+
+  private static Term averageOfWinners(Fusion fusion, NdArray elements, NdArray value, int axis) {
+    Term element = new Term.Elements(elements);
+    Term wins =
+        Term.apply(
+            Op.OR,
+            Term.apply(
+                Op.EQ, element, new Term.Elements(axis < 0 ? value : value.withNewAxis(axis))),
+            Term.apply(Op.NE, element, element));
+    Term winner =
+        new Term.Apply(
+            Operation.select(elements.type()),
+            List.of(wins, element, new Term.Scalar(elements.type(), 0, true)));
+    return Term.apply(
+        Op.DIV,
+        new Term.Elements(fusion.traced().sum(new DeferredArray(winner, elements.shape()), axis)),
+        new Term.Elements(
+            fusion
+                .traced()
+                .sum(new DeferredArray(wins.as(elements.type()), elements.shape()), axis)));
+  }
+
+  /** A copy whose last axis is the one to reduce. */
+  private static NdArray lines(Fusion fusion, NdArray elements, int axis) {
+    return axis < 0
+        ? Objects.requireNonNull(Elementwise.copy(fusion, elements).reshaped(1, elements.size()))
+        : Elementwise.copy(fusion, elements.withAxisLast(axis));
+  }
+
+  /** By halves, since dividing the product by each element would fail at a zero. */
+  private static NdArray product(Fusion fusion, NdArray lines) {
+    int last = lines.rank() - 1;
+    for (long length = lines.length(last); length > 1; length -= length / 2) {
+      long half = length / 2;
+      Elementwise.update(
+          fusion,
+          new ArrayValue(lines.slice(last, new Slice(0, half, 1))),
+          Op.MUL,
+          new ArrayValue(lines.slice(last, new Slice(length - half, half, 1))));
+    }
+    return Elementwise.copy(fusion, lines.select(last, 0));
+  }
+}
