@@ -104,10 +104,16 @@ final class ReverseTrace extends ShadowTrace {
     if (!traced.isRetained) {
       traced.isRetained = true;
       retain(storage);
-      record(() -> {
-        replace(storage, null);
-        consume(storage);
-      });
+      Runnable release =
+          () -> {
+            replace(storage, null);
+            consume(storage);
+          };
+      if (segment == null) {
+        record(release);
+      } else {
+        segment.afterReverse(release);
+      }
     }
     // Indices that have been checked must not change before compiled code uses them again.
     if (view.type().isInteger() && storage.mayChangeUnseen(false)) {

@@ -33,6 +33,7 @@ final class Segment {
   private final Map<Storage, Step> lastUses = new HashMap<>();
 
   private List<Entry> open = entries;
+  private final List<Runnable> cleanUps = new ArrayList<>();
 
   private sealed interface Entry {}
 
@@ -68,6 +69,11 @@ final class Segment {
     }
   }
 
+  /** What it keeps must stay until its steps have run again. */
+  void afterReverse(Runnable cleanUp) {
+    cleanUps.add(cleanUp);
+  }
+
   void add(Step step) {
     open.add(new Single(step));
   }
@@ -88,6 +94,7 @@ final class Segment {
     try {
       rerun.run(entries);
       rerun.again.reverse();
+      cleanUps.forEach(Runnable::run);
     } catch (HeddleError error) {
       throw error.isOutOfMemory()
           ? error.withHint(
