@@ -38,11 +38,14 @@ def measured(command):
 
 
 def conda(program):
-    """A program of the environment with Numba, NumPy and ISPC, which this installs on first use."""
+    """A program of the environment with Numba, NumPy, JAX and ISPC, which this installs on first use."""
     env = Path(os.environ.get("PEERS_ENV", WORK / "env"))
-    if not (env / "bin" / program).exists():
-        packages = ["python=3.12", "numba", "scipy", "pandas", "ispc"]  # Numba reaches BLAS through SciPy.
-        sh("micromamba", "create", "-y", "-q", "-p", env, "-c", "conda-forge", *packages)
+    # Numba reaches BLAS through SciPy.
+    packages = ["python=3.12", "numba", "scipy", "pandas", "ispc", "jax=0.10", "jaxlib=0.10.*=cpu*"]
+    installed = {path.name.rsplit("-", 2)[0] for path in env.glob("conda-meta/*.json")}
+    if not {package.split("=")[0] for package in packages} <= installed:
+        action = "install" if installed else "create"
+        sh("micromamba", action, "-y", "-q", "-p", env, "-c", "conda-forge", *packages)
     return env / "bin" / program
 
 
