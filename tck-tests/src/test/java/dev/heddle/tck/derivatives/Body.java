@@ -30,7 +30,7 @@ final class Body {
     return Code.of(
         """
         s, t, k, w = $, $, 0, 1
-        a, b = [s, t, s * t, 0.4], [t, 0.7, s - t, sin(s)]
+        a, b = [s, t, s * t, 0.4], [t, 0.7, s - t, bend(s)]
         c = a\
         """,
         first,
@@ -39,7 +39,7 @@ final class Body {
 
   /** A float that depends on all variables. */
   Code total() {
-    return Code.of("s + 0.7 * t + w * 0.3 + sum(sin(a + 0.3 * b[::-1])) + c[1]")
+    return Code.of("s + 0.7 * t + w * 0.3 + sum(bend(a + 0.3 * b[::-1])) + c[1]")
         .or(Code.of("s"), Code.of("t"), Code.of("sum(a)"), Code.of("sum(b)"));
   }
 
@@ -78,7 +78,7 @@ final class Body {
 
   Code update(Code target, Code value) {
     return Code.of(
-        dice.pick("$ = $", "$ = $", "$ += $", "$ -= $ / 2", "$ *= cos($)"), target, value);
+        dice.pick("$ = $", "$ = $", "$ += $", "$ -= $ / 2", "$ *= bell($)"), target, value);
   }
 
   private Code branch(int depth) {

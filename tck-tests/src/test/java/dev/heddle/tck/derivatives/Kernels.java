@@ -92,7 +92,7 @@ final class Kernels {
     return new Launch(
         "@group(4)\nkernel $[i](read x, rw y, p) {\n$\n}",
         Code.of(
-            "tile = shared(4)\n$\n$\ny[i] = sin($)", Body.start("x[i]", "p"), steps, body.total()),
+            "tile = shared(4)\n$\n$\ny[i] = bend($)", Body.start("x[i]", "p"), steps, body.total()),
         "$[8]($, b, $)");
   }
 
@@ -109,7 +109,7 @@ final class Kernels {
               terms.scalar(1));
       case 2, 3 ->
           Code.of(
-              "tile[local_id()] $ $\nbarrier()\n$ = tile[$] * cos(tile[local_id()])\nbarrier()",
+              "tile[local_id()] $ $\nbarrier()\n$ = tile[$] * bell(tile[local_id()])\nbarrier()",
               dice.pick("=", "+="),
               terms.scalar(1),
               target,
@@ -145,7 +145,7 @@ final class Kernels {
         "$\n$\n$",
         Body.start(first, "p"),
         body.block(4, 2),
-        body.update(Code.of(target), Code.of("sin($)", body.total())));
+        body.update(Code.of(target), Code.of("bend($)", body.total())));
   }
 
   private Code straight(String first, String target) {

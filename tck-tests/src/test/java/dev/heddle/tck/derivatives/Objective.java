@@ -42,6 +42,6 @@ record Objective(long seed, List<Code> parts, boolean isOrdered)
       String name = part.text().replaceFirst("(?s).*?(?:fn|kernel) (\\w+).*", "$1");
       text = mentioned.contains(name) ? part.text() + "\n" + text : text;
     }
-    return Code.indented(text + "\n" + MEASURE.formatted(seed));
+    return Code.indented(Terms.HELPERS + text + "\n" + MEASURE.formatted(seed));
   }
 }

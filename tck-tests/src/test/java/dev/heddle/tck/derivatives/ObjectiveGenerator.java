@@ -34,7 +34,7 @@ final class ObjectiveGenerator {
             """
             fn f(x, p) {
             s, t, k, w = p, x[0], 0, 1
-            a, b = $, cos(x * p)
+            a, b = $, bell(x * p)
             c = a
             $
             return $
@@ -52,7 +52,7 @@ final class ObjectiveGenerator {
       case 0 -> Code.of("$[:] = $[[1, 1, 0, 7, 3, 3, 3, 5]]", target, value);
       case 1 -> Code.of("$[$ > 0.317] = $", target, value, terms.scalar(1));
       case 2 -> Code.of("$[:] = $($) / 2", target, dice.pick("sort", "cumsum"), value);
-      case 3 -> Code.of("$[:2] = tanh(reshape(copy($), (2, 4)) @ $)", target, value, terms.view(4));
+      case 3 -> Code.of("$[:2] = bend(reshape(copy($), (2, 4)) @ $)", target, value, terms.view(4));
       case 4 -> Code.of("$[:] = concat($, $)", target, terms.view(3), terms.view(5));
       default -> Code.of("$ = copy($)", target, value);
     };
@@ -79,7 +79,7 @@ final class ObjectiveGenerator {
           case 2 -> Code.of("checkpoint($)(t, s)", name).or(plain);
           default -> plain;
         };
-    return Code.of("$ = sin($)", dice.pick("s", "t"), value);
+    return Code.of("$ = bend($)", dice.pick("s", "t"), value);
   }
 
   /** It reads x, changes y and adds to z. */

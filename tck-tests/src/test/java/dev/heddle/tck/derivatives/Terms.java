@@ -12,36 +12,47 @@ import java.util.function.Supplier;
  * c}, which is one of those or a view. They are smooth almost everywhere, and grow slowly.
  */
 final class Terms {
+  /** Bounded, and far quicker to compile than a math function. */
+  static final String HELPERS =
+      """
+      fn bend(x) { return 2 * x / (1 + x * x) }
+      fn bell(x) { return 1 / (1 + x * x) }
+      """;
+
   private static final List<String> UNARY =
+      List.of(
+          "bend($)",
+          "bell($)",
+          "(-$)",
+          "($ * 0.75)",
+          "abs($ + 0.13)",
+          "sqrt(1 + $ ** 2)",
+          "clamp($, -0.41, 0.83)");
+  private static final List<String> MATH =
       List.of(
           "sin($)",
           "cos($)",
           "tanh($)",
           "atan($)",
           "erf($)",
-          "(-$)",
-          "($ * 0.75)",
-          "abs($ + 0.13)",
-          "exp(sin($))",
-          "log(2 + cos($))",
-          "sqrt(1 + $ ** 2)",
-          "clamp($, -0.41, 0.83)",
-          "log1p(tanh($) ** 2)",
+          "exp(bend($))",
+          "log(2 + bend($))",
+          "log1p(bell($))",
           "(($ + 0.21) % 0.77)",
-          "asin(sin($) / 2)");
+          "asin(bend($) / 2)",
+          "hypot($, 1.5)",
+          "atan2(1.5, $)",
+          "((1 + bell($)) ** bend(t))");
   private static final List<String> BINARY =
       List.of(
           "($ + $)",
           "($ - $)",
-          "($ * tanh($))",
-          "(sin($) * $)",
-          "($ / (2 + sin($)))",
+          "($ * bend($))",
+          "(bell($) * $)",
+          "($ / (2 + bend($)))",
           "min($, $)",
           "max($, $)",
-          "hypot($, 1.5 + sin($))",
-          "atan2($, 2 + cos($))",
-          "fma($, 0.5, $)",
-          "((2 + sin($)) ** cos($))");
+          "fma($, 0.5, $)");
 
   private final Dice dice;
   private final int length;
@@ -96,11 +107,15 @@ final class Terms {
       case 0 -> Code.of("($ ? $ : $)", condition(), first, second).or(first, second);
       case 1 -> Code.of("$($)", dice.pick("mean", "max", "min"), vector(depth - 1, 0)).or(first);
       case 2 ->
-          Code.of(dice.pick("(sum($) / 4)", "prod(cos($))"), vector(depth - 1, dice.below(3)))
+          Code.of(dice.pick("(sum($) / 4)", "prod(bell($))"), vector(depth - 1, dice.below(3)))
               .or(first);
-      case 3, 4, 5, 6 -> Code.of(dice.pick(UNARY), first).or(first);
+      case 3, 4, 5, 6 -> Code.of(unary(), first).or(first);
       default -> Code.of(dice.pick(BINARY), first, second).or(first, second);
     };
+  }
+
+  private String unary() {
+    return dice.pick(dice.oneIn(6) ? MATH : UNARY);
   }
 
   private Code leaf() {
@@ -125,7 +140,7 @@ final class Terms {
     Code second = dice.oneIn(3) ? scalar(depth - 1) : vector(depth - 1, fewer);
     return switch (dice.below(6)) {
       case 0 -> Code.of("where($ > 0.217, $, $)", view(fewer), first, second).or(first);
-      case 1, 2 -> Code.of(dice.pick(UNARY), first).or(first);
+      case 1, 2 -> Code.of(unary(), first).or(first);
       default -> Code.of(dice.pick(BINARY), first, second).or(first);
     };
   }
