@@ -17,6 +17,7 @@ import dev.heddle.nodes.value.HeddleValue;
 import dev.heddle.nodes.value.HeldArrays;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.TupleValue;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.List;
 
 /**
@@ -101,7 +102,8 @@ public final class Derivatives {
   public Object pushForward(Closure f, Object x, Object tangents, CallStack stack) {
     ForwardTrace trace = new ForwardTrace(fusion);
     try {
-      TracedArgument argument = new TracedArgument(trace, x, false);
+      TracedArgument argument = new TracedArgument(trace, x, true);
+      Leaves.pair(x, tangents, TANGENTS, this::checkTangent);
       memory.add(trace, _ -> true, argument.variables(), tangents, TANGENTS);
       Object result = call(trace, f, argument, stack);
       Object tangent = Leaves.map(result, leaf -> memory.derivativeOf(leaf, trace::existing));
@@ -109,6 +111,15 @@ public final class Derivatives {
     } finally {
       settled(trace, None.VALUE);
       trace.close();
+    }
+  }
+
+  /** To ignore the tangent of an integer would give 0 for what the user takes for a slope. */
+  private void checkTangent(Object leaf, Object tangent) {
+    if (!Leaves.hasDerivative(leaf) && !memory.isZero(tangent)) {
+      throw HeddleError.type(
+              "only floats have tangents, but one is given for " + ValueKinds.of(leaf))
+          .withHint("make the argument a float, or give `none` for its tangent");
     }
   }
 
@@ -183,8 +194,9 @@ public final class Derivatives {
   private Object callApart(ShadowTrace trace, Closure f, Object arguments, CallStack stack) {
     Object copies = memory.detached(arguments);
     List<TracedStorage> watched =
-        HeldArrays.of(copies).stream()
-            .filter(array -> array.type().isFloat())
+        Leaves.of(copies).stream()
+            .filter(Leaves::hasDerivative)
+            .flatMap(leaf -> HeldArrays.of(leaf).stream())
             .map(trace::traced)
             .toList();
     Object value = f.callOn(stack, copies);
@@ -195,8 +207,14 @@ public final class Derivatives {
   }
 
   public static HeddleError changedUnderTwoNames() {
+    return changedUnderTwoNames("an array");
+  }
+
+  static HeddleError changedUnderTwoNames(String what) {
     return HeddleError.rule(
-            "the function changes an array that it is differentiated with respect to, and reaches the same memory under another name")
+            "the function changes "
+                + what
+                + " that it is differentiated with respect to, and reaches the same memory under another name")
         .withHint("pass a `copy`, or take the views of one argument inside the function");
   }
 

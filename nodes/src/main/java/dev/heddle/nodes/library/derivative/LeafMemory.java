@@ -1,6 +1,7 @@
 package dev.heddle.nodes.library.derivative;
 
 import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Reduction;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.array.ConcreteReals;
 import dev.heddle.nodes.library.array.Elementwise;
@@ -86,6 +87,16 @@ final class LeafMemory {
       case ComplexValue complex -> complex.map(part -> over(part, place));
       default -> leaf;
     };
+  }
+
+  /** Whether it is no real number but 0, and no array that holds one. */
+  boolean isZero(Object leaf) {
+    ScalarType type = Scalars.typeOf(ActiveScalar.plain(leaf));
+    if (leaf instanceof ArrayValue array) {
+      DeferredArray elements = DeferredArray.of(array.data());
+      return fusion.reduce(Reduction.ANY, elements.as(ScalarType.BOOL)) == 0;
+    }
+    return type == null || Scalars.convert(ActiveScalar.plain(leaf), ScalarType.BOOL) == 0;
   }
 
   /** Adds what is given for a value to its shadows. */

@@ -83,11 +83,33 @@ public final class Leaves {
    * @param what names the given value in errors
    */
   static void match(Object value, Object given, String what, BiConsumer<Object, Object> action) {
+    pair(
+        value,
+        given,
+        what,
+        (leaf, part) -> {
+          if (leaf instanceof ComplexValue complex) {
+            match(complex.real(), part, what, action);
+            match(
+                complex.imag(),
+                part instanceof ComplexValue other ? other.imag() : None.VALUE,
+                what,
+                action);
+          } else if (isFloat(leaf)) {
+            action.accept(
+                leaf,
+                fitting(leaf, part instanceof ComplexValue other ? other.real() : part, what));
+          }
+        });
+  }
+
+  /** The same for every leaf, as a whole. */
+  static void pair(Object value, Object given, String what, BiConsumer<Object, Object> action) {
     if (given == None.VALUE) {
       return;
     }
     switch (value) {
-      case ListValue list -> match(list.frozen(), given, what, action);
+      case ListValue list -> pair(list.frozen(), given, what, action);
       case TupleValue tuple -> {
         Object items = given instanceof ListValue list ? list.frozen() : given;
         if (!(items instanceof TupleValue other)
@@ -95,30 +117,16 @@ public final class Leaves {
           throw misfit(what, value, given);
         }
         IntStream.range(0, other.elements().length)
-            .forEach(i -> match(tuple.elements()[i], other.elements()[i], what, action));
+            .forEach(i -> pair(tuple.elements()[i], other.elements()[i], what, action));
       }
       case RecordValue record -> {
         if (!(given instanceof RecordValue other)
             || !Set.copyOf(other.names()).equals(Set.copyOf(record.names()))) {
           throw misfit(what, value, given);
         }
-        record.names().forEach(name -> match(record.field(name), other.field(name), what, action));
+        record.names().forEach(name -> pair(record.field(name), other.field(name), what, action));
       }
-      case ComplexValue complex -> {
-        match(complex.real(), given, what, action);
-        match(
-            complex.imag(),
-            given instanceof ComplexValue other ? other.imag() : None.VALUE,
-            what,
-            action);
-      }
-      default -> {
-        if (isFloat(value)) {
-          action.accept(
-              value,
-              fitting(value, given instanceof ComplexValue other ? other.real() : given, what));
-        }
-      }
+      default -> action.accept(value, given);
     }
   }
 

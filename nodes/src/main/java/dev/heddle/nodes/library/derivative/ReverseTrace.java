@@ -58,7 +58,7 @@ final class ReverseTrace extends ShadowTrace {
     StepDerivative derivative = differentiate(step, true);
     noteWrites(step);
     if (segment != null) {
-      runInSegment(segment, step, derivative);
+      runInSegment(segment.canTake(step) ? segment : openSegment(), step, derivative);
       return;
     }
     int place = -1;
@@ -104,15 +104,15 @@ final class ReverseTrace extends ShadowTrace {
     if (!traced.isRetained) {
       traced.isRetained = true;
       retain(storage);
-      Runnable release =
+      Runnable forget =
           () -> {
             replace(storage, null);
             consume(storage);
           };
       if (segment == null) {
-        record(release);
+        record(forget);
       } else {
-        segment.afterReverse(release);
+        segment.afterReverse(forget);
       }
     }
     // Indices that have been checked must not change before compiled code uses them again.
@@ -261,9 +261,7 @@ final class ReverseTrace extends ShadowTrace {
     if (segment != null) {
       return segment.nested(inParent);
     }
-    Segment opened = new Segment(this);
-    record(opened::reverse);
-    segment = opened;
+    openSegment();
     try {
       return inParent.get();
     } finally {
@@ -271,8 +269,18 @@ final class ReverseTrace extends ShadowTrace {
     }
   }
 
+  private Segment openSegment() {
+    Segment opened = new Segment(this);
+    record(opened::reverse);
+    segment = opened;
+    return opened;
+  }
+
   @Override
   public void preserve(Predicate<Storage> mayChange) {
+    if (segment != null) {
+      segment.noteChanges(mayChange);
+    }
     Trace parent = parent();
     state.runUnder(
         parent,

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -32,8 +33,11 @@ final class Segment {
   /** The last step that uses each storage. */
   private final Map<Storage, Step> lastUses = new HashMap<>();
 
+  /** Those that something other than a step may have changed, which a second run would miss. */
+  private final Set<Storage> changed = new HashSet<>();
+
+  private final List<Runnable> afterReverse = new ArrayList<>();
   private List<Entry> open = entries;
-  private final List<Runnable> cleanUps = new ArrayList<>();
 
   private sealed interface Entry {}
 
@@ -43,6 +47,22 @@ final class Segment {
 
   Segment(ReverseTrace trace) {
     this.trace = trace;
+  }
+
+  void noteChanges(Predicate<Storage> mayChange) {
+    lastUses.keySet().stream().filter(mayChange).forEach(changed::add);
+  }
+
+  /** If not, another segment must start from the arrays as they are now. */
+  boolean canTake(Step step) {
+    return changed.isEmpty()
+        || Stream.concat(step.reads().stream(), step.writes().stream())
+            .noneMatch(array -> changed.contains(array.storage()));
+  }
+
+  /** For what must wait until its inputs have been read. */
+  void afterReverse(Runnable action) {
+    afterReverse.add(action);
   }
 
   /**
@@ -69,11 +89,6 @@ final class Segment {
     }
   }
 
-  /** What it keeps must stay until its steps have run again. */
-  void afterReverse(Runnable cleanUp) {
-    cleanUps.add(cleanUp);
-  }
-
   void add(Step step) {
     open.add(new Single(step));
   }
@@ -94,7 +109,6 @@ final class Segment {
     try {
       rerun.run(entries);
       rerun.again.reverse();
-      cleanUps.forEach(Runnable::run);
     } catch (HeddleError error) {
       throw error.isOutOfMemory()
           ? error.withHint(
@@ -104,6 +118,7 @@ final class Segment {
       rerun.held.forEach(Storage::release);
       rerun.again.releaseTape();
     }
+    afterReverse.forEach(Runnable::run);
   }
 
   /** A second run, under a trace of its own that shares the shadows. */

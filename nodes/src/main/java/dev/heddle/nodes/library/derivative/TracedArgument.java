@@ -32,7 +32,16 @@ final class TracedArgument {
 
   private record Copy(NdArray original, NdArray copy) {}
 
-  private record ListCopy(ListValue original, ListValue copy, List<Object> items) {}
+  private record ListCopy(
+      ListValue original, List<Object> originalItems, ListValue copy, List<Object> items) {
+    boolean isChanged() {
+      return !itemsOf(copy).equals(items);
+    }
+  }
+
+  private static List<Object> itemsOf(ListValue list) {
+    return List.of(list.frozen().elements());
+  }
 
   TracedArgument(ShadowTrace trace, Object argument, boolean takesComplex) {
     this.trace = trace;
@@ -51,7 +60,7 @@ final class TracedArgument {
               record.with(Stream.of(record.values()).map(this::copied).toArray());
           case ListValue list -> {
             List<Object> items = Stream.of(list.frozen().elements()).map(this::copied).toList();
-            lists.add(new ListCopy(list, new ListValue(items), items));
+            lists.add(new ListCopy(list, itemsOf(list), new ListValue(items), items));
             yield lists.getLast().copy;
           }
           default -> isVariable.test(value) ? activated(value) : value;
@@ -96,14 +105,21 @@ final class TracedArgument {
         throw Derivatives.changedUnderTwoNames();
       }
     }
+    for (ListCopy list : lists) {
+      if (list.isChanged()
+          && (!itemsOf(list.original).equals(list.originalItems)
+              || lists.stream().filter(other -> other.original.equals(list.original)).count()
+                  > 1)) {
+        throw Derivatives.changedUnderTwoNames("a list");
+      }
+    }
     copies.stream()
         .filter(each -> trace.traced(each.copy).isWritten && !each.copy.storage().isFreed())
         .forEach(each -> trace.fusion.assign(each.original, DeferredArray.of(each.copy)));
     for (ListCopy list : lists) {
-      List<Object> items = List.of(list.copy.frozen().elements());
-      if (!items.equals(list.items)) {
+      if (list.isChanged()) {
         IntStream.range(0, list.original.size()).forEach(_ -> list.original.pop());
-        items.forEach(item -> list.original.push(originals.getOrDefault(item, item)));
+        itemsOf(list.copy).forEach(item -> list.original.push(originals.getOrDefault(item, item)));
         memory.settled(list.original);
         trace.fusion.traced().noteChanged(list.original);
       }
