@@ -155,6 +155,22 @@ class ExamplesTest {
     assertEquals(Math.exp(0.5), numbers(out, "=")[3], 1e-3, out);
   }
 
+  @Test
+  void theMaterialIsRecoveredThroughTheSolver(@TempDir Path folder) throws IOException {
+    String out = run(folder, "material", "plate.png");
+    double[] errors = numbers(out, "error");
+    assertTrue(errors[0] > 0.25 && errors[4] < 0.06, out);
+    assertTrue(ImageIO.read(folder.resolve("plate.png").toFile()).getWidth() > 1000);
+  }
+
+  @Test
+  void theNetworkLearnsToTellTheSpiralsApart(@TempDir Path folder) throws IOException {
+    String out = run(folder, "network");
+    double[] accuracy = numbers(out, "accuracy");
+    assertTrue(accuracy[0] < 0.7 && accuracy[4] > 0.98, out);
+    assertTrue(out.contains("The probability of label 1"), out);
+  }
+
   /** Each block of Heddle in the manual runs, and prints what its comments say. */
   @ParameterizedTest
   @ValueSource(
