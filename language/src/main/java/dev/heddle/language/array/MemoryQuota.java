@@ -84,13 +84,22 @@ public final class MemoryQuota {
 
   /** Refuses arrays of so many bytes in all, if they could never fit. It takes nothing. */
   public static void checkRoom(long bytes) {
-    long limit =
-        Math.min(
-            MachineMemory.forArrays(), CURRENT.isBound() ? CURRENT.get().limit : Long.MAX_VALUE);
+    long limit = limit();
     if (bytes > limit) {
       throw HeddleError.value(
           "its arrays take " + bytes + " bytes, and the limit on memory is " + limit);
     }
+  }
+
+  /** How many bytes further arrays of the context at work could take. */
+  public static long room() {
+    return limit() - (CURRENT.isBound() ? CURRENT.get().used : 0);
+  }
+
+  /** That of the context at work, or else the machine's. */
+  public static long limit() {
+    return Math.min(
+        MachineMemory.forArrays(), CURRENT.isBound() ? CURRENT.get().limit : Long.MAX_VALUE);
   }
 
   /** Null outside any context's work, and for an empty array, which contexts may share. */

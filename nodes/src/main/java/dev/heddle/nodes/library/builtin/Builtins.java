@@ -29,6 +29,7 @@ import dev.heddle.nodes.library.array.Scans;
 import dev.heddle.nodes.library.array.Sorting;
 import dev.heddle.nodes.library.array.Tables;
 import dev.heddle.nodes.library.complex.ComplexBuiltins;
+import dev.heddle.nodes.library.derivative.TracedFiles;
 import dev.heddle.nodes.library.element.ElementArguments;
 import dev.heddle.nodes.library.files.FileLoading;
 import dev.heddle.nodes.library.files.FileSaving;
@@ -338,10 +339,16 @@ public final class Builtins {
       case BYTES -> Constructors.bytes(arguments);
       case ASARRAY -> asArray(arguments);
       case FREE -> free(arguments);
-      case LOAD -> loading.load(arguments);
-      case LOAD_TABLE -> loading.loadTable(arguments);
+      case LOAD, LOAD_TABLE -> {
+        TracedFiles.beforeLoad(fusion, arguments.get(0));
+        yield builtin == Builtin.LOAD ? loading.load(arguments) : loading.loadTable(arguments);
+      }
       case READ_TEXT -> loading.readText(arguments);
-      case SAVE -> saving.save(arguments);
+      case SAVE -> {
+        Object saved = saving.save(arguments);
+        TracedFiles.afterSave(fusion, arguments.get(0), arguments.get(1));
+        yield saved;
+      }
       case WRITE_TEXT -> saving.writeText(arguments);
       case VIA -> ElementArguments.via(arguments);
       case WHOLE -> ElementArguments.whole(arguments);

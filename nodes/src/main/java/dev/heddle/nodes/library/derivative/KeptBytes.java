@@ -1,5 +1,6 @@
 package dev.heddle.nodes.library.derivative;
 
+import dev.heddle.language.array.MemoryQuota;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import java.util.ArrayDeque;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * outermost.
  */
 final class KeptBytes {
+  /** A loop that keeps less than one part in so many of the limit is not the cause. */
+  private static final int LEAST_SHARE = 8;
+
   private final Deque<Optional<Span>> open = new ArrayDeque<>();
   private final Map<Span, Long> byLoop = new LinkedHashMap<>();
 
@@ -39,6 +43,7 @@ final class KeptBytes {
     if (error.isOutOfMemory()) {
       byLoop.entrySet().stream()
           .max(Map.Entry.comparingByValue())
+          .filter(most -> most.getValue() >= MemoryQuota.limit() / LEAST_SHARE)
           .ifPresent(most -> Derivatives.blame(error, most.getKey(), most.getValue()));
     }
   }

@@ -1,5 +1,6 @@
 package dev.heddle.nodes.library.derivative;
 
+import dev.heddle.language.array.MemoryQuota;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Storage;
 import dev.heddle.language.diagnostic.HeddleError;
@@ -10,11 +11,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 
 /**
@@ -22,12 +25,16 @@ import java.util.stream.Stream;
  * On the way back the steps run again in other memory, so the function's own effects happen once.
  */
 final class Segment {
+  /** A start may be several arrays, and the stretches need room too. */
+  private static final int ROOM_PER_START = 8;
+
   private final ReverseTrace trace;
   private final List<Entry> entries = new ArrayList<>();
 
-  /** Those whose first contents count, and whether each was active then. */
-  private final Map<Storage, Boolean> inputs = new HashMap<>();
+  /** Those whose first contents count. */
+  private final Set<Storage> inputs = new HashSet<>();
 
+  private final Set<Storage> activeAtFirst = new HashSet<>();
   private final Set<Storage> written = new HashSet<>();
 
   /** The last step that uses each storage. */
@@ -82,9 +89,14 @@ final class Segment {
   private void touch(Step step, NdArray array, boolean isOverwritten, List<NdArray> kept) {
     Storage storage = array.storage();
     TracedStorage traced = trace.traced(array);
-    if (lastUses.put(storage, step) == null
-        && (traced.isActive || !(isOverwritten || storage.isBlank()))) {
-      inputs.put(storage, traced.isActive);
+    if (lastUses.put(storage, step) != null) {
+      return;
+    }
+    if (traced.isActive) {
+      activeAtFirst.add(storage);
+    }
+    if (!isOverwritten && (traced.isActive || !storage.isBlank())) {
+      inputs.add(storage);
       kept.add(array);
     }
   }
@@ -107,18 +119,47 @@ final class Segment {
   void reverse() {
     Rerun rerun = new Rerun();
     try {
-      rerun.run(entries);
+      rerun.run(fitted());
       rerun.again.reverse();
     } catch (HeddleError error) {
       throw error.isOutOfMemory()
           ? error.withHint(
-              "this is while a `checkpoint` runs again; give it fewer steps, or put another `checkpoint` inside")
+              "this is while a `checkpoint` runs again; raise the limit, or give the checkpoints longer stretches, so that fewer starts are kept")
           : error;
     } finally {
       rerun.held.forEach(Storage::release);
       rerun.again.releaseTape();
     }
     afterReverse.forEach(Runnable::run);
+  }
+
+  /**
+   * If the second run may not fit the memory that is left, its n entries go under further
+   * checkpoints: √n of them, or as many as have room for their starts. That changes no bit.
+   */
+  private List<Entry> fitted() {
+    LongSummaryStatistics bytes =
+        entries.stream().mapToLong(Segment::bytesKept).summaryStatistics();
+    long room = MemoryQuota.room();
+    int most = (int) Math.sqrt(entries.size());
+    if (most < 2 || bytes.getSum() <= room / 2) {
+      return entries;
+    }
+    int count = Math.clamp(room / Math.max(1, bytes.getMax()) / ROOM_PER_START, 2, most);
+    return entries.stream()
+        .gather(Gatherers.windowFixed(Math.ceilDiv(entries.size(), count)))
+        .<Entry>map(Nested::new)
+        .toList();
+  }
+
+  /** An estimate. What one step writes is what a later one may need. */
+  private static long bytesKept(Entry entry) {
+    return switch (entry) {
+      case Single(Step step) ->
+          step.writes().stream().mapToLong(array -> array.size() * array.type().bytes()).sum();
+      case Nested(List<Entry> inner) ->
+          inner.stream().mapToLong(Segment::bytesKept).max().orElse(0);
+    };
   }
 
   /** A second run, under a trace of its own that shares the shadows. */
@@ -156,11 +197,11 @@ final class Segment {
       TracedStorage traced = Objects.requireNonNull(trace.storages.get(storage));
       NdArray first = trace.original(traced.whole(storage));
       Storage place =
-          !inputs.containsKey(storage)
+          !inputs.contains(storage)
               ? traced.allocate(true)
               : (written.contains(storage) ? trace.copy(first) : first).storage();
       TracedStorage standIn = new TracedStorage(traced.whole(place), traced.shadow);
-      standIn.isActive = inputs.getOrDefault(storage, false);
+      standIn.isActive = activeAtFirst.contains(storage);
       again.storages.put(place, standIn);
       place.retain();
       held.add(place);

@@ -26,6 +26,7 @@ public abstract class Trace {
   private final @Nullable Trace parent;
   private final Map<ScalarType, NdArray> spareCells = new EnumMap<>(ScalarType.class);
   private final Set<ListValue> changedLists = new HashSet<>();
+  private final Set<String> activeFiles = new HashSet<>();
   private int openTries;
 
   protected Trace(@Nullable Trace parent) {
@@ -77,6 +78,22 @@ public abstract class Trace {
 
   public final Set<ListValue> changedLists() {
     return changedLists;
+  }
+
+  /** Says whether what the file has just been given is active. */
+  public final void noteSaved(String path, boolean isActive) {
+    if (isActive) {
+      activeFiles.add(path);
+    } else {
+      activeFiles.remove(path);
+    }
+    if (parent != null) {
+      parent.noteSaved(path, isActive);
+    }
+  }
+
+  public final boolean isActiveFile(String path) {
+    return activeFiles.contains(path) || (parent != null && parent.isActiveFile(path));
   }
 
   /** Counts the {@code try} blocks that are open inside it. */
