@@ -289,7 +289,12 @@ public final class NdArray {
 
   /** Whether it has one element at several positions, as a broadcast view does. */
   public boolean repeats() {
-    return IntStream.range(0, rank()).anyMatch(axis -> strides[axis] == 0 && shape[axis] > 1);
+    for (int axis = 0; axis < rank(); axis++) {
+      if (strides[axis] == 0 && shape[axis] > 1) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The lowest offset of any element. */

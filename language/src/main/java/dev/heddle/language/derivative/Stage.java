@@ -7,11 +7,12 @@ import java.util.List;
  * starts and extents, and then the entries of each tape.
  *
  * @param bindings one for each of its arrays
- * @param over the original array whose shape is its range, or one of the two constants
+ * @param over the original array whose shape is its range, or one of the constants
  */
 public record Stage(Launchable code, List<Binding> bindings, int over) {
   public static final int SAME_RANGE = -1;
   public static final int ONE_ITEM = -2;
+  public static final int LANES = -3;
 
   /**
    * What to pass for an array.
@@ -43,6 +44,8 @@ public record Stage(Launchable code, List<Binding> bindings, int over) {
     CENSUS,
     /** {@code size} zeros for each work-item. */
     PER_ITEM,
+    /** A zero for each lane and each offset of the array. Their sums are to be added to it. */
+    PER_LANE,
     /** {@code size} zeros for each group. */
     PER_GROUP
   }

@@ -128,7 +128,7 @@ final class Stages {
         new Launchable(
             kernelLike(
                 kernel,
-                over == Stage.ONE_ITEM ? 1 : kernel.rank(),
+                over == Stage.ONE_ITEM || over == Stage.LANES ? 1 : kernel.rank(),
                 source.entries(tapes).index(),
                 arrays,
                 body),

@@ -71,10 +71,7 @@ record KernelStep(
     } else if (range.size() == 1 || kernel.ordered().isEmpty()) {
       kernel.launch(arrays, words, range, call);
     } else {
-      StageArrays memory = new StageArrays(this, UnaryOperator.identity(), null);
-      kernel.ordered().stream()
-          .map(memory::step)
-          .forEach(step -> step.kernel.launch(step.arrays, step.words, step.range, call));
+      new StageArrays(this, UnaryOperator.identity(), null).runInOrder();
     }
   }
 

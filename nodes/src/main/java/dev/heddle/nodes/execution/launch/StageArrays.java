@@ -1,6 +1,7 @@
 package dev.heddle.nodes.execution.launch;
 
 import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Reduction;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.array.Storage;
 import dev.heddle.language.derivative.LaunchDerivative;
@@ -9,9 +10,11 @@ import dev.heddle.language.derivative.Stage.Binding;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.ir.Site;
+import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.array.Elementwise;
 import dev.heddle.nodes.library.derivative.Derivatives;
+import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.Term;
 import dev.heddle.nodes.library.fusion.TracedArrays;
@@ -34,6 +37,13 @@ import org.jspecify.annotations.Nullable;
  * shadows.
  */
 final class StageArrays {
+  /** The copies of lanes may have so many elements for each work-item, and so many more. */
+  private static final long LANE_ROOM_PER_ITEM = 2;
+
+  private static final long LANE_ROOM = 1 << 14;
+  private static final long FEWEST_LANES = 16;
+  private static final long ITEMS_PER_LANE = 64;
+
   private final KernelStep launch;
   private final UnaryOperator<NdArray> originals;
   private final @Nullable Shadows shadows;
@@ -41,6 +51,7 @@ final class StageArrays {
   private final Map<Binding, NdArray> scratch = new LinkedHashMap<>();
   private final Map<Storage, Storage> copies = new HashMap<>();
   private long[] entries = {};
+  private long lanes = 1;
   private List<Site> loops = List.of();
 
   /** Only the stages of a derivative need shadows. */
@@ -66,6 +77,54 @@ final class StageArrays {
     scratch.forEach(this::addToShadow);
   }
 
+  /** Runs the launch itself, with its float sums in an order that depends on shapes alone. */
+  void runInOrder() {
+    TracedKernel kernel = launch.kernel();
+    lanes = kernel.inLanes().stream().mapToLong(this::lanesFor).sum();
+    for (Stage stage : lanes >= FEWEST_LANES ? kernel.inLanes() : kernel.ordered()) {
+      KernelStep step = step(stage);
+      step.kernel().launch(step.arrays(), step.words(), step.range(), launch.call());
+    }
+    scratch.forEach((binding, copies) -> {
+      if (binding.role() == Stage.Role.PER_LANE) {
+        addLanes(launch.arrays().get(binding.of()), copies);
+      }
+    });
+  }
+
+  private long lanesFor(Stage stage) {
+    long offsets =
+        stage.bindings().stream()
+            .filter(binding -> binding.role() == Stage.Role.PER_LANE)
+            .mapToLong(binding -> launch.arrays().get(binding.of()).span())
+            .sum();
+    long[] extents = launch.range().extents();
+    long last = extents[extents.length - 1];
+    long room = (LANE_ROOM + LANE_ROOM_PER_ITEM * launch.range().size()) / Math.max(1, offsets);
+    return Long.highestOneBit(
+        Math.min(room, Math.clamp(last / ITEMS_PER_LANE, Math.min(last, FEWEST_LANES), last)));
+  }
+
+  /** It goes by offsets, since several elements of the array may have one. */
+  private void addLanes(NdArray array, NdArray copies) {
+    if (array.size() > 0) {
+      long span = array.span();
+      NdArray whole = array.view(array.lowest(), new long[] {span}, new long[] {1});
+      NdArray sums =
+          fusion.reduce(
+              Reduction.SUM,
+              DeferredArray.of(copies.view(0, new long[] {span, lanes}, new long[] {lanes, 1}))
+                  .as(array.type().computedIn()),
+              1);
+      fusion.assign(
+          whole,
+          DeferredArray.of(whole)
+              .with(
+                  Term.apply(
+                      Op.ADD, new Term.Elements(whole).as(sums.type()), new Term.Elements(sums))));
+    }
+  }
+
   private long[] count(Stage census) {
     KernelStep step = step(census);
     step.execute();
@@ -84,9 +143,12 @@ final class StageArrays {
             .limit(stage.code().kernel().words())
             .toArray();
     long[] extents =
-        stage.over() == Stage.ONE_ITEM
-            ? new long[] {1}
-            : stage.over() == Stage.SAME_RANGE ? null : launch.arrays().get(stage.over()).shape();
+        switch (stage.over()) {
+          case Stage.ONE_ITEM -> new long[] {1};
+          case Stage.LANES -> new long[] {lanes};
+          case Stage.SAME_RANGE -> null;
+          default -> launch.arrays().get(stage.over()).shape();
+        };
     return new KernelStep(
         launch.kernel().of(stage),
         IntStream.range(0, stage.bindings().size())
@@ -104,7 +166,7 @@ final class StageArrays {
       case ORIGINAL -> originals.apply(launch.arrays().get(binding.of()));
       case COPY -> copyOf(originals.apply(launch.arrays().get(binding.of())));
       case SHADOW -> Objects.requireNonNull(shadows).shadow(launch.arrays().get(binding.of()));
-      case PLANE, PARTIALS, TAPE, CENSUS, PER_ITEM, PER_GROUP ->
+      case PLANE, PARTIALS, TAPE, CENSUS, PER_ITEM, PER_LANE, PER_GROUP ->
           scratch.computeIfAbsent(binding, _ -> allocate(binding, type));
     };
   }
@@ -132,6 +194,14 @@ final class StageArrays {
                 like.offset() - like.lowest(),
                 like.shape(),
                 IntStream.range(0, like.rank()).mapToLong(like::stride).toArray());
+      }
+      case PER_LANE -> {
+        NdArray like = launch.arrays().get(binding.of());
+        long length = Math.max(1, like.span() * lanes);
+        long origin = like.size() == 0 ? 0 : (like.offset() - like.lowest()) * lanes;
+        // Offsets count from the first element, and a device gets what lies between the corners.
+        yield NdArray.zeros(type, length)
+            .view(origin, new long[] {2, 2}, new long[] {-origin, length - 1 - origin});
       }
       case TAPE -> tape(binding, type, items);
       case CENSUS -> NdArray.zeros(type, loops.size());

@@ -5,6 +5,7 @@ import dev.heddle.language.backend.BackendKind;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.derivative.EmitContext;
 import dev.heddle.language.derivative.FinishedKernel;
+import dev.heddle.language.derivative.LaneSums;
 import dev.heddle.language.derivative.LaunchDerivative;
 import dev.heddle.language.derivative.LaunchFacts;
 import dev.heddle.language.derivative.Launchable;
@@ -61,6 +62,7 @@ final class TracedKernel {
   private final IdentityHashMap<Stage, TracedKernel> stages = new IdentityHashMap<>();
   private @Nullable Stage serial;
   private @Nullable List<Stage> ordered;
+  private @Nullable List<Stage> inLanes;
   private @Nullable Version version;
   private List<NdArray> tables = List.of();
   private double interpretedWork;
@@ -146,6 +148,14 @@ final class TracedKernel {
       ordered = emitting(context -> OrderedIncrements.of(context, code));
     }
     return ordered;
+  }
+
+  /** Empty if it cannot. */
+  List<Stage> inLanes() {
+    if (inLanes == null) {
+      inLanes = emitting(context -> Stream.ofNullable(LaneSums.of(context, code)).toList());
+    }
+    return inLanes;
   }
 
   TracedKernel of(Stage stage) {

@@ -4,12 +4,10 @@ import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Reduction;
 import dev.heddle.language.array.Slice;
 import dev.heddle.language.scalar.Op;
-import dev.heddle.language.scalar.Operation;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.Term;
 import dev.heddle.nodes.value.ArrayValue;
-import java.util.List;
 import java.util.Objects;
 
 /**
@@ -56,38 +54,20 @@ final class ActiveReductions {
     if (elements.size() == 0) {
       return value;
     }
+    if (reduction != Reduction.PROD) {
+      NdArray target = NdArray.unfilled(value.type(), value.shape());
+      fusion.kernels().state().run(new ExtremumStep(fusion, target, value, elements, axis));
+      return target;
+    }
     Term smooth =
-        reduction == Reduction.PROD
-            ? new Term.Elements(
-                Objects.requireNonNull(
-                    product(fusion, lines(fusion, elements, axis)).reshaped(value.shape())))
-            : averageOfWinners(fusion, elements, value, axis);
+        new Term.Elements(
+            Objects.requireNonNull(
+                product(fusion, lines(fusion, elements, axis)).reshaped(value.shape())));
     return fusion
         .compute(
             new DeferredArray(
                 Term.apply(Op.WITH_SLOPE, new Term.Elements(value), smooth), value.shape()))
         .data();
-  }
-
-  private static Term averageOfWinners(Fusion fusion, NdArray elements, NdArray value, int axis) {
-    Term element = new Term.Elements(elements);
-    Term wins =
-        Term.apply(
-            Op.OR,
-            Term.apply(
-                Op.EQ, element, new Term.Elements(axis < 0 ? value : value.withNewAxis(axis))),
-            Term.apply(Op.NE, element, element));
-    Term winner =
-        new Term.Apply(
-            Operation.select(elements.type()),
-            List.of(wins, element, new Term.Scalar(elements.type(), 0, true)));
-    return Term.apply(
-        Op.DIV,
-        new Term.Elements(fusion.traced().sum(new DeferredArray(winner, elements.shape()), axis)),
-        new Term.Elements(
-            fusion
-                .traced()
-                .sum(new DeferredArray(wins.as(elements.type()), elements.shape()), axis)));
   }
 
   /** A copy whose last axis is the one to reduce. */

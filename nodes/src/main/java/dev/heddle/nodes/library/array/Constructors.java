@@ -239,7 +239,7 @@ public final class Constructors {
     NdArray b = ArrayArguments.array(arguments, 1);
     int axis = Shapes.axis(Scalars.integer(arguments.get(2, 0L), "an axis"), a.rank());
     NdArray result =
-        NdArray.zeros(
+        NdArray.unfilled(
             Typing.common(List.of(a.type(), b.type())), joined(a.shape(), b.shape(), axis));
     Elementwise.assign(
         fusion, result.slice(axis, new Slice(0, a.length(axis), 1)), new ArrayValue(a));

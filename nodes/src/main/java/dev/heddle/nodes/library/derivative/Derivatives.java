@@ -85,7 +85,7 @@ public final class Derivatives {
       memory.add(
           trace, array -> trace.isActiveHere(array.storage()), pullback.result, weights, WEIGHTS);
       trace.reverse();
-      return Leaves.map(pullback.variables, leaf -> memory.derivativeOf(leaf, trace::existing));
+      return Leaves.map(pullback.variables, leaf -> memory.takeDerivative(leaf, trace::existing));
     } catch (HeddleError error) {
       trace.explain(error);
       throw error;

@@ -8,6 +8,7 @@ import dev.heddle.nodes.library.array.Elementwise;
 import dev.heddle.nodes.library.complex.ComplexMath;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.library.fusion.PreludeKernels;
 import dev.heddle.nodes.library.fusion.Term;
 import dev.heddle.nodes.library.fusion.TracedArrays;
 import dev.heddle.nodes.runtime.ContextState;
@@ -140,6 +141,17 @@ final class LeafMemory {
     return shadow == null
         ? Scalars.box(Objects.requireNonNull(Scalars.typeOf(ActiveScalar.plain(leaf))), 0)
         : fusion.traced().scalar(TracedArrays.withoutNegativeZero(new Term.Elements(shadow)));
+  }
+
+  /**
+   * The same for an argument's copy, whose shadow is about to be dropped. A large one is given as
+   * it is.
+   */
+  Object takeDerivative(Object leaf, Function<NdArray, @Nullable NdArray> shadows) {
+    NdArray shadow = leaf instanceof ArrayValue array ? shadows.apply(array.data()) : null;
+    return shadow == null || PreludeKernels.isSmall(shadow.size())
+        ? derivativeOf(leaf, shadows)
+        : new ArrayValue(shadow);
   }
 
   /** Once a trace has ended, its scalars are plain, unless one around it follows them. */

@@ -100,26 +100,46 @@ public final class Fusion {
     }
     NdArray first = targets.getFirst();
     List<Term> terms = new ArrayList<>();
-    List<NdArray> arrays = new ArrayList<>();
-    int steps = 0;
     for (DeferredArray source : sources) {
-      Term term = source.over(first.shape()).as(first.type());
-      terms.add(term);
-      arrays.addAll(term.arrays());
-      steps += term.size();
+      terms.add(source.over(first.shape()).as(first.type()));
     }
-    arrays.addAll(targets);
-    PreludeKernels.Step step =
-        kernels.stepOrNone(first.size(), steps, arrays, "expression", "fused.hed", "assign");
-    if (step == null || !launch(step, targets, terms, arrays)) {
-      for (int i = 0; i < terms.size(); i++) {
-        fill(targets.get(i), values(terms.get(i)));
-      }
-    }
+    pass(targets, terms);
   }
 
-  private static boolean launch(
-      PreludeKernels.Step step, List<NdArray> targets, List<Term> terms, List<NdArray> arrays) {
+  /** No trace hears of it. Gives whether it took a launch. */
+  boolean pass(List<NdArray> targets, List<Term> terms) {
+    int steps = 0;
+    for (Term term : terms) {
+      steps += term.size();
+    }
+    PreludeKernels.Step step =
+        kernels.stepOrNone(
+            targets.getFirst().size(),
+            steps,
+            arraysOf(targets, terms),
+            "expression",
+            "fused.hed",
+            "assign");
+    if (step != null && launch(step, targets, terms)) {
+      return true;
+    }
+    for (int i = 0; i < terms.size(); i++) {
+      fill(targets.get(i), values(terms.get(i)));
+    }
+    return false;
+  }
+
+  private static List<NdArray> arraysOf(List<NdArray> targets, List<Term> terms) {
+    List<NdArray> arrays = new ArrayList<>();
+    for (Term term : terms) {
+      term.addArrays(arrays);
+    }
+    arrays.addAll(targets);
+    return arrays;
+  }
+
+  static boolean launch(PreludeKernels.Step step, List<NdArray> targets, List<Term> terms) {
+    List<NdArray> arrays = arraysOf(targets, terms);
     Axes axes = Axes.merged(targets.getFirst().shape(), 0, targets.getFirst().rank(), arrays);
     Formula.Builder builder = new Formula.Builder();
     // All loads come first, so that LLVM may share what the terms have in common.

@@ -36,7 +36,13 @@ record StoreStep(Fusion fusion, NdArray target, Term term, boolean isFresh) impl
         && reads().stream().allMatch(array -> array.storage().isLocal())) {
       target.store(target.offset(), fusion.values(term).getAsLong());
     } else {
-      fusion.store(target, new DeferredArray(term, target.shape()));
+      long[] shape = target.shape();
+      fusion
+          .traced()
+          .plans()
+          .store(
+              List.of(target),
+              List.of(new DeferredArray(term, shape).over(shape).as(target.type())));
     }
   }
 
@@ -51,8 +57,10 @@ record StoreStep(Fusion fusion, NdArray target, Term term, boolean isFresh) impl
       return new StepDerivative(List.of(), writes(), true, this::pushForward);
     }
     TermWeights weights = new TermWeights(fusion, term, target.shape(), target, mode);
+    // No earlier step has a use for the shadow of an array that was not active.
+    boolean clears = !isFresh && mode.isActive(target);
     return new StepDerivative(
-        weights.needs(), writes(), false, shadows -> pullBack(shadows, weights));
+        weights.needs(), writes(), false, shadows -> pullBack(shadows, weights, clears));
   }
 
   private void pushForward(Shadows shadows) {
@@ -65,7 +73,7 @@ record StoreStep(Fusion fusion, NdArray target, Term term, boolean isFresh) impl
     }
   }
 
-  private void pullBack(Shadows shadows, TermWeights weights) {
+  private void pullBack(Shadows shadows, TermWeights weights, boolean clears) {
     NdArray weight = shadows.existing(target);
     // A cell's shadow exists as soon as any near it has a weight.
     if (weight == null
@@ -75,11 +83,8 @@ record StoreStep(Fusion fusion, NdArray target, Term term, boolean isFresh) impl
             && weight.load(weight.offset()) == 0)) {
       return;
     }
-    Term own = weights.pass(shadows, weight, target);
-    if (own == null && !isFresh) {
+    if (!weights.pass(shadows, weight, target) && clears) {
       shadows.clear(target);
-    } else if (own != null && !own.equals(new Term.Elements(weight))) {
-      fusion.traced().store(weight, TracedArrays.withoutNegativeZero(own), false);
     }
   }
 }

@@ -57,11 +57,18 @@ public sealed interface Term {
   /** Every array that it reads, from left to right. */
   default List<NdArray> arrays() {
     List<NdArray> arrays = new ArrayList<>();
-    withViews(array -> {
-      arrays.add(array);
-      return array;
-    });
+    addArrays(arrays);
     return arrays;
+  }
+
+  default void addArrays(List<NdArray> arrays) {
+    if (this instanceof Apply apply) {
+      for (int k = 0; k < apply.operands.size(); k++) {
+        apply.operands.get(k).addArrays(arrays);
+      }
+    } else if (this instanceof Elements(NdArray array)) {
+      arrays.add(array);
+    }
   }
 
   /** The same computation on other views. */

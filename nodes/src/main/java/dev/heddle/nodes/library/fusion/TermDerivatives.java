@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The tangents and weights of array expressions, as further expressions. */
@@ -95,12 +94,11 @@ final class TermDerivatives {
         }
       }
     } else if (term instanceof Term.Elements(NdArray array) && isActive.test(array)) {
-      int earlier =
-          IntStream.range(0, shares.size())
-              .filter(i -> shares.get(i).array.isSameView(array))
-              .findFirst()
-              .orElse(-1);
-      if (earlier < 0) {
+      int earlier = 0;
+      while (earlier < shares.size() && !shares.get(earlier).array.isSameView(array)) {
+        earlier++;
+      }
+      if (earlier == shares.size()) {
         shares.add(new Share(array, weight));
       } else {
         shares.set(

@@ -25,10 +25,16 @@ import java.util.stream.LongStream;
 public final class TracedArrays {
   private final Fusion fusion;
   private final ContextState state;
+  private final StorePlans plans;
 
   TracedArrays(Fusion fusion) {
     this.fusion = fusion;
     state = fusion.kernels().state();
+    plans = new StorePlans(fusion);
+  }
+
+  StorePlans plans() {
+    return plans;
   }
 
   public boolean isOn() {
@@ -121,12 +127,12 @@ public final class TracedArrays {
     if (array.size() == 0) {
       return;
     }
-    int axis =
-        IntStream.range(0, array.rank())
-            .filter(each -> array.stride(each) == 0 && array.length(each) > 1)
-            .findFirst()
-            .orElse(-1);
-    if (axis >= 0) {
+    if (array.repeats()) {
+      int axis =
+          IntStream.range(0, array.rank())
+              .filter(each -> array.stride(each) == 0 && array.length(each) > 1)
+              .findFirst()
+              .orElseThrow();
       boolean isWhole = array.span() == 1;
       NdArray sums =
           sum(
@@ -136,15 +142,18 @@ public final class TracedArrays {
           shadows, isWhole ? vectorOf(array) : array.select(axis, 0), new Term.Elements(sums));
       return;
     }
-    NdArray fresh = shadows.unfilled(array);
-    NdArray shadow = fresh != null ? fresh : shadows.shadow(array);
+    Term sum = withWeight(shadows, array, weight);
+    store(shadows.shadow(array), sum, false);
+  }
+
+  /**
+   * What the array's shadow is to hold once it has the weight. A new one is left unfilled for that.
+   */
+  static Term withWeight(Shadows shadows, NdArray array, Term weight) {
     Term typed = weight.as(array.type());
-    store(
-        shadow,
-        fresh != null
-            ? withoutNegativeZero(typed)
-            : Term.apply(Op.ADD, new Term.Elements(shadow), typed),
-        false);
+    return shadows.unfilled(array) != null
+        ? withoutNegativeZero(typed)
+        : Term.apply(Op.ADD, new Term.Elements(shadows.shadow(array)), typed);
   }
 
   /** A derivative of 0 has no sign. */
