@@ -101,8 +101,10 @@ final class StageArrays {
     long[] extents = launch.range().extents();
     long last = extents[extents.length - 1];
     long room = (LANE_ROOM + LANE_ROOM_PER_ITEM * launch.range().size()) / Math.max(1, offsets);
-    return Long.highestOneBit(
-        Math.min(room, Math.clamp(last / ITEMS_PER_LANE, Math.min(last, FEWEST_LANES), last)));
+    long most =
+        Math.min(room, Math.clamp(last / ITEMS_PER_LANE, Math.min(last, FEWEST_LANES), last));
+    // An odd multiple, so that a lane's elements do not compete for one set of the cache.
+    return ((most / FEWEST_LANES - 1) | 1) * FEWEST_LANES;
   }
 
   /** It goes by offsets, since several elements of the array may have one. */

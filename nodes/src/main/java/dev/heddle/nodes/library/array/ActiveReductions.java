@@ -11,8 +11,8 @@ import dev.heddle.nodes.value.ArrayValue;
 import java.util.Objects;
 
 /**
- * Reductions of an active expression. A sum is a step. Each other has the value that it always has,
- * and the slope of a formula in sums and products.
+ * Reductions of an active expression. A sum or an extremum is a step. A product has the value that
+ * it always has, and the slope of a formula in sums and products.
  */
 final class ActiveReductions {
   private ActiveReductions() {}
