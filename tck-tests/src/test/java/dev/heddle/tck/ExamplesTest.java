@@ -183,6 +183,7 @@ class ExamplesTest {
         "docs/elements.md",
         "docs/arrays.md",
         "docs/library.md",
+        "docs/derivatives.md",
         "docs/switching.md"
       })
   void theProgramsInTheManualRun(String page, @TempDir Path folder) throws IOException {

@@ -35,7 +35,7 @@ public record MetaType(String name) implements TruffleObject {
           case KernelValue _ -> "kernel";
           case ElementArgument argument -> argument.route().toString();
           case ElementParts parts -> parts.route().toString();
-          default -> Objects.toString(Scalars.typeOf(value), null);
+          default -> Objects.toString(Scalars.typeOf(ActiveScalar.plain(value)), null);
         };
     return name == null ? null : new MetaType(name);
   }

@@ -5,6 +5,7 @@ import dev.heddle.language.scalar.Conversions;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.runtime.ContextState;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.ValueKinds;
@@ -16,7 +17,7 @@ final class DebuggerAssignments {
 
   /** The protocols carry bare numbers, so one takes the variable's type, if it fits. */
   static Object adapted(Object value, Object old) {
-    ScalarType type = Scalars.typeOf(old);
+    ScalarType type = Scalars.typeOf(ActiveScalar.plain(old));
     Object number = value instanceof Integer small ? Long.valueOf(small) : value;
     ScalarType given = Scalars.typeOf(number);
     if (type == null || (given != ScalarType.I64 && given != ScalarType.F64)) {

@@ -6,6 +6,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.array.Elementwise;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.ComplexValue;
@@ -59,7 +60,7 @@ public final class ValueTreeItem extends VariableTreeItem {
     if (hasParts) {
       return whole(inspection, value);
     }
-    return value instanceof Literal literal ? number(literal) : valid(value);
+    return value instanceof Literal literal ? number(literal) : valid(ActiveScalar.plain(value));
   }
 
   /** The prelude also handles Java objects, such as formulas, which interop refuses. */

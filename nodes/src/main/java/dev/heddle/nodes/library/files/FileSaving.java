@@ -4,6 +4,7 @@ import com.oracle.truffle.api.TruffleLanguage;
 import dev.heddle.nodes.library.figures.FigureFiles;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.runtime.Launches;
+import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.ComplexValue;
@@ -91,7 +92,10 @@ public final class FileSaving {
     }
     Map<String, SavedArray> arrays = new LinkedHashMap<>();
     for (String name : record.names()) {
-      Object field = record.field(name);
+      Object field = ActiveScalar.plain(record.field(name));
+      if (field instanceof ComplexValue complex) {
+        field = complex.map(ActiveScalar::plain);
+      }
       if (!(field instanceof ArrayValue
           || field instanceof ComplexValue
           || Scalars.typeOf(field) != null)) {
