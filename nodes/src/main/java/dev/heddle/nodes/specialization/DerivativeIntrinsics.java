@@ -84,13 +84,22 @@ final class DerivativeIntrinsics {
           new Compound(
               Adapters.like(kernel().fusion().prelude(), parametersOf(first)), List.of(last));
       case TRACED ->
-          new KernelDerivatives(kernel(), ir)
+          inWorkItem()
               .trace(first, arguments.get(1), arguments.get(2).equals(yes), last.equals(yes));
-      case PULL_BACK -> new KernelDerivatives(kernel(), ir).pullBack(first, last);
-      case PUSH_FORWARD ->
-          new KernelDerivatives(kernel(), ir).pushForward(first, arguments.get(1), last);
+      case PULL_BACK -> inWorkItem().pullBack(first, last);
+      case PUSH_FORWARD -> inWorkItem().pushForward(first, arguments.get(1), last);
       default -> throw ValueKinds.cannotBe("an argument that was not given", "called");
     };
+  }
+
+  /**
+   * A loop of ordinary code must keep its bits, and a work-item adds up weights in another order.
+   */
+  private KernelDerivatives inWorkItem() {
+    if (kernel().isLoop()) {
+      throw HeddleError.rule("it is left to the interpreter");
+    }
+    return new KernelDerivatives(kernel(), ir);
   }
 
   private KernelEvaluator kernel() {
