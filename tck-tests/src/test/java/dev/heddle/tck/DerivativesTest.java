@@ -11,6 +11,9 @@ import com.oracle.truffle.api.debug.Breakpoint;
 import com.oracle.truffle.api.debug.DebugValue;
 import com.oracle.truffle.api.debug.Debugger;
 import com.oracle.truffle.api.debug.DebuggerSession;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -87,6 +90,18 @@ class DerivativesTest {
       c[1] = 9;
       assertArrayEquals(
           new double[] {6, 16}, back.execute(1.0).getArrayElement(0).as(double[].class));
+    }
+  }
+
+  @Test
+  void memoryThatJavaPassesTwiceIsFollowedOrRefused() {
+    String slope = "fn f(x, a, b) { a[-1] = x * x; return b[-1] }; grad(f)";
+    try (Embedded heddle = Embedded.on("cpu")) {
+      double[] row = new double[2];
+      assertEquals(6, heddle.call(slope, 3.0, row, DoubleBuffer.wrap(row, 1, 1)).asDouble());
+      DoubleBuffer direct =
+          ByteBuffer.allocateDirect(16).order(ByteOrder.nativeOrder()).asDoubleBuffer();
+      heddle.refuses("two different objects", slope, 3.0, direct, direct.slice(1, 1));
     }
   }
 

@@ -70,6 +70,11 @@ public abstract sealed class HostStorage extends Storage permits SegmentStorage,
     return aliases;
   }
 
+  /** Whether another storage in use covers some of its memory, and either has been written. */
+  public final boolean sharesWrites() {
+    return aliases.stream().anyMatch(alias -> isWritten() || alias.isWritten());
+  }
+
   final boolean isInUse() {
     return isInUse;
   }

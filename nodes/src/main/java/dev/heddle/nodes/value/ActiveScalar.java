@@ -6,6 +6,7 @@ import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
 import dev.heddle.language.array.NdArray;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -39,13 +40,16 @@ public final class ActiveScalar implements HeddleValue {
     return value instanceof ActiveScalar active ? active.value : value;
   }
 
-  /**
-   * The value with each of these in it replaced, also in what a function has captured. A list is
-   * changed in place.
-   */
+  /** The value with each of these in it replaced, also in what a function has captured. */
   @TruffleBoundary
   public static Object replaceAll(Object value, Function<ActiveScalar, Object> replace) {
-    return new Replacement(replace).apply(value);
+    return new Replacement(replace, false).apply(value);
+  }
+
+  /** The same, but a list stays the one that the program has, and is changed. */
+  @TruffleBoundary
+  public static Object replaceInPlace(Object value, Function<ActiveScalar, Object> replace) {
+    return new Replacement(replace, true).apply(value);
   }
 
   @ExportMessage
@@ -57,10 +61,12 @@ public final class ActiveScalar implements HeddleValue {
   @SuppressWarnings("ReferenceEquality") // Identity says that nothing was replaced.
   private static final class Replacement {
     private final Function<ActiveScalar, Object> replace;
+    private final boolean changesLists;
     private final IdentityHashMap<Object, Object> done = new IdentityHashMap<>();
 
-    Replacement(Function<ActiveScalar, Object> replace) {
+    Replacement(Function<ActiveScalar, Object> replace, boolean changesLists) {
       this.replace = replace;
+      this.changesLists = changesLists;
     }
 
     Object apply(Object value) {
@@ -91,6 +97,8 @@ public final class ActiveScalar implements HeddleValue {
                             (Closure) parts[1],
                             kernel.group(),
                             kernel.range()));
+            case ListValue list when !changesLists ->
+                rebuilt(list, list.frozen().elements(), items -> new ListValue(List.of(items)));
             case ListValue list -> {
               IntStream.range(0, list.size()).forEach(i -> list.set(i, apply(list.get(i))));
               yield list;

@@ -128,6 +128,7 @@ public final class Derivatives {
       return state.under(trace, () -> f.callOn(stack, argument.value()));
     } finally {
       argument.writeBack();
+      trace.refuseSharedWrites();
     }
   }
 

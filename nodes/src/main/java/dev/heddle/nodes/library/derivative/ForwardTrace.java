@@ -82,6 +82,14 @@ final class ForwardTrace extends ShadowTrace {
   }
 
   @Override
+  public void beforeFree(Storage storage) {
+    Trace parent = parent();
+    if (parent != null) {
+      parent.beforeFree(storage);
+    }
+  }
+
+  @Override
   public void preserve(Predicate<Storage> mayChange) {
     Trace parent = parent();
     if (parent != null) {

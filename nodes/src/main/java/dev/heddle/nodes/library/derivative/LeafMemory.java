@@ -156,7 +156,7 @@ final class LeafMemory {
 
   /** Once a trace has ended, its scalars are plain, unless one around it follows them. */
   Object settled(Object value) {
-    return ActiveScalar.replaceAll(
+    return ActiveScalar.replaceInPlace(
         value, active -> fusion.traced().isActive(active.cell()) ? active : active.value());
   }
 }

@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -277,18 +276,29 @@ final class ReverseTrace extends ShadowTrace {
   }
 
   @Override
+  public void beforeFree(Storage storage) {
+    saveWhole(storage);
+    Trace parent = parent();
+    if (parent != null) {
+      parent.beforeFree(storage);
+    }
+  }
+
+  /** Unlike a step, its caller is under this trace. */
+  private void saveWhole(Storage storage) {
+    TracedStorage traced = storages.get(storage);
+    if (traced != null) {
+      state.runUnder(parent(), () -> save(traced.whole(storage), true));
+    }
+  }
+
+  @Override
   public void preserve(Predicate<Storage> mayChange) {
     if (segment != null) {
       segment.noteChanges(mayChange);
     }
     Trace parent = parent();
-    state.runUnder(
-        parent,
-        () ->
-            List.copyOf(retained).stream()
-                .filter(storage -> storages.containsKey(storage) && mayChange.test(storage))
-                .forEach(storage ->
-                    save(Objects.requireNonNull(storages.get(storage)).whole(storage), true)));
+    retained.stream().filter(mayChange).toList().forEach(this::saveWhole);
     if (parent != null) {
       parent.preserve(mayChange);
     }

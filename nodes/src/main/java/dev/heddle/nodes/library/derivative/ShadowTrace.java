@@ -1,7 +1,9 @@
 package dev.heddle.nodes.library.derivative;
 
+import dev.heddle.language.array.HostStorage;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Storage;
+import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.nodes.library.array.Elementwise;
 import dev.heddle.nodes.library.fusion.Fusion;
 import dev.heddle.nodes.library.fusion.Term;
@@ -86,6 +88,17 @@ abstract class ShadowTrace extends Trace implements Shadows {
 
   final boolean hasReached(NdArray original) {
     return originals.getOrDefault(original.storage(), false);
+  }
+
+  /** Shadows and saved contents belong to one storage, so they would miss such a write. */
+  final void refuseSharedWrites() {
+    for (Storage storage : storages.keySet()) {
+      if (storage instanceof HostStorage host && host.sharesWrites()) {
+        throw HeddleError.rule(
+                "a derivative cannot follow writes to memory that Java has passed in as two different objects")
+            .withHint("pass it once, and take the views in Heddle");
+      }
+    }
   }
 
   final void noteWrites(Step step) {

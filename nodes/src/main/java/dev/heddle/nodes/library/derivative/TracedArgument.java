@@ -1,6 +1,7 @@
 package dev.heddle.nodes.library.derivative;
 
 import dev.heddle.language.array.NdArray;
+import dev.heddle.language.array.Storage;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.ComplexValue;
@@ -12,7 +13,9 @@ import dev.heddle.nodes.value.TupleValue;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -93,11 +96,13 @@ final class TracedArgument {
 
   /** Once the function has ended, its changes go to the originals. */
   void writeBack() {
+    Map<Storage, List<Copy>> byStorage =
+        copies.stream().collect(Collectors.groupingBy(each -> each.original.storage()));
     for (Copy each : copies) {
       boolean isWritten = trace.traced(each.copy).isWritten;
       boolean overlaps =
           isWritten
-              && copies.stream()
+              && byStorage.getOrDefault(each.original.storage(), List.of()).stream()
                   .anyMatch(other -> !other.equals(each) && other.original.overlaps(each.original));
       if (overlaps
           || trace.traced(each.original).isWritten

@@ -165,7 +165,7 @@ public final class TracedArrays {
   public void beforeFree(Storage storage) {
     Trace trace = state.trace();
     if (trace != null) {
-      trace.preserve(storage::equals);
+      trace.beforeFree(storage);
     }
   }
 

@@ -43,7 +43,10 @@ public abstract class Trace {
   /** Runs work whose steps need not be remembered, since they can be run again. */
   public abstract Object checkpoint(Supplier<Object> work);
 
-  /** Comes before something that it cannot see changes or frees these storages. */
+  /** Comes before the program frees the storage. */
+  public abstract void beforeFree(Storage storage);
+
+  /** Comes before something that it cannot see changes these storages. */
   public abstract void preserve(Predicate<Storage> mayChange);
 
   /** Says where a loop stands whose steps follow; null after it. */
