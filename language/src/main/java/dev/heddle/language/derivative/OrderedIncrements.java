@@ -10,9 +10,11 @@ import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * Makes the float sums of a kernel reproducible. Each work-item lists its updates, and one
@@ -24,7 +26,13 @@ public final class OrderedIncrements extends Rewriter {
 
   private final Map<Buffer, Updates> lists = new LinkedHashMap<>();
 
-  private record Updates(Buffer offsets, Buffer values, int length, Variable next) {}
+  /** Where each statement puts its next update. */
+  private final IdentityHashMap<Statement, Variable> places = new IdentityHashMap<>();
+
+  private Operand items = Constant.i64(1);
+
+  /** The work-items' first updates come first, so that vectors store them side by side. */
+  private record Updates(Buffer offsets, Buffer values, int length) {}
 
   private OrderedIncrements(IrBuilder ir) {
     super(ir);
@@ -44,9 +52,7 @@ public final class OrderedIncrements extends Rewriter {
             buffer,
             statement instanceof Statement.Assign
                 ? Double.POSITIVE_INFINITY
-                : nesting.loopsAround(statement).stream()
-                    .mapToDouble(Replay::mostIterations)
-                    .reduce(1, (a, b) -> a * b),
+                : mostRuns(nesting, statement),
             Double::sum);
       }
     }
@@ -55,24 +61,41 @@ public final class OrderedIncrements extends Rewriter {
     }
     return lengths.values().stream().anyMatch(length -> length > LONGEST_LIST)
         ? List.of(SerialKernel.of(context, source))
-        : new OrderedIncrements(context.ir()).listed(context, source, lengths);
+        : new OrderedIncrements(context.ir()).listed(context, source, nesting, lengths);
   }
 
-  private List<Stage> listed(EmitContext context, Launchable source, Map<Buffer, Double> lengths) {
+  private static double mostRuns(Nesting nesting, Statement statement) {
+    return nesting.loopsAround(statement).stream()
+        .mapToDouble(Replay::mostIterations)
+        .reduce(1, (a, b) -> a * b);
+  }
+
+  private void prepare(Stages stages, Nesting nesting, Buffer buffer) {
+    Operand item = stages.item();
+    int length = 0;
+    for (Statement statement : nesting.all()) {
+      if (statement instanceof Statement.Store store && store.buffer().equals(buffer)) {
+        places.put(
+            statement,
+            ir.slot(ir.apply(Op.ADD, ir.apply(Op.MUL, items, Constant.i64(length)), item)));
+        length += (int) mostRuns(nesting, statement);
+      }
+    }
+    lists.put(
+        buffer,
+        new Updates(
+            stages.scratch(ScalarType.I64, Access.RW, Stage.Role.PER_ITEM, 0, length),
+            stages.scratch(buffer.type(), Access.RW, Stage.Role.PER_ITEM, 0, length),
+            length));
+  }
+
+  private List<Stage> listed(
+      EmitContext context, Launchable source, Nesting nesting, Map<Buffer, Double> lengths) {
     Stages stages = new Stages(context, source, _ -> false);
     List<Statement> listing =
         ir.capture(() -> {
-          Operand item = stages.item();
-          lengths.forEach((buffer, most) -> {
-            int length = most.intValue();
-            lists.put(
-                buffer,
-                new Updates(
-                    stages.scratch(ScalarType.I64, Access.RW, Stage.Role.PER_ITEM, 0, length),
-                    stages.scratch(buffer.type(), Access.RW, Stage.Role.PER_ITEM, 0, length),
-                    length,
-                    ir.slot(ir.apply(Op.MUL, item, Constant.i64(length)))));
-          });
+          items = stages.items();
+          lengths.keySet().forEach(buffer -> prepare(stages, nesting, buffer));
           copy(source.kernel().body());
         });
     // A place that no update has taken holds 0.
@@ -103,10 +126,11 @@ public final class OrderedIncrements extends Rewriter {
   void copy(Statement statement) {
     Updates list = lists.get(statement.touched());
     if (list != null && statement instanceof Statement.Store store) {
-      Operand place = ir.snapshot(list.next);
+      Variable next = Objects.requireNonNull(places.get(statement));
+      Operand place = ir.snapshot(next);
       ir.store(list.offsets, place, ir.flatten(store.offset(), store.subscripts()));
       ir.store(list.values, place, store.value());
-      ir.assign(list.next, ir.apply(Op.ADD, place, Constant.i64(1)));
+      ir.assign(next, ir.apply(Op.ADD, place, items));
     } else {
       super.copy(statement);
     }
