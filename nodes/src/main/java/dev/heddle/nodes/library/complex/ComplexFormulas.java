@@ -154,10 +154,7 @@ final class ComplexFormulas<T> {
     Pair<T> smooth =
         switch (op) {
           case EXP -> polar(apply(Op.EXP, z.real), z.imag);
-          case SQRT ->
-              polar(
-                  apply(Op.SQRT, apply(Op.HYPOT, z.real, z.imag)),
-                  apply(Op.MUL, apply(Op.ATAN2, z.imag, z.real), 0.5));
+          case SQRT -> smoothRoot(z);
           case LOG -> new Pair<>(apply(Op.LOG, apply(Op.HYPOT, z.real, z.imag)), value.imag);
           case SIN -> new Pair<>(times(apply(Op.SIN, z.real), apply(Op.COSH, z.imag)), value.imag);
           default ->
@@ -167,6 +164,20 @@ final class ComplexFormulas<T> {
     return new Pair<>(
         apply(Op.WITH_SLOPE, value.real, smooth.real),
         apply(Op.WITH_SLOPE, value.imag, smooth.imag));
+  }
+
+  /** At 0 the slope is infinite, in no one direction, so it is NaN. */
+  private Pair<T> smoothRoot(Pair<T> z) {
+    T size = apply(Op.HYPOT, z.real, z.imag);
+    T undefined =
+        apply(
+            Op.ADD,
+            apply(Op.STRONG_MUL, z.real, Double.NaN),
+            apply(Op.STRONG_MUL, z.imag, Double.NaN));
+    return where(
+        apply(Op.EQ, size, 0),
+        new Pair<>(undefined, undefined),
+        polar(apply(Op.SQRT, size), apply(Op.MUL, apply(Op.ATAN2, z.imag, z.real), 0.5)));
   }
 
   private Pair<T> polar(T length, T angle) {
