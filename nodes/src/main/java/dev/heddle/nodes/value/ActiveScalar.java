@@ -21,9 +21,9 @@ public final class ActiveScalar implements HeddleValue {
   final Object value;
   private final NdArray cell;
 
-  /** The cell has the shape (1), and is not counted. */
+  /** The cell has the shape (1). It is pinned, since nothing counts references to a scalar. */
   public ActiveScalar(NdArray cell) {
-    this.cell = cell;
+    this.cell = cell.pinned();
     value = Scalars.box(cell.type(), cell.load(cell.offset()));
   }
 
