@@ -404,6 +404,14 @@ public sealed class Storage permits GatheredRows, HostStorage {
             : null;
   }
 
+  long[] loadRun(ScalarType type, long first, int count) {
+    return Runs.load(this, type, first, count);
+  }
+
+  void storeRun(ScalarType type, long first, long[] values) {
+    Runs.store(this, type, first, values);
+  }
+
   public final void countWrite() {
     version++;
   }
@@ -431,45 +439,6 @@ public sealed class Storage permits GatheredRows, HostStorage {
     } finally {
       Reference.reachabilityFence(this);
     }
-  }
-
-  long[] loadRun(ScalarType type, long first, int count) {
-    int width = type.bytes();
-    byte[] bytes = new byte[count * width];
-    long[] values = new long[count];
-    copyRun(
-        first * width,
-        width == Long.BYTES ? MemorySegment.ofArray(values) : MemorySegment.ofArray(bytes),
-        false);
-    for (int i = 0; width < Long.BYTES && i < count; i++) {
-      long bits = 0;
-      for (int k = width - 1; k >= 0; k--) {
-        bits = bits << 8 | (bytes[i * width + k] & 0xff);
-      }
-      values[i] = type.wrap(bits);
-    }
-    return values;
-  }
-
-  void storeRun(ScalarType type, long first, long[] values) {
-    int width = type.bytes();
-    byte[] bytes = new byte[width == Long.BYTES ? 0 : values.length * width];
-    for (int k = 0; k < bytes.length; k++) {
-      bytes[k] = (byte) (values[k / width] >> (8 * (k % width)));
-    }
-    copyRun(
-        first * width,
-        width == Long.BYTES ? MemorySegment.ofArray(values) : MemorySegment.ofArray(bytes),
-        true);
-  }
-
-  /** Every processor that Heddle runs on is little-endian. */
-  private void copyRun(long from, MemorySegment run, boolean writes) {
-    access(
-        from,
-        from + run.byteSize(),
-        writes,
-        own -> (writes ? own : run).copyFrom(writes ? run : own));
   }
 
   /**

@@ -60,7 +60,8 @@ record Polynomial(Map<List<Integer>, Long> terms) {
     Map<List<Integer>, Long> rest = new HashMap<>();
     terms.forEach((product, coefficient) -> {
       List<Integer> others = new ArrayList<>(product);
-      if (others.remove((Integer) factor)) {
+      if (product.contains(factor)) {
+        others.remove(product.indexOf(factor));
         rest.put(others, coefficient);
       }
     });

@@ -40,7 +40,7 @@ public final class SerialKernel extends Rewriter {
     SerialKernel pass = new SerialKernel(context, source);
     source.kernel().changed().stream()
         .filter(buffer -> buffer.access().accumulates())
-        .sorted(Comparator.comparing(Buffer::id))
+        .sorted(Comparator.comparingInt(Buffer::id))
         .forEach(buffer ->
             pass.buffers.put(buffer, stages.alike(buffer, Stage.Role.ORIGINAL, Access.RW)));
     return stages.of(pass.ir.capture(pass::loops), Stage.ONE_ITEM, 0, false);

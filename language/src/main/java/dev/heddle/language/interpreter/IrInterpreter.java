@@ -66,7 +66,7 @@ public final class IrInterpreter implements Backend.Executable {
     private final long number;
     private final int place;
     private final long[] registers = constants.clone();
-    private final Map<Buffer, long[]> memory = new IdentityHashMap<>();
+    private final IdentityHashMap<Buffer, long[]> memory = new IdentityHashMap<>();
     private int next;
 
     Item(long[] position, long number, int place) {

@@ -68,7 +68,8 @@ final class KernelDerivatives {
   }
 
   PartialValue pushForward(PartialValue f, PartialValue x, PartialValue tangents) {
-    Recorded call = evaluate(f, x, true, false);
+    PartialLeaves.refuseStrayTangents(x, tangents);
+    Recorded call = evaluate(f, x, true, true);
     fill(call, call.variables, tangents, Derivatives.TANGENTS);
     call.derivative.pushForward();
     return PartialValue.tuple(List.of(finish(call), derivativeOf(call, call.outputs)));

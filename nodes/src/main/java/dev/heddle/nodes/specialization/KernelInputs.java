@@ -398,8 +398,8 @@ final class KernelInputs {
       return launch -> launch.word(input.index());
     }
     if (!(definition instanceof Expression.Apply apply)
-        || apply.operation().canFail()
-            && !(apply.operands().getLast() instanceof Constant divisor && divisor.bits() > 0)) {
+        || (apply.operation().canFail()
+            && !(apply.operands().getLast() instanceof Constant divisor && divisor.bits() > 0))) {
       return null;
     }
     List<ToLongFunction<LaunchValues>> operands = new ArrayList<>();

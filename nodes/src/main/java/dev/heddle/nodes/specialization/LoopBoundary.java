@@ -235,8 +235,8 @@ final class LoopBoundary extends StatementEvaluator {
   LoopKernels.Result decode(List<NdArray> arrays) {
     int ending = (int) arrayOf(0, arrays).load(0);
     List<@Nullable Object> values =
-        new ArrayList<>(
-            Collections.nCopies(
+        new ArrayList<@Nullable Object>(
+            Collections.<@Nullable Object>nCopies(
                 ((HeddleRootNode) loop.node().getRootNode()).locals().size(), null));
     if (ending == 0) {
       locals.forEach((slot, reader) -> values.set(slot, reader.read(arrays)));

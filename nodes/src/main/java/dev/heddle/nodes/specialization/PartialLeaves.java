@@ -1,7 +1,9 @@
 package dev.heddle.nodes.specialization;
 
 import dev.heddle.language.diagnostic.Wording;
+import dev.heddle.language.ir.Constant;
 import dev.heddle.language.scalar.OperandType;
+import dev.heddle.nodes.library.derivative.Derivatives;
 import dev.heddle.nodes.library.derivative.Leaves;
 import dev.heddle.nodes.specialization.PartialValue.ArrayLike;
 import dev.heddle.nodes.specialization.PartialValue.Compound;
@@ -113,6 +115,20 @@ final class PartialLeaves {
         throw Leaves.mismatch(what, structure(value), structure(given));
       }
       action.accept(value, real);
+    }
+  }
+
+  /** What is no float must have none, or a literal 0. */
+  static void refuseStrayTangents(PartialValue value, PartialValue tangent) {
+    if (value instanceof Compound(Object kind, List<PartialValue> parts)
+        && (kind == PartialValue.Plain.TUPLE || kind instanceof PartialValue.Fields)) {
+      List<PartialValue> others = Objects.requireNonNullElse(partsLike(kind, tangent), List.of());
+      IntStream.range(0, Math.min(parts.size(), others.size()))
+          .forEach(i -> refuseStrayTangents(parts.get(i), others.get(i)));
+    } else if (!hasDerivative(value)
+        && !tangent.equals(PartialValue.Static.NONE)
+        && !(tangent.withDefaultType().scalar() instanceof Constant known && known.bits() == 0)) {
+      throw Derivatives.strayTangent(value.describe());
     }
   }
 

@@ -22,10 +22,11 @@ import dev.heddle.nodes.value.LaunchRange;
 import dev.heddle.nodes.value.TupleValue;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.WeakHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,9 @@ final class TracedLaunches implements LoopKernels {
   /** For each kernel or loop. */
   private static final int MOST_VERSIONS = 64;
 
+  /** What is kept refers to its source, so the least recently used must make room. */
+  private static final int MOST_SOURCES = 128;
+
   private static final LaunchRange ONE_ITEM = new LaunchRange(new long[1], new long[] {1});
 
   private final LaunchEnvironment context;
@@ -46,9 +50,9 @@ final class TracedLaunches implements LoopKernels {
   private final Supplier<Specializer> specializer;
 
   /** By a kernel's code or a loop's node, the latest first. */
-  private final Map<Object, List<Evaluated>> evaluated = new WeakHashMap<>();
+  private final Map<Object, List<Evaluated>> evaluated = new LinkedHashMap<>(16, 0.75f, true);
 
-  private final Map<StatementNode, LoopSource> loops = new WeakHashMap<>();
+  private final Map<StatementNode, LoopSource> loops = new HashMap<>();
 
   private record Evaluated(
       Signature signature, DifferentiableKernel kernel, @Nullable TracedKernel program) {}
@@ -187,6 +191,11 @@ final class TracedLaunches implements LoopKernels {
       Supplier<KernelValue> kernels,
       @Nullable LoopSource loop) {
     List<Evaluated> known = evaluated.computeIfAbsent(key, _ -> new ArrayList<>());
+    if (evaluated.size() > MOST_SOURCES) {
+      Object oldest = evaluated.keySet().iterator().next();
+      evaluated.remove(oldest);
+      loops.keySet().removeIf(node -> !evaluated.containsKey(node));
+    }
     for (Evaluated each : known) {
       if (each.signature.equals(signature) && each.kernel.admits(values)) {
         return each;

@@ -117,10 +117,13 @@ public final class Derivatives {
   /** To ignore the tangent of an integer would give 0 for what the user takes for a slope. */
   private void checkTangent(Object leaf, Object tangent) {
     if (!Leaves.hasDerivative(leaf) && !memory.isZero(tangent)) {
-      throw HeddleError.type(
-              "only floats have tangents, but one is given for " + ValueKinds.of(leaf))
-          .withHint("make the argument a float, or give `none` for its tangent");
+      throw strayTangent(ValueKinds.of(leaf));
     }
+  }
+
+  public static HeddleError strayTangent(String kind) {
+    return HeddleError.type("only floats have tangents, but one is given for " + kind)
+        .withHint("make the argument a float, or give `none` for its tangent");
   }
 
   private Object call(ShadowTrace trace, Closure f, TracedArgument argument, CallStack stack) {
@@ -176,8 +179,7 @@ public final class Derivatives {
             rule,
             Leaves.map(arguments, leaf -> leaf),
             Leaves.map(result, leaf -> leaf),
-            stack,
-            error -> stack.explain(error)));
+            stack));
     return result;
   }
 

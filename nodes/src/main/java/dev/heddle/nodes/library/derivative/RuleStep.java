@@ -25,15 +25,8 @@ import org.jspecify.annotations.Nullable;
  * A call whose derivative a rule gives. It has already run, on copies that no trace follows.
  *
  * @param rule takes the arguments, the result and its weight
- * @param raise says where an error on the way back comes from
  */
-record RuleStep(
-    Fusion fusion,
-    Closure rule,
-    Object arguments,
-    Object result,
-    CallStack stack,
-    UnaryOperator<HeddleError> raise)
+record RuleStep(Fusion fusion, Closure rule, Object arguments, Object result, CallStack stack)
     implements Step {
   @Override
   public List<NdArray> reads() {
@@ -51,7 +44,7 @@ record RuleStep(
 
   @Override
   public Step over(UnaryOperator<NdArray> place) {
-    return new RuleStep(fusion, rule, moved(arguments, place), moved(result, place), stack, raise);
+    return new RuleStep(fusion, rule, moved(arguments, place), moved(result, place), stack);
   }
 
   private static Object moved(Object value, UnaryOperator<NdArray> place) {
@@ -89,10 +82,10 @@ record RuleStep(
                   pullBack(shadows, active);
                 }
               } catch (HeddleException e) {
-                raise.apply(e.error());
+                stack.explain(e.error());
                 throw e;
               } catch (HeddleError error) {
-                throw raise.apply(error);
+                throw stack.explain(error);
               }
             });
   }
