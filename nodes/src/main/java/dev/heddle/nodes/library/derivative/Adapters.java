@@ -7,6 +7,7 @@ import dev.heddle.nodes.value.Parameters;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Writes the small functions that let the prelude, which has no variadic ones, stand in for any
@@ -27,13 +28,14 @@ public final class Adapters {
         parameters.variadic()
             ? IntStream.range(0, MOST_ARGUMENTS).mapToObj(i -> "x" + i).toList()
             : parameters.names();
-    String run = unused("run", names);
-    String omitted = unused("absent", names);
     String name =
         parameters.function().matches("[\\p{L}_][\\p{L}\\p{N}_]*")
                 && !parameters.function().matches("fn|omitted")
             ? parameters.function()
             : "f";
+    List<String> taken = Stream.concat(names.stream(), Stream.of(name)).toList();
+    String run = unused("run", taken);
+    String omitted = unused("absent", taken);
     String declared =
         IntStream.range(0, names.size())
             .mapToObj(i ->
@@ -52,10 +54,10 @@ public final class Adapters {
             """
                 .formatted(
                     omitted,
-                    unused(run, List.of(name)),
+                    run,
                     name,
                     declared,
-                    unused(run, List.of(name)),
+                    run,
                     names.stream().map(each -> each + ",").collect(Collectors.joining()),
                     name))
         .code();
