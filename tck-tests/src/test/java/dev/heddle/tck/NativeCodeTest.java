@@ -84,6 +84,21 @@ class NativeCodeTest {
   }
 
   @Test
+  void aLoopOverALongTupleCanBeEnteredOnItsOwn() {
+    // The `try` keeps the function itself from being compiled.
+    String code =
+        """
+        fn total(items) {
+            try { s = 0 } catch e { s = 1 }
+            for k in items { s += k }
+            return s
+        }
+        total(tuple(range(400)))
+        """;
+    assertEquals(79_800, (long) onBothTiers(heddle -> heddle.eval(code).asLong()));
+  }
+
+  @Test
   void endlessRecursionIsTheSameError() {
     String code = "calls = [0]; fn f(n) { calls[0] += 1; return f(n + 1) + 1 }; f";
     long calls =

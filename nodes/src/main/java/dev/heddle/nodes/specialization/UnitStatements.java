@@ -259,8 +259,13 @@ final class UnitStatements extends StatementEvaluator {
             pe.at(
                     node.sequence(),
                     () ->
-                        pe.host()
-                            .operate(List.of(sequence), length, each -> lengthOf(each.getFirst())))
+                        pe.references()
+                            .scope(() ->
+                                pe.host()
+                                    .operate(
+                                        List.of(sequence),
+                                        length,
+                                        each -> lengthOf(each.getFirst()))))
                 .scalar());
     pe.flow()
         .countedLoop(
