@@ -84,6 +84,11 @@ public final class Inspection implements ToolView {
     return debugger.inspect(action);
   }
 
+  /** The same for what only reads, which a derivative must not take for the program's doing. */
+  <T> T read(Supplier<T> action) {
+    return run(() -> context.state().under(null, action));
+  }
+
   NodeContext context() {
     return context;
   }

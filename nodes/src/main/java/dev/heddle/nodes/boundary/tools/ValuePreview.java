@@ -25,6 +25,7 @@ final class ValuePreview {
 
   static String of(Object value) {
     return switch (value) {
+      case ArrayValue array when array.data().storage().isFreed() -> type(array) + " (freed)";
       case ArrayValue array -> type(array) + " " + items(array, 0, array.data().length(0));
       case ComplexValue array when array.rank() > 0 ->
           new ValuePreview().part(array) + " " + items(array, 0, Sequences.count(array));

@@ -62,7 +62,7 @@ public abstract class VariableTreeItem implements TruffleObject, MetaType.Instan
   @ExportMessage
   @TruffleBoundary
   final Object toDisplayString(boolean allowSideEffects) {
-    return inspection.run(this::summary);
+    return inspection.read(this::summary);
   }
 
   @ExportMessage
@@ -111,7 +111,7 @@ public abstract class VariableTreeItem implements TruffleObject, MetaType.Instan
     if (!isMemberReadable(name)) {
       throw UnknownIdentifierException.create(name);
     }
-    return inspection.run(() -> inspection.show(child(name)));
+    return inspection.read(() -> inspection.show(child(name)));
   }
 
   @ExportMessage
