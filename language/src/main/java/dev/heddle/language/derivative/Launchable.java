@@ -89,6 +89,15 @@ public record Launchable(Kernel kernel, List<Layout> layouts, boolean isReproduc
     return withBody(body).withArrays(List.copyOf(cells.values()));
   }
 
+  /** For a second run, which must neither print nor count lines. */
+  public Launchable withoutOutput(EmitContext context) {
+    boolean hasOutput =
+        Statement.all(kernel.body()).stream()
+            .anyMatch(statement ->
+                statement instanceof Statement.Print || statement instanceof Statement.Count);
+    return hasOutput ? withBody(Normalization.withoutOutput(context.ir(), kernel.body())) : this;
+  }
+
   /** With these after its own. */
   public Launchable withArrays(List<Buffer> more) {
     return new Launchable(

@@ -74,7 +74,7 @@ final class Normalization extends Rewriter {
         memory);
   }
 
-  private static List<Statement> withoutOutput(IrBuilder ir, List<Statement> body) {
+  static List<Statement> withoutOutput(IrBuilder ir, List<Statement> body) {
     return new Rewriter(ir) {
       @Override
       void copy(Statement statement) {

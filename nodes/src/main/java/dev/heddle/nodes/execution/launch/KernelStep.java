@@ -61,7 +61,8 @@ record KernelStep(
 
   @Override
   public Step over(UnaryOperator<NdArray> place) {
-    return new KernelStep(kernel, arrays.stream().map(place).toList(), words, range, call, null);
+    return new KernelStep(
+        kernel.silent(), arrays.stream().map(place).toList(), words, range, call, null);
   }
 
   @Override

@@ -61,6 +61,7 @@ final class TracedKernel {
   private final Map<LaunchFacts, LaunchDerivative> derivatives = new HashMap<>();
   private final IdentityHashMap<Stage, TracedKernel> stages = new IdentityHashMap<>();
   private @Nullable Stage serial;
+  private @Nullable TracedKernel silent;
   private @Nullable List<Stage> ordered;
   private @Nullable List<Stage> inLanes;
   private @Nullable Version version;
@@ -133,6 +134,14 @@ final class TracedKernel {
   LaunchDerivative derivative(LaunchFacts facts) {
     return derivatives.computeIfAbsent(
         facts, _ -> emitting(context -> LaunchDerivative.of(context, code, facts)));
+  }
+
+  TracedKernel silent() {
+    if (silent == null) {
+      Launchable without = emitting(code::withoutOutput);
+      silent = without.equals(code) ? this : new TracedKernel(family, without);
+    }
+    return silent;
   }
 
   Stage serial() {
