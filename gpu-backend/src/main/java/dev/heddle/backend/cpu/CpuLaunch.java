@@ -101,7 +101,7 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
 
     ArgumentBlock block = compiled.block();
     queue = (int) padded(compiled.statusWords(), Long.BYTES);
-    blocks = queue + ChunkQueue.WORDS;
+    blocks = queue + workers * ChunkQueue.WORDS;
     blockWords = (int) padded(block.size() + (onHeap == null ? 0 : HeapCall.WORDS), Long.BYTES);
     firstArray = block.array(0);
     firstWord = block.word(0);
@@ -157,7 +157,9 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
         memory.words.put(0, image);
         run();
       } else {
-        image[queue + ChunkQueue.KERNEL] = kernel.address();
+        for (int worker = 0; worker < workers; worker++) {
+          image[shareOf(worker) + ChunkQueue.KERNEL] = kernel.address();
+        }
         memory.words.put(0, image);
         supervise();
       }
@@ -257,14 +259,18 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
     if (onHeap == null) {
       long flag =
           worker == 0 ? address(queue + ChunkQueue.STAY) : WorkerPool.SHARED.contentionFlag();
-      return invoke(worker, loop, address(queue), flag) != 0;
+      return invoke(worker, loop, address(shareOf(worker)), flag) != 0;
     }
-    while (invoke(worker, loop, address(queue), address(queue + ChunkQueue.LEAVE)) != 0) {
+    while (invoke(worker, loop, address(shareOf(worker)), address(queue + ChunkQueue.LEAVE)) != 0) {
       if (worker != 0 && WorkerPool.SHARED.isContended()) {
         return true;
       }
     }
     return false;
+  }
+
+  private int shareOf(int worker) {
+    return queue + worker * ChunkQueue.WORDS;
   }
 
   private long address(int word) {
@@ -311,7 +317,11 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
 
   @Override
   public double fractionDone() {
-    return (double) memory.words.get(queue + ChunkQueue.DONE) / (double) units;
+    long done = 0;
+    for (int worker = 0; worker < workers; worker++) {
+      done += memory.words.get(shareOf(worker) + ChunkQueue.DONE);
+    }
+    return (double) done / (double) units;
   }
 
   @Override
