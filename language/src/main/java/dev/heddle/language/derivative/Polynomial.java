@@ -61,7 +61,7 @@ record Polynomial(Map<List<Integer>, Long> terms) {
     terms.forEach((product, coefficient) -> {
       List<Integer> others = new ArrayList<>(product);
       if (product.contains(factor)) {
-        others.remove(product.indexOf(factor));
+        others.remove(/* index= */ product.indexOf(factor));
         rest.put(others, coefficient);
       }
     });
