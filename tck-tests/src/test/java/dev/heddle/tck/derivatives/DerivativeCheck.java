@@ -39,7 +39,9 @@ final class DerivativeCheck implements Trial {
       return wrong(outcome, message);
     }
     Verdict verdict = judge(outcome);
-    if (verdict.difference().isEmpty() && objective.isOrdered() && !backend.equals("interp")) {
+    if (verdict.difference().isEmpty()
+        && objective.hasSameBitsEverywhere()
+        && !backend.equals("interp")) {
       Outcome expected = interpreter.run(objective.source(), "generated.hed");
       if (!expected.equals(outcome)) {
         return new Verdict(

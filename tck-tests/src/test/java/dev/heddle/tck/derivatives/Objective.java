@@ -10,7 +10,8 @@ import java.util.Set;
  * A function {@code f(x, p)} and the definitions that it calls.
  *
  * @param parts the last is {@code f}; each uses only those before it
- * @param isOrdered whether the language promises the same bits for its gradient on all backends
+ * @param isOrdered whether its indexed kernels read only at constants, or their own indices plus
+ *     such
  */
 record Objective(long seed, List<Code> parts, boolean isOrdered)
     implements Shrinker.Subject<Objective> {
@@ -26,6 +27,11 @@ record Objective(long seed, List<Code> parts, boolean isOrdered)
       print(difference(1e-5), difference(1e-6), difference(1e-7))
       print(slopes)
       """;
+
+  /** Whether the language promises that. It does not for an element that all work-items read. */
+  boolean hasSameBitsEverywhere() {
+    return isOrdered && !source().contains("x[3]") && !source().contains("x[0, 2]");
+  }
 
   @Override
   public Objective withPart(int index, Code part) {
