@@ -143,7 +143,7 @@ def wave():
 def least_time(work, *arguments):
     jax.block_until_ready(work(*arguments))
     times, begin = [], time.perf_counter()
-    while len(times) < 5 or time.perf_counter() - begin < 2:
+    while len(times) < 5 or time.perf_counter() - begin < 6:
         start = time.perf_counter()
         jax.block_until_ready(work(*arguments))
         times.append(time.perf_counter() - start)
