@@ -1,6 +1,5 @@
 package dev.heddle.language.derivative;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,10 +58,11 @@ record Polynomial(Map<List<Integer>, Long> terms) {
   Polynomial coefficientOf(int factor) {
     Map<List<Integer>, Long> rest = new HashMap<>();
     terms.forEach((product, coefficient) -> {
-      List<Integer> others = new ArrayList<>(product);
-      if (product.contains(factor)) {
-        others.remove(/* index= */ product.indexOf(factor));
-        rest.put(others, coefficient);
+      int at = product.indexOf(factor);
+      if (at >= 0) {
+        rest.put(
+            Stream.concat(product.stream().limit(at), product.stream().skip(at + 1L)).toList(),
+            coefficient);
       }
     });
     return new Polynomial(rest);
