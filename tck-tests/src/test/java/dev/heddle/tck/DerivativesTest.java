@@ -80,6 +80,25 @@ class DerivativesTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"interp", "cpu"})
+  void aLoopThatOutgrowsAWorkItemsTapeIsAnErrorAtItsLine(String backend) {
+    String code =
+        """
+        fn power(x, n) {
+            y = 1.0
+            for _ in range(n) { y *= x }
+            return y
+        }
+        kernel slopes[i](rw a, n) { a[i] = grad(power)(a[i], n) }
+        n => slopes[1]([1.0], n)
+        """;
+    try (Embedded heddle = Embedded.on(backend)) {
+      assertEquals(
+          3, heddle.refuses("room for 1024 values", code, 2000).getSourceLocation().getStartLine());
+    }
+  }
+
   @Test
   void aLaterWayBackSeesJavasArraysAsTheyWere() {
     try (Embedded heddle = Embedded.on("cpu")) {
