@@ -89,11 +89,7 @@ public final class LaneSums extends Rewriter {
     switch (statement) {
       case Statement.Assign(Variable target, Expression.Input input, var _)
           when input.source() != Expression.Input.Source.ARGUMENT ->
-          ir.assign(
-              target,
-              input.source() == Expression.Input.Source.INDEX
-                  ? indices.get(input.index())
-                  : ir.temporary(source.extent(input.index())));
+          ir.assign(target, source.geometry(ir, input, indices));
       case Statement.Store s when buffers.containsKey(s.buffer()) -> {
         Buffer copies = buffer(s.buffer());
         Operand place =

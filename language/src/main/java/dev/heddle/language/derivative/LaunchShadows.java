@@ -253,15 +253,7 @@ final class LaunchShadows implements ExternalShadows {
     Buffer posted =
         context.allocate(
             "weights", weight.type(), Buffer.Space.SHARED, kernel.groupItems(), Access.RW);
-    Operand place = Constant.i64(0);
-    for (int d = 0; d < kernel.rank(); d++) {
-      place =
-          ir.apply(
-              Op.ADD,
-              ir.apply(Op.MUL, place, Constant.i64(kernel.group().get(d))),
-              ir.input(Expression.Input.Source.LOCAL_ID, d));
-    }
-    Operand own = place;
+    Operand own = ir.placeInGroup(kernel.group());
     ir.store(posted, own, weight);
     ir.emit(new Statement.Barrier(ir.site()));
     Variable total = ir.slot(EmitContext.noTerms(weight.type()));

@@ -4,7 +4,9 @@ import dev.heddle.language.array.Access;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.Expression;
+import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.Collections;
@@ -52,6 +54,16 @@ public record Launchable(Kernel kernel, List<Layout> layouts, boolean isReproduc
 
   Expression.Input extent(int dimension) {
     return word(kernel.words() + kernel.rank() + dimension);
+  }
+
+  /**
+   * Emits what stands for an index or a range's size in a stage that loops over the range, and is
+   * now at {@code indices}.
+   */
+  Operand geometry(IrBuilder ir, Expression.Input input, List<Operand> indices) {
+    return input.source() == Expression.Input.Source.INDEX
+        ? indices.get(input.index())
+        : ir.temporary(extent(input.index()));
   }
 
   /** After those come the numbers of entries of its tapes. */

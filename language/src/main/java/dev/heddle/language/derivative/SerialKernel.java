@@ -107,11 +107,7 @@ public final class SerialKernel extends Rewriter {
     switch (statement) {
       case Statement.Assign(Variable target, Input input, var _)
           when input.source() != Input.Source.ARGUMENT ->
-          ir.assign(
-              target,
-              input.source() == Input.Source.INDEX
-                  ? indices.get(input.index())
-                  : ir.temporary(source.extent(input.index())));
+          ir.assign(target, source.geometry(ir, input, indices));
       case Statement.Store s when s.buffer().access().accumulates() -> {
         Buffer plain = buffer(s.buffer());
         ir.store(

@@ -87,6 +87,19 @@ public final class IrBuilder {
     return new Variable(variables++, name, type, role);
   }
 
+  /** The work-item's number in a group of this shape, in row-major order. */
+  public Operand placeInGroup(List<Integer> group) {
+    Operand place = Constant.i64(0);
+    for (int d = 0; d < group.size(); d++) {
+      place =
+          apply(
+              Op.ADD,
+              apply(Op.MUL, place, Constant.i64(group.get(d))),
+              input(Expression.Input.Source.LOCAL_ID, d));
+    }
+    return place;
+  }
+
   /** A nameless variable to assign again, set to {@code initial}. */
   public Variable slot(Operand initial) {
     Variable slot = variable("", initial.type(), Variable.Role.SLOT);

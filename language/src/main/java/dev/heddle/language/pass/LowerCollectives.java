@@ -62,14 +62,7 @@ final class LowerCollectives {
   }
 
   private Operand lower(Expression.Collective collective) {
-    Operand me = Constant.i64(0);
-    for (int d = 0; d < kernel.rank(); d++) {
-      me =
-          ir.apply(
-              Op.ADD,
-              ir.apply(Op.MUL, me, Constant.i64(kernel.group().get(d))),
-              ir.input(Expression.Input.Source.LOCAL_ID, d));
-    }
+    Operand me = ir.placeInGroup(kernel.group());
     ir.store(values, me, pack(collective.value()));
     ir.store(posted, me, Constant.TRUE);
     // Any work-item may have returned, so whichever store wins elects the leader.

@@ -187,7 +187,7 @@ final class LoopBoundary extends StatementEvaluator {
     int cell = output(type, 1);
     ir.store(outputs.get(cell), Constant.i64(0), operand);
     return arrays -> {
-      ActiveScalar scalar = new ActiveScalar(arrayOf(cell, arrays).pinned());
+      ActiveScalar scalar = new ActiveScalar(arrayOf(cell, arrays));
       return pe.fusion().traced().isActive(scalar.cell()) ? scalar : scalar.value();
     };
   }

@@ -189,7 +189,7 @@ public final class Derivatives {
       return complex.map(this::inOwnCells);
     }
     return Leaves.isFloat(leaf) && !(leaf instanceof ArrayValue)
-        ? new ActiveScalar(fusion.compute(Constructors.full(new long[] {1}, leaf)).data().pinned())
+        ? new ActiveScalar(fusion.compute(Constructors.full(new long[] {1}, leaf)).data())
         : leaf;
   }
 

@@ -34,10 +34,6 @@ final class TermWeights {
     shares = TermDerivatives.pullBack(term, new Term.Elements(placeholder), mode::isActive);
   }
 
-  boolean isEmpty() {
-    return shares.isEmpty();
-  }
-
   List<NdArray> needs() {
     List<NdArray> arrays = new ArrayList<>();
     for (Share share : shares) {
