@@ -46,6 +46,11 @@ public final class Products {
   /** As {@code ROWS} in the prelude. */
   private static final int ROWS = 8;
 
+  /** As {@code SIDE} and {@code TILE} in the prelude. */
+  private static final int SIDE = 16;
+
+  private static final int TILE = 64;
+
   private static final Parameters OPERATOR = Parameters.parse("@", "a, b, dtype?");
 
   private Products() {}
@@ -196,7 +201,10 @@ public final class Products {
   private static boolean compiled(
       Fusion fusion, NdArray result, NdArray a, NdArray b, boolean waits) {
     PreludeKernels library = fusion.kernels();
-
+    // A thin product would leave most of a tile empty.
+    if (waits && library.prefersGpu(List.of(a, b)) && Math.min(a.length(0), b.length(1)) >= SIDE) {
+      return multiplyTiles(library, result, a, b.transposed());
+    }
     return switch (library.prefersGpu(List.of(a, b))
         ? Launches.Product.FOR_A_KERNEL
         : library.launches().multiply(result, a, b, waits)) {
@@ -213,6 +221,27 @@ public final class Products {
                       ? library.compiled("product", FILE, name)
                       : library.attempt("product", FILE, name));
     };
+  }
+
+  private static boolean multiplyTiles(
+      PreludeKernels library, NdArray result, NdArray a, NdArray bt) {
+    long[] extents = {
+      SIDE * Math.ceilDiv(a.length(0), TILE), SIDE * Math.ceilDiv(bt.length(0), TILE)
+    };
+    return library
+        .compiled("product", FILE, "multiply_tiles")
+        .run(
+            extents,
+            result,
+            a,
+            bt,
+            (long) SumOrder.PRODUCT_DEPTH,
+            hasDenseRows(a),
+            hasDenseRows(bt));
+  }
+
+  private static boolean hasDenseRows(NdArray matrix) {
+    return Math.abs(matrix.stride(1)) <= Math.abs(matrix.stride(0));
   }
 
   private static boolean launch(

@@ -71,6 +71,13 @@ record Axes(List<Integer> sources, List<Long> lengths) {
     return lengths.isEmpty() ? 1 : lengths.getLast();
   }
 
+  /**
+   * How far apart neighbours on the last axis lie, summed over the arrays. There must be an axis.
+   */
+  long gaps(List<NdArray> arrays) {
+    return arrays.stream().mapToLong(array -> Math.abs(array.stride(sources.getLast()))).sum();
+  }
+
   long rows() {
     return size() / columns();
   }

@@ -128,20 +128,23 @@ final class CompiledReduction {
       Axes inner = Axes.merged(shape, to, shape.length, arrays);
       Axes kept = Axes.merged(shape, 0, from, arrays).then(inner);
       long n = line.size();
+      boolean isOnGpu = waits && recorder == null && kernels.prefersGpu(arrays);
       if (n <= SumOrder.LONGEST_RUN) {
-        boolean places = reduction.givesPosition();
-        across(
-            places ? temporaries.unfilled(term.type(), result.size()) : result,
-            places ? result : null,
-            term,
-            line,
-            kept,
-            n,
-            1);
+        boolean seeks = reduction.givesPosition();
+        NdArray values = seeks ? temporaries.unfilled(term.type(), result.size()) : result;
+        NdArray places = seeks ? result : null;
+        if (isOnGpu && n > SumOrder.SHORT && liesAlong(line, kept, arrays)) {
+          rows(values, places, term, line, kept);
+        } else {
+          across(values, places, term, line, kept, n, 1);
+        }
         return null;
       }
       long count = SumOrder.tiles(n) * SumOrder.LANES;
-      boolean isAcross = inner.columns() >= FEWEST_ACROSS;
+      boolean isAcross =
+          isOnGpu
+              ? kept.columns() >= FEWEST_ACROSS && !liesAlong(line, kept, arrays)
+              : inner.columns() >= FEWEST_ACROSS;
       // With enough work for every core, a CPU does both folds at once, and saves a launch.
       boolean foldsTwice =
           !isAcross
@@ -165,6 +168,29 @@ final class CompiledReduction {
         along(values, places, term, line, kept, foldsTwice);
       }
       return new Partials(values, places, isAcross ? 0 : 1);
+    }
+
+    /** Whether a line's elements lie closer together in memory than neighbouring lines do. */
+    private static boolean liesAlong(Axes line, Axes kept, List<NdArray> arrays) {
+      return kept.rank() == 0 || line.gaps(arrays) < kept.gaps(arrays);
+    }
+
+    private void rows(NdArray values, @Nullable NdArray places, Term term, Axes line, Axes kept) {
+      long lanes = SumOrder.LINE_LANES;
+      Formula.Builder builder = new Formula.Builder();
+      builder.add(term.withViews(kept.then(line)::view));
+      hasRun =
+          step("rows")
+              .run(
+                  new long[] {Math.ceilDiv(kept.size(), lanes) * lanes, lanes},
+                  values,
+                  places,
+                  builder.formula(kept.rank(), line.outerRank(), 1),
+                  builder.operands(),
+                  rule(term.type(), false),
+                  line.size(),
+                  SumOrder.mainLength(line.size()),
+                  line.rank() > 1 ? Long.valueOf(line.columns()) : null);
     }
 
     private void across(
