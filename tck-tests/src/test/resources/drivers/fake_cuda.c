@@ -68,6 +68,9 @@ int cuStreamDestroy_v2(long stream) { return status(); }
 
 int cuMemAlloc_v2(void **address, size_t bytes) { return *address = malloc(bytes), status(); }
 int cuMemFree_v2(void *address) { return free(address), status(); }
+int cuMemHostAlloc(void **address, size_t bytes, unsigned flags) { return *address = malloc(bytes), status(); }
+int cuMemHostGetDevicePointer_v2(void **address, void *host, unsigned flags) { return *address = host, status(); }
+int cuMemFreeHost(void *address) { return free(address), status(); }
 int cuMemsetD8Async(void *to, unsigned char value, size_t bytes, long stream) { return memset(to, value, bytes), status(); }
 int cuMemcpyHtoDAsync_v2(void *to, void *from, size_t bytes, long stream) { return memcpy(to, from, bytes), status(); }
 int cuMemcpyDtoHAsync_v2(void *to, void *from, size_t bytes, long stream) { return memcpy(to, from, bytes), status(); }

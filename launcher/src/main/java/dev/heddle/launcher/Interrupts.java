@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.graalvm.polyglot.Context;
 
 /**
- * Ctrl-C while an input runs. Work that cannot stop, such as a GPU's, ends only with the process.
+ * Ctrl-C while an input runs. Work that cannot stop, such as compiling, ends only with the process.
  */
 final class Interrupts {
   private final Context context;

@@ -25,12 +25,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Kernels that would run for years stop when they are told to, and hold up nobody meanwhile. */
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class CancellationTest {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
-  private static final List<String> MODES = List.of("cpu", "debug", "interp");
+  private static final List<String> MODES = List.of("cpu", "debug", "interp", "cuda");
 
   /** Each kernel counts its starts in {@code begun}, and ends at once if {@code n} is 1. */
   private enum Endless {
@@ -41,6 +42,8 @@ class CancellationTest {
     CONSTANT_NEST(
         "s = f32(i); if n > 1 { for a in range(9000) { for b in range(9000) { for c in range(9000) { s = s * 0.5 + 1 } } } }; out[i] = s",
         "k[64]"),
+    WRAPPING_COUNTER("j = u8(1); while n > 1 and j != 0 { j += u8(2) }", "k[2]"),
+    LOADS("s = f32(0); for j in range(n) { s += f32(begun[j & 0]) }; out[i] = s", "k[64]"),
     SHORT_ITEMS("if i == 7 { out[0] = 1 }", "k[n]"),
     MEDIUM_ITEMS(
         "s = f32(i); for j in range(min(n, 30000)) { s = s * 0.5 + 1 }; if s < 0 { out[0] = s }",
@@ -85,6 +88,7 @@ class CancellationTest {
       return Stream.of(thread.getStackTrace())
           .anyMatch(frame ->
               frame.getClassName().endsWith(".WorkerPool")
+                  || frame.getClassName().endsWith(".LaunchQueue")
                   || frame.getClassName().endsWith(".InterpretedLaunch"));
     }
 
@@ -100,9 +104,12 @@ class CancellationTest {
   }
 
   private static Context context(String mode) {
+    if (mode.equals("cuda")) {
+      Gpu.require();
+    }
     return Context.newBuilder("heddle")
         .allowNativeAccess(true)
-        .option("heddle.Backend", mode.equals("interp") ? mode : "cpu")
+        .option("heddle.Backend", mode.equals("debug") ? "cpu" : mode)
         .option("heddle.Debug", String.valueOf(mode.equals("debug")))
         .option("heddle.Threads", "2")
         .build();
@@ -110,7 +117,14 @@ class CancellationTest {
 
   static Stream<Arguments> endlessLaunches() {
     return MODES.stream()
-        .flatMap(mode -> Stream.of(Endless.values()).map(kernel -> Arguments.of(mode, kernel)));
+        .flatMap(mode ->
+            Stream.of(Endless.values())
+                // A simulator takes seconds to pass over the rest of a grid, so one vast range must
+                // do.
+                .filter(kernel ->
+                    !mode.equals("cuda")
+                        || (kernel != Endless.SHORT_ITEMS && kernel != Endless.MANY_GROUPS))
+                .map(kernel -> Arguments.of(mode, kernel)));
   }
 
   @ParameterizedTest
@@ -130,7 +144,9 @@ class CancellationTest {
     "cpu, BARRIERS",
     "debug, BARRIERS",
     "interp, WHILE",
-    "interp, BARRIERS"
+    "interp, BARRIERS",
+    "cuda, WHILE",
+    "cuda, BARRIERS"
   })
   void closingCancelsIt(String mode, Endless kernel) throws Exception {
     Stuck stuck = new Stuck(mode, kernel);
@@ -143,6 +159,88 @@ class CancellationTest {
     try (Stuck stuck = new Stuck("cpu", Endless.WHILE)) {
       stuck.thread.interrupt();
       assertTrue(stuck.failure().getMessage().contains("its thread was interrupted"));
+    }
+  }
+
+  /** The call is not waiting for the launch when the stop comes, or waits in the driver. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "while true { }",
+        "while true { k[1](out, true) }",
+        "k[1](out, false); x = ones(9); x[0] = 2; k[1](x, false)"
+      })
+  void aStopReachesWhatIsQueuedOnAGpu(String next) throws Exception {
+    try (Context context = context("cuda");
+        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor()) {
+      context.eval(
+          "heddle",
+          "kernel k[i](rw out, on) { while on { }; out[i] += 1 }; out = zeros(1); k(out, false)");
+      var _ =
+          timer.schedule(
+              () -> {
+                context.interrupt(PATIENCE);
+                return true;
+              },
+              300,
+              TimeUnit.MILLISECONDS);
+      assertTrue(
+          assertThrows(
+                  PolyglotException.class, () -> context.eval("heddle", "k(out, true); " + next))
+              .isInterrupted());
+      timer.close();
+      assertEquals(2, context.eval("heddle", "k(out, false); out[0]").asDouble());
+    }
+  }
+
+  @Test
+  void aCallThatWaitsForAnothersLaunchOnAGpuOutlivesItsStop() throws Exception {
+    try (Context context = context("cuda");
+        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor()) {
+      context.eval("heddle", "kernel k[i](on) { while on { } }; k[1](false); queued = false");
+      FutureTask<Value> first =
+          new FutureTask<>(
+              () -> context.eval("heddle", "k[1](true); queued = true; while true { }"));
+      Thread thread = Thread.ofPlatform().daemon().start(first);
+      var _ = timer.schedule(thread::interrupt, 1, TimeUnit.SECONDS);
+      while (!context.eval("heddle", "queued").asBoolean()) {
+        Thread.sleep(5);
+      }
+      assertTrue(
+          assertInstanceOf(
+                  PolyglotException.class,
+                  assertThrows(ExecutionException.class, first::get).getCause())
+              .isInterrupted());
+    }
+  }
+
+  @Test
+  void aTimeoutStopsAGpuKernelThatPrints() {
+    try (Embedded heddle =
+        new Embedded(Embedded.builder("cuda").option("heddle.Timeout", "1s").build())) {
+      heddle.eval("kernel k[i](n) { while n > 1 { }; if n < 0 { print(n) } }");
+      Embedded.fails("heddle.Timeout", () -> heddle.eval("k[1](2)"));
+      assertEquals(3, heddle.eval("k[1](1); 3").asInt());
+    }
+  }
+
+  /** Were the others to go on without work-item 0, they would read far outside the array. */
+  @Test
+  void noWorkItemOnAGpuPassesABarrierThatAStoppedOneHasMissed() {
+    try (Embedded heddle =
+        new Embedded(Embedded.builder("cuda").option("heddle.Timeout", "1s").build())) {
+      heddle.eval(
+          """
+          @unchecked kernel k[i](rw x, on) {
+              back = shared(1, i64)
+              if i == 0 { while on { }; back[0] = 1 << 40 }
+              barrier()
+              x[(1 << 40) - back[0] + i] += 1
+          }
+          x = zeros(64)
+          """);
+      Embedded.fails("heddle.Timeout", () -> heddle.eval("k[64, group=64](x, true)"));
+      assertEquals(1, heddle.eval("k[64, group=64](x, false); x[63]").asDouble());
     }
   }
 
@@ -210,9 +308,10 @@ class CancellationTest {
   }
 
   /** Long loops are cut into strips, whose seams must not show. */
-  @Test
-  void aLongLoopTakesEveryIterationOnce() {
-    try (Context context = context("cpu")) {
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu", "cuda"})
+  void aLongLoopTakesEveryIterationOnce(String mode) {
+    try (Context context = context(mode)) {
       context.eval(
           "heddle",
           """

@@ -50,6 +50,13 @@ class CudaTest {
             program -> DynamicTest.dynamicTest(program.name(), () -> Gpu.compare(program, folder)));
   }
 
+  @TestFactory
+  Stream<DynamicTest> codeForGpusAloneMatchesTheInterpreter() throws IOException {
+    return Gpu.ownPrograms().stream()
+        .map(file ->
+            DynamicTest.dynamicTest(file.getFileName().toString(), () -> Gpu.compare(file)));
+  }
+
   @Test
   void generatedKernelsMatchTheInterpreter() {
     List<String> log = new ArrayList<>();

@@ -163,6 +163,27 @@ class GeneratedCodeTest {
   }
 
   @Test
+  void aGpuAddsFloatsItselfAndCopiesASmallArrayBesideALargeOne() throws IOException {
+    String ptx =
+        stage(
+            "ptx",
+            "kernel k[i](inc few, inc many) { few[0] += 1; many[i] += f32(i) }; k[999](zeros(1, i32), zeros(9999, f32))");
+    assertTrue(ptx.contains("atom.shared.add.u32") && ptx.contains("atom.global.add.f32"), ptx);
+  }
+
+  @Test
+  void aGpuPollsOnlyInLoopsThatMayBeLong() throws IOException {
+    String counted =
+        "kernel k[i](rw x, n) { for j in range(n) { x[i] = x[i] / 2 + 1 } }; k(ones(1), %d)";
+    String stepped =
+        "kernel k[i](rw x, n) { j = 0; while j < n and x[i] < 1.5 { x[i] = x[i] / 2 + 1; j += 1 } }; k(ones(1), %d)";
+    for (String program : List.of(counted, stepped)) {
+      assertEquals(1, stage("ptx", program.formatted(1000)).split("ld.volatile", -1).length - 1);
+      assertTrue(stage("ptx", program.formatted(1_000_000)).split("ld.volatile", -1).length > 2);
+    }
+  }
+
+  @Test
   void aGpuAggregatesSmallSumsInSharedMemory() throws IOException {
     assertTrue(
         stage("ptx", "kernel k[i](inc bins) { bins[i % 4] += 1 }; k[999](zeros(4, i64))")

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The GPU that tests may use: a real one, or a simulator that stands in for the driver. */
 final class Gpu {
@@ -46,6 +47,19 @@ final class Gpu {
     if (expected.status() == 0) {
       assertEquals(expectedCounts, Files.readString(counts));
     }
+  }
+
+  /** Programs that reach the code which only a GPU runs. */
+  static List<Path> ownPrograms() throws IOException {
+    try (Stream<Path> files = Files.list(Run.ROOT.resolve("tck-tests/src/test/resources/gpu"))) {
+      return files.filter(Files::isRegularFile).sorted().toList();
+    }
+  }
+
+  static void compare(Path program) {
+    Run expected = Run.heddle("--backend=interp", program.toString());
+    assertEquals(new Run(0, expected.out(), ""), expected);
+    assertEquals(expected, Run.heddle("--backend=cuda", program.toString()));
   }
 
   private static List<String> workItem(Run run) {

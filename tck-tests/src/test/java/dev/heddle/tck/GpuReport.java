@@ -1,6 +1,8 @@
 package dev.heddle.tck;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.heddle.tck.generated.CompareGenerated;
@@ -15,6 +17,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import org.graalvm.polyglot.Context;
+import org.graalvm.polyglot.PolyglotException;
 import org.opentest4j.TestAbortedException;
 
 /** The bundle's {@code check-gpu}: everything that only a GPU can show, as one Markdown report. */
@@ -26,6 +30,13 @@ public final class GpuReport {
 
   /** The one that {@code peers_cuda.cpp} opens. */
   private static final String PEERS_DEVICE = "--device=0";
+
+  private static final long TIMEOUT_MILLIS = 3000;
+  private static final String[][] ENDLESS = {
+    {"`while`", "while n[0] > 1 { }"},
+    {"`for`", "s = 0.0; for j in range(n[0]) { s = s / 2 + x[0] }; if s < 0 { x[0] = s }"},
+    {"barriers", "for j in range(n[0]) { if group_sum(j) < 0 { x[0] = 1 } }"}
+  };
 
   private final PrintStream report;
   private final Path work;
@@ -86,8 +97,10 @@ public final class GpuReport {
               List.of(), CountComparison.differences("cuda", 0, Math.max(1, kernels / 10), work));
           say("\nCoverage counts are equal.");
         });
+    section("Stopping", this::stopping);
     section("cuda-gdb", this::debugger);
     section("Benchmarks", this::benchmarks);
+    section("Array operations and atomics", this::operations);
     say(
         "\n"
             + (failed
@@ -110,6 +123,54 @@ public final class GpuReport {
             + " of "
             + programs.size()
             + " match the interpreter: optimized, with `-g`, and in their coverage counts.");
+    List<Path> own = Gpu.ownPrograms();
+    long same =
+        own.stream().filter(file -> attempt(file.toString(), () -> Gpu.compare(file))).count();
+    say(
+        same
+            + " of "
+            + own.size()
+            + " programs for tiles, row reductions, atomics and unrolled loops match it too.");
+  }
+
+  private void stopping() {
+    say("| Endless kernel | Stopped after, ms |\n|---|---|");
+    try (Context context =
+        Embedded.builder("cuda").option("heddle.Timeout", TIMEOUT_MILLIS + "ms").build()) {
+      for (String[] endless : ENDLESS) {
+        // The first launch compiles the kernel, and ends at once.
+        context.eval(
+            "heddle",
+            "kernel k[i](rw x, read n) { %s }; x = zeros(1); fn run(n) { k[%d, group=64](x, [n]) }; run(1)"
+                .formatted(endless[1], small ? 64 : 1 << 20));
+        long start = System.nanoTime();
+        assertTrue(
+            assertThrows(PolyglotException.class, () -> context.eval("heddle", "run(1 << 60)"))
+                .isInterrupted());
+        say(
+            "| %s | %d |"
+                .formatted(endless[0], (System.nanoTime() - start) / 1_000_000 - TIMEOUT_MILLIS));
+        assertEquals(7, context.eval("heddle", "run(1); x[0] = 7; run(1); x[0]").asDouble());
+      }
+    }
+    say("\nThe context stayed usable.");
+  }
+
+  private void operations() throws IOException, InterruptedException {
+    String program = BENCHMARKS + "/heddle/operations.hed";
+    String size = small ? "small" : "full";
+    List<String> ours =
+        Tools.run(Run.ROOT + "/heddle", "--backend=cuda", program, size).lines().toList();
+    List<String> cpu =
+        Tools.run(Run.ROOT + "/heddle", "--backend=cpu", program, size).lines().toList();
+    say("| Operation | GPU, ms | CPU, ms | On the GPU |\n|---|---|---|---|");
+    for (int line = 0; line < cpu.size(); line++) {
+      String[] own = ours.get(line).split(" \\| ", -1);
+      String[] other = cpu.get(line).split(" \\| ", -1);
+      say("| %s | %s | %s | %s |".formatted(own[0], own[1], other[1], own[2]));
+      assertEquals(other[3], own[3], "the bits of " + own[0]);
+    }
+    say("\nThe results have the same bits.");
   }
 
   private void debugger() throws IOException, InterruptedException {

@@ -165,6 +165,7 @@ public final class CudaBackend implements Backend {
   public void close() {
     residents.close();
     try (driver) {
+      queue.close();
       driver.synchronize();
       modules.values().forEach(driver::unload);
       pool.close();

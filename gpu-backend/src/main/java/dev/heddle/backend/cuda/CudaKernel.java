@@ -3,6 +3,7 @@ package dev.heddle.backend.cuda;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.heddle.backend.emit.StatusWords;
+import dev.heddle.backend.ptx.BlockCopies;
 import dev.heddle.backend.ptx.PtxKernel;
 import dev.heddle.backend.ptx.PtxParameters;
 import dev.heddle.backend.ptx.PtxVariant;
@@ -31,6 +32,8 @@ import java.util.function.IntSupplier;
 
 /** A kernel on the GPU, with the variants that its launches have needed. */
 final class CudaKernel implements Backend.Executable {
+  private static final long THREADS_PER_PART = 1 << 26;
+
   private final CudaBackend backend;
   private final PtxKernel source;
   private final PtxParameters parameters;
@@ -146,7 +149,7 @@ final class CudaKernel implements Backend.Executable {
       return false;
     }
     requireRoom(launch);
-    start(launch, () -> backend.queue().add(onFault));
+    start(launch, () -> backend.queue().add(onFault, Shapes.size(launch.extents())));
     return true;
   }
 
@@ -159,7 +162,7 @@ final class CudaKernel implements Backend.Executable {
     try (Arena arena = Arena.ofConfined()) {
       queue.setPrintBuffer(buffer, printRoom(launch));
       start(launch, () -> 0);
-      MemorySegment status = queue.fetch();
+      MemorySegment status = queue.collect();
       long words = StatusWords.printedWords(status);
       if (words > 0) {
         MemorySegment lines = arena.allocate(JAVA_LONG, words);
@@ -226,16 +229,21 @@ final class CudaKernel implements Backend.Executable {
       long[] passed = block == 0 ? values : indirect(values, block);
       passed[PtxParameters.STATUS] = backend.queue().address();
       passed[PtxParameters.LAUNCH] = number.getAsInt();
+      passed[PtxParameters.STOP_FLAG] = backend.queue().watch();
       transfer(launch);
       Grid grid = grid(launch, variant);
-      int sharedBytes =
-          (int)
-              (loaded.sharedBytes
-                  + (variant.aggregated() ? parameters.aggregatedBytes(launch) : 0));
-      grid.forEachPart((origin, size) -> {
-        System.arraycopy(origin, 0, passed, PtxParameters.ORIGIN, origin.length);
-        backend.driver().launch(loaded.module, size, grid.block(), sharedBytes, passed);
-      });
+      int sharedBytes = (int) (loaded.sharedBytes + BlockCopies.bytes(variant.copied(), launch));
+      // Even blocks that return at once take time, so a vast range must be able to end between
+      // parts.
+      boolean isVast =
+          Shapes.size(launch.extents()) > PtxKernel.SMALL_RANGE && !variant.aggregated();
+      grid.forEachPart(
+          isVast ? THREADS_PER_PART : Long.MAX_VALUE,
+          (origin, size) -> {
+            System.arraycopy(origin, 0, passed, PtxParameters.ORIGIN, origin.length);
+            backend.driver().launch(loaded.module, size, grid.block(), sharedBytes, passed);
+            return !isVast || backend.queue().goesOn();
+          });
     } finally {
       if (block != 0) {
         backend.pool().give(block);
@@ -280,7 +288,9 @@ final class CudaKernel implements Backend.Executable {
     Grid grid = Grid.ofRange(launch.extents(), variant.wide() ? WideAccesses.LANES : 1, processors);
     return variant.aggregated()
         ? grid.striding(
-            Shapes.size(launch.extents()), parameters.aggregatedElements(launch), processors)
+            Shapes.size(launch.extents()),
+            BlockCopies.elements(variant.copied(), launch),
+            processors)
         : grid;
   }
 }

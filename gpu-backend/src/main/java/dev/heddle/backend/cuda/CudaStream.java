@@ -19,6 +19,7 @@ final class CudaStream implements Driver {
   private static final int LOG_BYTES = 8192;
 
   private static final int STREAM_NON_BLOCKING = 1;
+  private static final int MEMHOSTALLOC_DEVICEMAP = 2;
   private static final int JIT_ERROR_LOG_BUFFER = 5;
   private static final int JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6;
   private static final int JIT_OPTIMIZATION_LEVEL = 7;
@@ -83,6 +84,22 @@ final class CudaStream implements Driver {
   @Override
   public void free(long address) {
     call("free memory", LibCuda.MEM_FREE, address);
+  }
+
+  @Override
+  public Mapped allocateMapped(long bytes) {
+    String action = "map the host's memory";
+    long host =
+        longResult(
+            action, at -> inContext(LibCuda.MEM_HOST_ALLOC, at, bytes, MEMHOSTALLOC_DEVICEMAP));
+    return new Mapped(
+        host,
+        longResult(action, at -> inContext(LibCuda.MEM_HOST_GET_DEVICE_POINTER, at, host, 0)));
+  }
+
+  @Override
+  public void freeMapped(Mapped memory) {
+    call("free memory", LibCuda.MEM_FREE_HOST, memory.host());
   }
 
   @Override

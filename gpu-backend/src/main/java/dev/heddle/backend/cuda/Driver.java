@@ -32,6 +32,13 @@ interface Driver extends AutoCloseable {
 
   void free(long address);
 
+  /** Memory of the host that the device reads in place, with its address on each. */
+  record Mapped(long host, long device) {}
+
+  Mapped allocateMapped(long bytes);
+
+  void freeMapped(Mapped memory);
+
   void zero(long address, long bytes);
 
   /** Waits, because the host may change or free its memory next. */

@@ -2,8 +2,9 @@ package dev.heddle.backend.cuda;
 
 import dev.heddle.backend.ptx.PtxKernel;
 import dev.heddle.language.array.Shapes;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 
 /**
  * How a range is laid over blocks of threads, as {@code PtxEntry} expects. Arrays have an element
@@ -62,20 +63,25 @@ record Grid(int[] block, long[] blocks, int[] step) {
     return new Grid(block, new long[] {x, Math.min(blocks[1], most / x), 1}, step);
   }
 
-  /** Gives the origin and the size of each grid that it takes. */
-  void forEachPart(BiConsumer<long[], int[]> part) {
-    for (long z = 0; z < blocks[2]; z += LARGEST[2]) {
-      for (long y = 0; y < blocks[1]; y += LARGEST[1]) {
-        for (long x = 0; x < blocks[0]; x += LARGEST[0]) {
-          part.accept(
-              new long[] {x * step[0], y * step[1], z * step[2]},
-              new int[] {size(0, x), size(1, y), size(2, z)});
+  /** Gives the origin and the size of each grid that it takes, until {@code part} answers false. */
+  void forEachPart(long mostThreads, BiPredicate<long[], int[]> part) {
+    long[] most = new long[blocks.length];
+    long left = mostThreads / ((long) block[0] * block[1]);
+    for (int axis = 0; axis < most.length; axis++) {
+      most[axis] = Math.min(Math.min(LARGEST[axis], blocks[axis]), left);
+      left /= most[axis];
+    }
+    for (long z = 0; z < blocks[2]; z += most[2]) {
+      for (long y = 0; y < blocks[1]; y += most[1]) {
+        for (long x = 0; x < blocks[0]; x += most[0]) {
+          long[] first = {x, y, z};
+          int[] size = new int[first.length];
+          Arrays.setAll(size, axis -> (int) Math.min(most[axis], blocks[axis] - first[axis]));
+          if (!part.test(new long[] {x * step[0], y * step[1], z * step[2]}, size)) {
+            return;
+          }
         }
       }
     }
-  }
-
-  private int size(int axis, long first) {
-    return (int) Math.min(LARGEST[axis], blocks[axis] - first);
   }
 }

@@ -6,10 +6,15 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Supplier;
 
 /** Emits the update of one element. */
 public final class AtomicUpdate {
+  /**
+   * Adding an {@code f32} of greater magnitude, no flushed subnormal shows; see {@code
+   * docs/ptx.md}.
+   */
+  private static final double LARGEST_FLUSHED = 0x1p-102;
+
   private final LlvmBuilder code;
   private final Arithmetic arithmetic;
 
@@ -50,22 +55,10 @@ public final class AtomicUpdate {
   public Value emit(
       AtomicOp op, ScalarType type, String pointer, List<Value> values, String ordering) {
     ScalarType integer = ScalarType.signed(type.bytes());
-    Supplier<Value> load =
-        () ->
-            code.let(
-                integer,
-                1,
-                "load atomic i"
-                    + type.bits()
-                    + ", "
-                    + pointer
-                    + " "
-                    + ordering
-                    + ", align "
-                    + type.bytes());
+
     Value old;
     if (op == AtomicOp.LOAD) {
-      old = load.get();
+      old = load(type, pointer, ordering);
     } else if (op == AtomicOp.CAS) {
       old = exchange(pointer, bits(values.getFirst()), bits(values.getLast()), ordering);
     } else if (op == AtomicOp.SWAP || !type.isFloat()) {
@@ -84,20 +77,61 @@ public final class AtomicUpdate {
                   + " "
                   + ordering);
     } else if (op == AtomicOp.ADD && addsExactly(type, pointer)) {
-      return code.let(
-          type, 1, "atomicrmw fadd " + pointer + ", " + values.getFirst().typed() + " " + ordering);
+      return add(pointer, values.getFirst(), ordering);
+    } else if (op == AtomicOp.ADD && type == ScalarType.F32 && pointer.contains("addrspace(1)")) {
+      return addUnlessTiny(pointer, values.getFirst(), ordering);
     } else {
       // Hardware's own float atomics flush subnormals, or order NaN and zeros differently.
-      LlvmBuilder.Slot seen = code.slot(load.get());
-      String retry = code.label("retry");
-      code.begin(retry);
-      old = code.get(seen);
-      Value found =
-          exchange(pointer, old, bits(next(op, code.cast("bitcast", old, type), values)), ordering);
-      code.set(seen, found);
-      code.require(code.compare("eq", found, old), retry);
+      return byExchange(op, pointer, values.getFirst(), ordering);
     }
     return code.cast("bitcast", old, type);
+  }
+
+  private Value addUnlessTiny(String pointer, Value value, String ordering) {
+    LlvmBuilder.Slot old = code.slot(value.type(), 1);
+    code.ifElse(
+        code.compare("ugt", code.abs(value), value.like(value.type().encode(LARGEST_FLUSHED))),
+        () -> code.set(old, add(pointer, value, ordering)),
+        () -> code.set(old, byExchange(AtomicOp.ADD, pointer, value, ordering)));
+    return code.get(old);
+  }
+
+  private Value add(String pointer, Value value, String ordering) {
+    return code.let(
+        value.type(), 1, "atomicrmw fadd " + pointer + ", " + value.typed() + " " + ordering);
+  }
+
+  private Value byExchange(AtomicOp op, String pointer, Value value, String ordering) {
+    LlvmBuilder.Slot seen = code.slot(load(value.type(), pointer, ordering));
+    String retry = code.label("retry");
+    String done = code.label("updated");
+    code.begin(retry);
+    Value old = code.get(seen);
+    Value next = bits(next(op, code.cast("bitcast", old, value.type()), List.of(value)));
+    if (code.isForGpu()) {
+      // An update that changes nothing, as adding zero does, need not contend with the others.
+      code.require(code.compare("ne", next, old), done);
+    }
+    Value found = exchange(pointer, old, next, ordering);
+    code.set(seen, found);
+    code.require(code.compare("eq", found, old), retry);
+    code.begin(done);
+    return code.cast("bitcast", old, value.type());
+  }
+
+  /** Gives the element's bits. */
+  private Value load(ScalarType type, String pointer, String ordering) {
+    return code.let(
+        ScalarType.signed(type.bytes()),
+        1,
+        "load atomic i"
+            + type.bits()
+            + ", "
+            + pointer
+            + " "
+            + ordering
+            + ", align "
+            + type.bytes());
   }
 
   private Value exchange(String pointer, Value expected, Value replacement, String ordering) {

@@ -38,11 +38,23 @@ final class MemoryAccess {
   private Value loadStored(Buffer buffer, Operand offset, Value mask) {
     ScalarType type = Value.stored(buffer.type());
     int width = mask.lanes();
+    if (lanes.isUniform(offset) && target.isSteady(buffer)) {
+      return code.let(
+          type,
+          1,
+          "load "
+              + Value.llvmType(type, 1)
+              + ", "
+              + uniformPointer(buffer, offset, width)
+              + ", align "
+              + type.bytes()
+              + ", !invariant.load !{}");
+    }
     if (lanes.isUniform(offset)) {
       return code.load(
           type,
           buffer.space() == Buffer.Space.PRIVATE ? width : 1,
-          pointer(buffer, variables.get(offset), width));
+          uniformPointer(buffer, offset, width));
     }
     if (!isConsecutive(buffer, offset)) {
       Value byElement = strided.load(buffer, offset, mask);
@@ -111,7 +123,7 @@ final class MemoryAccess {
           lanes.isUniform(operand)
               ? variables.get(operand)
               : variables.inLane(operand, code.firstLane(code.bits(mask)));
-      code.store(arithmetic.convert(value, type), pointer(buffer, variables.get(offset), width));
+      code.store(arithmetic.convert(value, type), uniformPointer(buffer, offset, width));
     } else if (isConsecutive(buffer, offset)) {
       String pointer = lowest(buffer, offset, width);
       Value value = ordered(offset, arithmetic.convert(variables.vector(operand), type));
@@ -178,6 +190,11 @@ final class MemoryAccess {
     return lanes.stride(offset) > 0
         ? vector
         : code.shuffle(vector, vector.lanes() - 1, -1, vector.lanes());
+  }
+
+  private String uniformPointer(Buffer buffer, Operand offset, int width) {
+    String own = target.address(buffer, offset, variables::get);
+    return own != null ? own : pointer(buffer, variables.get(offset), width);
   }
 
   private String pointer(Buffer buffer, Value offset, int width) {

@@ -119,10 +119,19 @@ final class ReportEmitter {
 
   /** Returns if the launch is to stop. */
   void poll() {
+    target.poll(this::readStatus);
+  }
+
+  private void readStatus() {
     Value stopped =
         code.let(
             ScalarType.I64, 1, "load volatile i64, " + status(StatusWords.STOPPED) + ", align 8");
-    code.unless(code.compare("eq", stopped, Value.i64(0)), () -> code.end("ret void"));
+    code.unless(
+        code.compare("eq", stopped, Value.i64(0)),
+        () -> {
+          target.stopping();
+          code.end("ret void");
+        });
   }
 
   private void record(String pointer, List<Operand> values, Value lane) {

@@ -2,10 +2,12 @@ package dev.heddle.backend.emit;
 
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Expression;
+import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What the shared emitter asks of the entry function around it. Pointers come with their type. */
@@ -51,6 +53,16 @@ public interface Target {
   /** Whether a loop should look for another work-item's fault at the end of each iteration. */
   boolean polls(Statement.Loop loop);
 
+  /**
+   * Emits a poll, which a target may thin out. {@code readStatus} returns if the launch is to stop.
+   */
+  default void poll(Runnable readStatus) {
+    readStatus.run();
+  }
+
+  /** Called just before a work-item returns because the launch is to stop. */
+  default void stopping() {}
+
   /** LLVM's metadata for a loop, if it is to have any. */
   default @Nullable String hints(Statement.Loop loop) {
     return null;
@@ -69,6 +81,17 @@ public interface Target {
 
   /** Whether an {@code i64} variable fits 32 bits in every work-item that assigns it. */
   default boolean isNarrow(Variable variable) {
+    return false;
+  }
+
+  /** The pointer to one element, if the target has its own way there. */
+  default @Nullable String address(
+      Buffer buffer, Operand offset, Function<Operand, Value> variables) {
+    return null;
+  }
+
+  /** Whether nothing changes it during the launch. */
+  default boolean isSteady(Buffer buffer) {
     return false;
   }
 

@@ -4,6 +4,8 @@ import dev.heddle.backend.emit.Arithmetic;
 import dev.heddle.backend.emit.AtomicUpdate;
 import dev.heddle.backend.emit.LlvmBuilder;
 import dev.heddle.backend.emit.Value;
+import dev.heddle.language.array.Shapes;
+import dev.heddle.language.backend.Launch;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Kernel;
@@ -11,14 +13,18 @@ import dev.heddle.language.ir.Statement;
 import dev.heddle.language.range.Proof;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiConsumer;
 
 /**
- * A block's own copies of the {@code inc}, {@code min} and {@code max} arrays. Its threads update
- * those in shared memory, and at the end add what changed to the arrays themselves.
+ * A block's own copies of the small {@code inc}, {@code min} and {@code max} arrays. Its threads
+ * update those in shared memory, and at the end add what changed to the arrays themselves.
  */
-final class BlockCopies {
+public final class BlockCopies {
+  /** More shared memory would leave too few blocks on a multiprocessor. */
+  private static final long MOST_BYTES = 16 * 1024;
+
   private final LlvmBuilder code;
   private final ThreadIntrinsics threads;
   private final List<Copy> copies = new ArrayList<>();
@@ -36,6 +42,34 @@ final class BlockCopies {
     threads = new ThreadIntrinsics(code);
   }
 
+  /** The smallest arrays that fit, as long as their copies cost less than the range. */
+  static List<Buffer> choose(List<Buffer> accumulators, Launch launch) {
+    List<Buffer> chosen = new ArrayList<>();
+    for (Buffer array :
+        accumulators.stream()
+            .sorted(Comparator.comparingLong(each -> bytes(List.of(each), launch)))
+            .toList()) {
+      chosen.add(array);
+      if (bytes(chosen, launch) > MOST_BYTES
+          || 2 * elements(chosen, launch) > Shapes.size(launch.extents())) {
+        chosen.removeLast();
+      }
+    }
+    return accumulators.stream().filter(chosen::contains).toList();
+  }
+
+  public static long elements(List<Buffer> copied, Launch launch) {
+    return copied.stream().mapToLong(array -> launch.arrays().get(array.id()).span()).sum();
+  }
+
+  /** Each copy starts on a multiple of 8. */
+  public static long bytes(List<Buffer> copied, Launch launch) {
+    return copied.stream()
+        .mapToLong(
+            array -> (launch.arrays().get(array.id()).span() * array.type().bytes() + 7) & -8)
+        .sum();
+  }
+
   /** Shared memory adds 32-bit integers in one instruction, but 64-bit ones in a loop. */
   static Buffer copyOf(Buffer buffer, Proof proof) {
     return buffer.type().bytes() == Long.BYTES && proof.hasNarrowSums(buffer)
@@ -44,25 +78,26 @@ final class BlockCopies {
   }
 
   /** Makes the kernel's updates go to buffers of the copies' types. */
-  static Kernel redirect(Kernel kernel, Proof proof) {
+  static Kernel redirect(Kernel kernel, PtxVariant variant) {
     return kernel.body().isEmpty()
         ? kernel
         : kernel.withBody(
             redirect(
                 kernel.body(),
-                proof,
+                variant,
                 new IrBuilder(kernel.body().getFirst().site(), kernel.variableLimit())));
   }
 
-  private static List<Statement> redirect(List<Statement> body, Proof proof, IrBuilder ir) {
+  private static List<Statement> redirect(List<Statement> body, PtxVariant variant, IrBuilder ir) {
     return ir.capture(() ->
         body.forEach(statement -> {
-          if (statement instanceof Statement.Store store && store.buffer().access().accumulates()) {
-            Buffer copy = copyOf(store.buffer(), proof);
+          if (statement instanceof Statement.Store store
+              && variant.copied().contains(store.buffer())) {
+            Buffer copy = copyOf(store.buffer(), variant.proof());
             ir.moveTo(store.site());
             ir.store(copy, store.offset(), ir.convert(store.value(), copy.type()));
           } else {
-            ir.emit(statement.mapBodies(inner -> redirect(inner, proof, ir)));
+            ir.emit(statement.mapBodies(inner -> redirect(inner, variant, ir)));
           }
         }));
   }

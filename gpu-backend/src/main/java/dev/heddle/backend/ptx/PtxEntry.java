@@ -13,10 +13,11 @@ import dev.heddle.backend.llvm.Architecture;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
+import dev.heddle.language.range.LoopCounters;
 import dev.heddle.language.scalar.ScalarType;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -37,8 +39,7 @@ import org.jspecify.annotations.Nullable;
  * add to the kernel's own 48 KiB.
  */
 final class PtxEntry implements Target {
-  private static final String GLOBAL = "ptr addrspace(1) ";
-
+  private static final String NO_UNROLLING = "!{!\"llvm.loop.unroll.disable\"}";
   private static final List<String> AXES = List.of("x", "y", "z");
 
   private final LlvmBuilder code = new LlvmBuilder(Architecture.NVPTX);
@@ -46,11 +47,9 @@ final class PtxEntry implements Target {
   private final BlockLayout shared = new BlockLayout();
   private final Map<Buffer, String> bases = new HashMap<>();
 
-  /** The host passes 64 bits for each, of which the driver takes the low half for these. */
-  private final BitSet narrowParameters = new BitSet();
-
   private final Kernel kernel;
   private final PtxParameters parameters;
+  private final EntryParameters passed;
   private final PtxVariant variant;
   private final DebugInfo debugInfo;
   private final WorkItemPosition position;
@@ -58,22 +57,24 @@ final class PtxEntry implements Target {
   private final int firstCounter;
   private final Set<Buffer> changed;
   private final Set<Variable> narrow;
+  private final StopPolls polls;
+  private final Addresses addresses = new Addresses(code, this::isNarrow, this::isSteady);
   private @Nullable WarpCollectives collectives;
 
   /** {@code original} is the kernel that the variant's proof and the host know. */
   @SuppressWarnings("NullAway") // The emitter only keeps `this` while it is constructed.
   PtxEntry(Kernel lowered, Kernel original, PtxParameters parameters, PtxVariant variant) {
-    kernel = variant.aggregated() ? BlockCopies.redirect(lowered, variant.proof()) : lowered;
+    changed = original.changed();
     narrow =
         original.variables().stream()
             .filter(variant.proof()::isNarrow)
             .collect(Collectors.toCollection(HashSet::new));
-    LoopUnrolling.offsets(kernel).forEach(narrow::remove);
     this.parameters = parameters;
     this.variant = variant;
     firstCounter = StatusWords.words(original);
-    changed = original.changed();
-    findNarrowParameters();
+    kernel = tuned(lowered, original);
+    passed = new EntryParameters(code, parameters, variant, kernel, narrow::contains);
+    polls = new StopPolls(code, status(), passed.pointer(PtxParameters.STOP_FLAG));
     debugInfo = DebugInfo.forPtx(kernel);
     code.at(debugInfo.header());
     position =
@@ -89,30 +90,31 @@ final class PtxEntry implements Target {
     body = new BodyEmitter(code, this, kernel, 1, debugInfo);
   }
 
-  private void findNarrowParameters() {
-    narrowParameters.set(PtxParameters.ORIGIN, parameters.start(kernel.rank()), variant.small());
-    for (Statement statement : Statement.all(kernel.body())) {
-      if (statement instanceof Statement.Assign(Variable target, Expression.Input input, var _)
-          && input.source() == Expression.Input.Source.ARGUMENT
-          && narrow.contains(target)) {
-        narrowParameters.set(parameters.word(input.index()));
-      }
+  private Kernel tuned(Kernel lowered, Kernel original) {
+    if (lowered.debugging().showsLocals()) {
+      return lowered;
     }
-    if (parameters.areIndirect()) {
-      narrowParameters.clear(PtxParameters.RANGE, parameters.count());
-    }
+    Set<Variable> bounded =
+        LoopCounters.steps(original).stream()
+            .filter(variant.proof()::boundsLoop)
+            .collect(Collectors.toSet());
+    Kernel result = lowered.withBody(StopPolls.limitLoops(lowered.body(), bounded));
+    // A new variable may get the id of one that has been removed.
+    narrow.retainAll(new HashSet<>(result.variables()));
+    result = LoopUnrolling.run(result, narrow, this::isSteady);
+    result = variant.wide() ? result : addresses.plan(result);
+    return variant.aggregated() ? BlockCopies.redirect(result, variant) : result;
+  }
+
+  @Override
+  public boolean isSteady(Buffer buffer) {
+    return buffer.space() == Buffer.Space.ARGUMENT && variant.apart() && !changed.contains(buffer);
   }
 
   /** The LLVM module. */
   String module() {
     for (int i = 0; i < parameters.arrays().size(); i++) {
-      int index = parameters.array(i);
-      bases.put(
-          parameters.arrays().get(i),
-          GLOBAL
-              + (parameters.areIndirect()
-                  ? code.let("load ptr addrspace(1), " + indirect(index))
-                  : "%p" + index));
+      bases.put(parameters.arrays().get(i), passed.pointer(parameters.array(i)));
     }
     kernel
         .buffers(Buffer.Space.PRIVATE)
@@ -144,7 +146,7 @@ final class PtxEntry implements Target {
             "define ptx_kernel void @"
                 + symbol
                 + "("
-                + signature()
+                + passed.signature(this::isSteady)
                 + ") convergent nounwind"
                 + (kernel.debugging().showsLocals() ? " noinline optnone" : "")
                 + " !dbg "
@@ -158,46 +160,8 @@ final class PtxEntry implements Target {
     return shared.size();
   }
 
-  /**
-   * Only what no thread changes is {@code noalias}, which lets LLVM move accesses past barriers.
-   */
-  private String signature() {
-
-    int count = parameters.areIndirect() ? PtxParameters.RANGE + 1 : parameters.count();
-    return IntStream.range(0, count)
-        .mapToObj(index -> {
-          int array = index - parameters.array(0);
-          if (array >= 0 && array < parameters.arrays().size()) {
-            return GLOBAL
-                + (variant.apart() && !changed.contains(parameters.arrays().get(array))
-                    ? "noalias readonly %p"
-                    : "%p")
-                + index;
-          }
-          return (index == PtxParameters.STATUS
-                      || (parameters.areIndirect() && index == PtxParameters.RANGE)
-                  ? GLOBAL
-                  : narrowParameters.get(index) ? "i32 " : "i64 ")
-              + "%p"
-              + index;
-        })
-        .collect(Collectors.joining(", "));
-  }
-
   private Value parameter(int index) {
-    if (variant.fromZero() && parameters.isOriginOrStart(index)) {
-      return Value.i64(0);
-    }
-    if (narrowParameters.get(index)) {
-      return code.cast("sext", new Value("%p" + index, ScalarType.I32, 1), ScalarType.I64);
-    }
-    return parameters.areIndirect() && index >= PtxParameters.RANGE
-        ? code.load(ScalarType.I64, 1, indirect(index))
-        : new Value("%p" + index, ScalarType.I64, 1);
-  }
-
-  private String indirect(int index) {
-    return code.word(GLOBAL + "%p" + PtxParameters.RANGE, index - PtxParameters.RANGE);
+    return passed.number(index);
   }
 
   /** The origin on an axis plus {@code offset}, times {@code lanes}. */
@@ -206,9 +170,11 @@ final class PtxEntry implements Target {
     ScalarType type = variant.small() ? ScalarType.I32 : ScalarType.I64;
     Value number =
         code.binary(
-            "add nsw",
+            "add nuw nsw",
             arithmetic.convert(parameter(PtxParameters.ORIGIN + axis), type),
             arithmetic.convert(offset, type));
+    code.emit(
+        "call void @llvm.assume(" + code.compare("sge", number, number.like(0)).typed() + ")");
     return arithmetic.convert(code.binary("mul nsw", number, number.like(lanes)), ScalarType.I64);
   }
 
@@ -225,23 +191,40 @@ final class PtxEntry implements Target {
 
   /** A launch must not run on what a failed one has left. Shared memory is ready before this. */
   private void returnIfStopped() {
+    returnUnless(isRunning());
+  }
+
+  private void returnUnless(Value condition) {
     code.unless(
-        code.compare(
-            "eq", code.load(ScalarType.I32, 1, status()), Value.constant(ScalarType.I32, 0, 1)),
-        () -> code.end("ret void"));
+        condition,
+        () -> {
+          stopping();
+          code.end("ret void");
+        });
+  }
+
+  private boolean isLong() {
+    return StopPolls.areNeeded(kernel) || !variant.small();
+  }
+
+  private Value isRunning() {
+    if (isLong()) {
+      polls.start(parameter(PtxParameters.LAUNCH));
+    }
+    return code.compare(
+        "eq", code.load(ScalarType.I32, 1, status()), Value.constant(ScalarType.I32, 0, 1));
   }
 
   private void overOne() {
-    returnIfStopped();
+    Value isRunning = isRunning();
     int lanes = variant.wide() ? WideAccesses.LANES : 1;
     Value row = kernel.rank() == 1 ? Value.i64(0) : fromOrigin(1, threads.inGrid("y"), 1);
     Value column = fromOrigin(0, threads.inGrid("x"), lanes);
-    code.unless(
+    returnUnless(
         code.binary(
             "and",
-            code.compare("slt", row, position.rows()),
-            code.compare("slt", column, position.columns())),
-        () -> code.end("ret void"));
+            code.binary("and", isRunning, code.compare("ult", row, position.rows())),
+            code.compare("ult", column, position.columns())));
     position.enterRow(row);
     if (!variant.wide()) {
       run(body, column);
@@ -250,13 +233,24 @@ final class PtxEntry implements Target {
     code.ifElse(
         code.compare("sle", code.binary("add", column, Value.i64(lanes)), position.columns()),
         () -> run(new BodyEmitter(code, this, kernel, WideAccesses.LANES, debugInfo), column),
-        () -> code.count(column, position.columns(), Value.i64(1), each -> run(body, each)));
+        () -> runRest(column));
+  }
+
+  /** The last work-items of a row, which are too few to unroll. */
+  private void runRest(Value first) {
+    LlvmBuilder.Slot column = code.slot(first);
+    String top = code.label("rest");
+    code.begin(top);
+    run(body, code.get(column));
+    code.set(column, code.binary("add", code.get(column), Value.i64(1)));
+    returnUnless(code.compare("slt", code.get(column), position.columns()));
+    code.end("br label %" + top + ", !llvm.loop " + debugInfo.loop(NO_UNROLLING));
   }
 
   private void overRange() {
     BlockCopies copies = new BlockCopies(code);
-    for (int i = 0; i < parameters.accumulators().size(); i++) {
-      Buffer buffer = parameters.accumulators().get(i);
+    for (Buffer buffer : variant.copied()) {
+      int i = parameters.accumulators().indexOf(buffer);
       Buffer copy = BlockCopies.copyOf(buffer, variant.proof());
       bases.put(
           copy,
@@ -272,7 +266,13 @@ final class PtxEntry implements Target {
     Consumer<Value> overRow =
         row -> {
           position.enterRow(row);
-          stride("x", position.columns(), column -> run(body, column));
+          stride(
+              "x",
+              position.columns(),
+              column -> {
+                run(body, column);
+                body.poll();
+              });
         };
     if (kernel.rank() == 1) {
       overRow.accept(Value.i64(0));
@@ -296,16 +296,15 @@ final class PtxEntry implements Target {
     if (kernel.hasCollectives()) {
       collectives = new WarpCollectives(code, kernel.groupItems(), shared);
     }
+    if (isLong()
+        && (kernel.hasCollectives()
+            || Statement.all(kernel.body()).stream()
+                .anyMatch(Statement.Barrier.class::isInstance))) {
+      polls.leaveTogether(threads.shared(Value.i64(shared.reserve(Long.BYTES))));
+    }
     Value me = threads.register("tid.x");
     if (shared.size() > 0) {
-      code.count(
-          me,
-          Value.i64(shared.size() / Long.BYTES),
-          Value.i64(kernel.groupItems()),
-          word ->
-              code.store(
-                  Value.i64(0), code.element(ThreadIntrinsics.SHARED, ScalarType.I64, word)));
-      threads.barrier();
+      threads.clearShared(shared.size(), kernel.groupItems());
     }
     returnIfStopped();
     position.enterGroup(
@@ -342,13 +341,19 @@ final class PtxEntry implements Target {
   }
 
   @Override
+  public @Nullable String address(
+      Buffer buffer, Operand offset, Function<Operand, Value> variables) {
+    return addresses.emit(base(buffer), buffer.type(), offset, variables);
+  }
+
+  @Override
   public int vectorAlignment(ScalarType element) {
     return WideAccesses.ALIGNMENT;
   }
 
   @Override
   public String status() {
-    return GLOBAL + "%p" + PtxParameters.STATUS;
+    return passed.pointer(PtxParameters.STATUS);
   }
 
   @Override
@@ -361,22 +366,29 @@ final class PtxEntry implements Target {
     return "monotonic";
   }
 
-  /** A global load is dear here, so a loop polls only if it may wait, or may never end. */
   @Override
   public boolean polls(Statement.Loop loop) {
-    return !loop.counted()
-        && (!LoopUnrolling.comparesACounter(loop)
-            || Statement.all(loop.body()).stream()
-                .anyMatch(s ->
-                    s instanceof Statement.Barrier
-                        || (s instanceof Statement.Assign assign && assign.value().hasEffect())));
+    return StopPolls.areNeededIn(loop);
   }
 
   @Override
+  public void poll(Runnable readStatus) {
+    polls.poll(readStatus);
+  }
+
+  @Override
+  public void stopping() {
+    polls.leave();
+  }
+
+  /** LLVM and ptxas would unroll again what {@link LoopUnrolling} has made. */
+  @Override
   public @Nullable String hints(Statement.Loop loop) {
-    int iterations = kernel.debugging().showsLocals() ? 1 : LoopUnrolling.unrolling(loop);
-    return iterations > 1
-        ? debugInfo.loop("!{!\"llvm.loop.unroll.count\", i32 " + iterations + "}")
+    return loop.counted()
+            && !LoopCounters.test(loop).isEmpty()
+            && LoopCounters.test(loop).getLast() instanceof Variable
+            && loop.mostIterations() < LoopCounters.MOST_ITERATIONS
+        ? debugInfo.loop(NO_UNROLLING)
         : null;
   }
 
@@ -397,11 +409,15 @@ final class PtxEntry implements Target {
 
   @Override
   public Value collective(Expression.Collective collective, Value value) {
-    return Objects.requireNonNull(collectives).emit(collective.op(), collective.isScan(), value);
+    Value result =
+        Objects.requireNonNull(collectives).emit(collective.op(), collective.isScan(), value);
+    polls.afterBarrier();
+    return result;
   }
 
   @Override
   public void barrier(List<LlvmBuilder.Slot> live) {
     threads.barrier();
+    polls.afterBarrier();
   }
 }

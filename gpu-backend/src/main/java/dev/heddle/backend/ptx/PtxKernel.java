@@ -11,6 +11,7 @@ import dev.heddle.language.pass.Pipeline;
 import dev.heddle.language.range.Prover;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +23,8 @@ public final class PtxKernel {
   /** The limit of a grid along y and z. */
   public static final int MOST_BLOCK_ROWS = 65_535;
 
-  /** More shared memory would leave too few blocks on a multiprocessor. */
-  private static final long MOST_AGGREGATED_BYTES = 16 * 1024;
-
   /** Leaves room for the threads past its end, and for a stride over it. */
-  private static final long SMALL_RANGE = 1 << 30;
+  public static final long SMALL_RANGE = 1 << 30;
 
   private final Kernel kernel;
   private final PtxParameters parameters;
@@ -34,6 +32,7 @@ public final class PtxKernel {
   private final @Nullable WideAccesses widening;
   private final boolean optimized;
   private final Prover prover;
+  private final EqualSizes sizes;
 
   /** {@code sharedBytes} leaves out the copies of aggregated arrays, which come after it. */
   public record Module(Job job, long sharedBytes) {}
@@ -44,6 +43,7 @@ public final class PtxKernel {
     prover = Prover.ofEverything(kernel);
     parameters = new PtxParameters(kernel);
     changed = kernel.changed();
+    sizes = new EqualSizes(parameters);
     widening = optimized ? WideAccesses.of(kernel) : null;
   }
 
@@ -61,16 +61,17 @@ public final class PtxKernel {
 
   /** A group's threads may be waiting at the kernel's own barriers, and not come to flush. */
   private boolean canAggregate() {
-    return optimized && kernel.group().isEmpty() && !parameters.accumulators().isEmpty();
+    return optimized && kernel.group().isEmpty();
   }
 
   public PtxVariant variantFor(Launch launch) {
     return new PtxVariant(
         areApart(launch),
         widening != null && widening.allows(launch, parameters.arrays()),
-        canAggregate() && isWorthAggregating(launch),
+        canAggregate() ? BlockCopies.choose(parameters.accumulators(), launch) : List.of(),
         optimized && isSmall(launch),
         optimized && isFromZero(launch),
+        optimized ? sizes.of(launch) : Map.of(),
         prover.proofFor(launch));
   }
 
@@ -96,11 +97,6 @@ public final class PtxKernel {
       }
     }
     return true;
-  }
-
-  private boolean isWorthAggregating(Launch launch) {
-    return parameters.aggregatedBytes(launch) <= MOST_AGGREGATED_BYTES
-        && 2 * parameters.aggregatedElements(launch) <= Shapes.size(launch.extents());
   }
 
   public Module module(PtxVariant variant, Machine machine) {

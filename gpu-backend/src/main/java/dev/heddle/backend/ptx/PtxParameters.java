@@ -6,26 +6,29 @@ import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.scalar.ScalarType;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The 64-bit parameters of a kernel on a GPU: the status, the launch's number, the origin of this
- * part of the grid, the range, the arrays, where each accumulating one lies, and the words that the
- * kernel reads.
+ * The 64-bit parameters of a kernel on a GPU: the status, the launch's number, the host's stop
+ * flag, the origin of this part of the grid, the range, the arrays, where each accumulating one
+ * lies, and the words that the kernel reads.
  */
 public final class PtxParameters {
   public static final int STATUS = 0;
   public static final int LAUNCH = 1;
+  public static final int STOP_FLAG = 2;
 
   /** Three of them: x, y and z. */
-  public static final int ORIGIN = 2;
+  public static final int ORIGIN = 3;
 
   /** The first that stays the same in every part of the grid. */
-  public static final int RANGE = 5;
+  public static final int RANGE = 6;
 
   /** Parameters may take 4 KiB. Past this many, {@link #RANGE} points to the rest in memory. */
   private static final int MOST_DIRECT = 500;
@@ -34,6 +37,7 @@ public final class PtxParameters {
   private final List<Buffer> arrays;
   private final List<Buffer> accumulators;
   private final List<Integer> words;
+  private final List<Integer> sizes;
 
   PtxParameters(Kernel kernel) {
     rank = kernel.rank();
@@ -42,16 +46,28 @@ public final class PtxParameters {
             .sorted(Comparator.comparingInt(Buffer::id))
             .toList();
     accumulators = arrays.stream().filter(array -> array.access().accumulates()).toList();
-    words =
+    List<Expression.Input> inputs =
         Statement.all(kernel.body()).stream()
             .flatMap(statement ->
                 statement instanceof Statement.Assign(var _, Expression.Input input, var _)
                         && input.source() == Expression.Input.Source.ARGUMENT
-                    ? Stream.of(input.index())
+                    ? Stream.of(input)
                     : Stream.empty())
-            .distinct()
-            .sorted()
             .toList();
+    words = inputs.stream().map(Expression.Input::index).distinct().sorted().toList();
+    sizes =
+        Stream.concat(
+                IntStream.range(0, rank).mapToObj(this::extent),
+                inputs.stream()
+                    .filter(input -> input.type() == ScalarType.I64)
+                    .map(input -> word(input.index())))
+            .distinct()
+            .toList();
+  }
+
+  /** The parameters that may be extents, lengths or strides. */
+  List<Integer> sizes() {
+    return sizes;
   }
 
   /** The launch's arrays that the kernel uses. */
@@ -115,17 +131,5 @@ public final class PtxParameters {
       values[lowest(accumulators.size()) + i] = launch.words()[words.get(i)];
     }
     return values;
-  }
-
-  public long aggregatedElements(Launch launch) {
-    return accumulators.stream().mapToLong(array -> launch.arrays().get(array.id()).span()).sum();
-  }
-
-  /** Each copy starts on a multiple of 8. */
-  public long aggregatedBytes(Launch launch) {
-    return accumulators.stream()
-        .mapToLong(
-            array -> (launch.arrays().get(array.id()).span() * array.type().bytes() + 7) & -8)
-        .sum();
   }
 }

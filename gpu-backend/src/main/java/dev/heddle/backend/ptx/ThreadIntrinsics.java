@@ -31,6 +31,24 @@ record ThreadIntrinsics(LlvmBuilder code) {
     code.emit("call void @llvm.nvvm.barrier.sync(i32 0)");
   }
 
+  /** Zeroes so many bytes, a multiple of 8. LLVM writes out a loop of a fixed length. */
+  void clearShared(long bytes, int threads) {
+    long words = bytes / Long.BYTES;
+    Value me = register("tid.x");
+    code.count(
+        Value.i64(0),
+        Value.i64(words),
+        Value.i64(threads),
+        first -> {
+          Value word = code.binary("add", first, me);
+          code.ifElse(
+              code.compare("ult", word, Value.i64(words)),
+              () -> code.store(Value.i64(0), code.element(SHARED, ScalarType.I64, word)),
+              () -> {});
+        });
+    barrier();
+  }
+
   String shared(Value offset) {
     return code.element(SHARED, ScalarType.U8, offset);
   }

@@ -8,6 +8,7 @@ import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.ir.Variable;
 import dev.heddle.language.pass.UniformityAnalysis;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
@@ -21,11 +22,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the kernels whose threads can run four neighbouring work-items with 16-byte accesses: those
- * without branches, in which each access is uniform, or consecutive from a multiple of four.
+ * without loops or long branches, in which each access is uniform, or consecutive from a multiple
+ * of four.
  */
 public final class WideAccesses {
   public static final int LANES = 4;
   static final int ALIGNMENT = 16;
+
+  /** In statements. */
+  private static final int LONGEST_BRANCH = 12;
 
   private final UniformityAnalysis lanes;
   private final int lastIndex;
@@ -33,6 +38,9 @@ public final class WideAccesses {
 
   /** The launch's words, such as strides, that must be multiples of four. */
   private final Set<Integer> multiples = new HashSet<>();
+
+  /** The variables that a branch assigns. */
+  private final Set<Operand> chosen = new HashSet<>();
 
   private boolean gains;
 
@@ -55,17 +63,32 @@ public final class WideAccesses {
   private boolean admits(Statement statement) {
     return switch (statement) {
       case Statement.Assign s ->
-          definitions.put(s.target(), s.value()) == null
-              && !s.value().hasEffect()
-              && (!lanes.isVarying(s.target())
-                  || s.target().type() == ScalarType.BOOL
-                  || s.target().type().bytes() >= 4)
-              && admitsAccess(s);
+          definitions.put(s.target(), s.value()) == null && isPlain(s) && admitsAccess(s);
       case Statement.Store s -> admitsAccess(s);
+      case Statement.If s -> admitsBranch(s);
       case Statement.Check _, Statement.CheckIndex _ ->
           statement.operands().stream().noneMatch(lanes::isVarying);
       default -> false;
     };
+  }
+
+  /** A short one that only computes becomes a select. */
+  private boolean admitsBranch(Statement.If branch) {
+    List<Statement> all = Statement.all(List.of(branch));
+    chosen.addAll(Statement.assigned(all));
+    return all.size() <= LONGEST_BRANCH
+        && all.stream()
+            .allMatch(each ->
+                each instanceof Statement.If
+                    || (each instanceof Statement.Assign s && s.touched() == null && isPlain(s)));
+  }
+
+  private boolean isPlain(Statement.Assign assign) {
+    Variable target = assign.target();
+    return !assign.value().hasEffect()
+        && (!lanes.isVarying(target)
+            || target.type() == ScalarType.BOOL
+            || target.type().bytes() >= 4);
   }
 
   private boolean admitsAccess(Statement statement) {
@@ -85,7 +108,7 @@ public final class WideAccesses {
   }
 
   private boolean isMultiple(Operand operand, int depth) {
-    if (operand instanceof Constant || depth > 2 * Shapes.MAX_RANK) {
+    if (operand instanceof Constant || chosen.contains(operand) || depth > 2 * Shapes.MAX_RANK) {
       return operand instanceof Constant constant && constant.bits() % LANES == 0;
     }
     return switch (Objects.requireNonNull(definitions.get(operand))) {

@@ -30,6 +30,20 @@ public interface Supervisor {
     default void stop() {}
   }
 
+  /** Work that goes on while the call that has started it does other things. */
+  interface Background {
+    /** From now on, no stop reaches it. */
+    void end();
+
+    /** Throws what its call ends with once it has been stopped. */
+    void raiseInterruption();
+  }
+
+  /**
+   * Has a stop of this call run {@code stop}, on any thread. A call has one such work at a time.
+   */
+  Background leaveRunning(Runnable stop);
+
   /** Runs {@code work} on this thread, and stops the activity if the call is stopped. */
   void run(Activity activity, Runnable work);
 

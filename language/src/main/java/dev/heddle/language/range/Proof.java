@@ -10,19 +10,28 @@ import java.util.BitSet;
 /** What is certain about a launch, kept as the set of all that is still in doubt. */
 public record Proof(BitSet doubts) {
   static int variableBit(Variable variable) {
-    return 3 * variable.id();
+    return 4 * variable.id();
   }
 
   static int checkBit(int fault) {
-    return 3 * fault + 1;
+    return 4 * fault + 1;
   }
 
   static boolean isCheckBit(int bit) {
-    return bit % 3 == 1;
+    return bit % 4 == 1;
   }
 
   static int sumBit(Buffer buffer) {
-    return 3 * buffer.id() + 2;
+    return 4 * buffer.id() + 2;
+  }
+
+  static int stepBit(Variable step) {
+    return 4 * step.id() + 3;
+  }
+
+  /** Whether one of the {@link LoopCounters#steps} shows that its loop is short. */
+  public boolean boundsLoop(Variable step) {
+    return !doubts.get(stepBit(step));
   }
 
   /** Whether an {@code i64} variable always fits 32 bits. */

@@ -40,9 +40,11 @@ public final class Prover {
   private final Kernel kernel;
   private final Set<Operand> relevant = new HashSet<>();
   private final int[] words;
+  private final Set<Variable> steps;
   private final Proof nothing;
   private final Proof givenUp;
   private final boolean provesNothing;
+  private final boolean onlyChecks;
   private final Map<LongBuffer, Proof> seen = new HashMap<>();
   private final List<Proof> proofs = new ArrayList<>();
   private volatile @Nullable Answer latest;
@@ -61,6 +63,7 @@ public final class Prover {
 
   private Prover(Kernel kernel, boolean onlyChecks) {
     this.kernel = kernel;
+    this.onlyChecks = onlyChecks;
     List<Statement> all = Statement.all(kernel.body());
     findRelevant(all);
     words =
@@ -83,6 +86,8 @@ public final class Prover {
       }
     }
     kernel.arrays().forEach(array -> doubts.set(Proof.sumBit(array)));
+    steps = onlyChecks ? Set.of() : LoopCounters.steps(kernel);
+    steps.forEach(step -> doubts.set(Proof.stepBit(step)));
     nothing = new Proof(doubts);
     BitSet ignored = (BitSet) doubts.clone();
     doubts.stream().filter(bit -> !onlyChecks || Proof.isCheckBit(bit)).forEach(ignored::clear);
@@ -203,5 +208,14 @@ public final class Prover {
 
   boolean matters(Variable variable) {
     return relevant.contains(variable);
+  }
+
+  boolean isStep(Variable variable) {
+    return steps.contains(variable);
+  }
+
+  /** If so, what is proved of an iteration must hold even if an earlier one would have failed. */
+  boolean allowsRunningAhead() {
+    return !onlyChecks;
   }
 }

@@ -130,6 +130,11 @@ final class RangeAnalysis {
         Proof.variableBit(target),
         target.type() == ScalarType.I64
             && !(prover.matters(target) && path.range(target).isWithin(NARROW)));
+    if (prover.isStep(target)) {
+      doubt(
+          Proof.stepBit(target),
+          !(prover.matters(target) && LoopCounters.isShort(target, path.range(target))));
+    }
   }
 
   private PathFacts.Value evaluate(Expression expression, PathFacts path) {
@@ -192,6 +197,13 @@ final class RangeAnalysis {
       if (statement instanceof Statement.Assign assign && entry.has(assign.target())) {
         initial.put(assign.target(), entry.range(assign.target()));
       }
+    }
+    List<Operand> test = LoopCounters.test(loop);
+    if (prover.allowsRunningAhead() && !test.isEmpty()) {
+      long end = entry.range(test.getLast()).high();
+      initial.computeIfPresent(
+          (Variable) test.getFirst(),
+          (_, start) -> new Interval(start.low(), Math.max(start.high(), end)));
     }
     boolean wasFinalPass = isFinalPass;
     Map<Label, PathFacts> outer = exits;

@@ -2,7 +2,6 @@ package dev.heddle.nodes.runtime;
 
 import dev.heddle.language.array.ZeroCountList;
 import dev.heddle.language.backend.Supervisor;
-import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.nodes.runtime.trace.Trace;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +24,7 @@ public final class HostCall {
   boolean wasInterrupted;
 
   /** Of a launch that it has queued on a GPU, and that another call has waited for. */
-  @Nullable HeddleError failure;
+  @Nullable RuntimeException failure;
 
   /** Whether the caller's interrupt status is from before the call. */
   volatile boolean ignoresInterrupt;
@@ -38,6 +37,7 @@ public final class HostCall {
 
   private volatile @Nullable String stoppedBecause;
   private Supervisor.@Nullable Activity activity;
+  private @Nullable Runnable stopBackground;
 
   HostCall(ZeroCountList zeroCounts, long start) {
     this.zeroCounts = zeroCounts;
@@ -55,6 +55,9 @@ public final class HostCall {
     if (activity != null) {
       activity.stop();
     }
+    if (stopBackground != null) {
+      stopBackground.run();
+    }
   }
 
   /** For a wait on the calling thread that has taken its interrupt. */
@@ -71,6 +74,14 @@ public final class HostCall {
       next.stop();
     }
     return before;
+  }
+
+  /** Says how to stop the launches that it has queued on a GPU; null once they have ended. */
+  public synchronized void leaveRunning(@Nullable Runnable stop) {
+    stopBackground = stop;
+    if (stop != null && stoppedBecause != null) {
+      stop.run();
+    }
   }
 
   /** How many units it is inside. */

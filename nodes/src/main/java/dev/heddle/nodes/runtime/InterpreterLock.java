@@ -177,7 +177,7 @@ public final class InterpreterLock {
       }
       take(call);
     }
-    HeddleError failure = call.failure;
+    RuntimeException failure = call.failure;
     if (failure != null) {
       call.failure = null;
       throw failure;
@@ -195,7 +195,7 @@ public final class InterpreterLock {
         if (calls > 1) {
           handOver.run();
         }
-      } catch (HeddleError error) {
+      } catch (HeddleError | CallInterrupted error) {
         before.failure = error;
       }
     }

@@ -202,7 +202,6 @@ class SharedContextTest {
     try (ExecutorService threads = Executors.newCachedThreadPool();
         Context context =
             Heddle.contextBuilder()
-                // A GPU could not stop the endless kernel.
                 .option("heddle.Backend", "cpu")
                 .option("heddle.Compile", compile)
                 .option("heddle.Timeout", "1s")

@@ -88,8 +88,29 @@ final class Watchdog implements Supervisor {
   }
 
   @Override
+  public Background leaveRunning(Runnable stop) {
+    HostCall call = lock.current();
+    call.leaveRunning(stop);
+    return new Background() {
+      @Override
+      public void end() {
+        call.leaveRunning(null);
+      }
+
+      @Override
+      public void raiseInterruption() {
+        raiseFor(call);
+      }
+    };
+  }
+
+  @Override
   public void raiseInterruption() {
-    InterpreterLock.throwIfStopped(lock.current());
+    raiseFor(lock.current());
+  }
+
+  private static void raiseFor(HostCall call) {
+    InterpreterLock.throwIfStopped(call);
     throw new IllegalStateException("a launch was stopped, but not its call");
   }
 
