@@ -101,19 +101,28 @@ final class Accumulators {
       return original;
     }
     long span = original.span();
-    NdArray partial = NdArray.zeros(original.type(), isBanked ? BANKS * span : span);
+    int banks = isBanked ? BANKS : 1;
+    NdArray copy = copyOf(original, access, banks);
+    copies.add(
+        new Copy(
+            original.view(original.lowest(), new long[] {span}, new long[] {1}),
+            copy.view(0, new long[] {banks * span}, new long[] {1}),
+            access.combiner(),
+            access.identity(original.type())));
+    return copy;
+  }
+
+  /**
+   * An array of the same layout that holds no update yet, at the start of memory for so many banks.
+   */
+  static NdArray copyOf(NdArray original, Access access, int banks) {
+    NdArray partial = NdArray.zeros(original.type(), banks * original.span());
     long identity = access.identity(original.type());
     for (long at = 0; identity != 0 && at < partial.size(); at += BLOCK) {
       long[] identities = new long[blockAt(partial, at)];
       Arrays.fill(identities, identity);
       partial.storeRun(at, identities);
     }
-    copies.add(
-        new Copy(
-            original.view(original.lowest(), new long[] {span}, new long[] {1}),
-            partial,
-            access.combiner(),
-            identity));
     long[] strides = new long[original.rank()];
     Arrays.setAll(strides, original::stride);
     return partial.view(original.offset() - original.lowest(), original.shape(), strides);

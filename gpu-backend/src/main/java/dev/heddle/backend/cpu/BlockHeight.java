@@ -32,12 +32,28 @@ final class BlockHeight {
 
   private static final long FEWEST_ITEMS_PER_WORKER = 2048;
 
+  static final long LONG_ROW = 4096;
+
   private BlockHeight() {}
 
   static boolean suits(Launch launch, int workers) {
     long[] extents = launch.extents();
     return extents[extents.length - 2] >= FEWEST_ROWS
         && launch.items() >= FEWEST_ITEMS_PER_WORKER * workers;
+  }
+
+  /** The number of rows if it is so small that all should run in step; else 0. */
+  static int fewRows(Launch launch) {
+    long[] extents = launch.extents();
+    int last = extents.length - 1;
+    return last > 0 && extents[last - 1] <= MOST_ROWS && extents[last] >= LONG_ROW
+        ? (int) extents[last - 1]
+        : 0;
+  }
+
+  /** Whether few rows gain by running in step: its lanes cross the rows of an array. */
+  static boolean suitsFewRows(Kernel kernel) {
+    return canBlock(kernel, LARGEST_BLOCKED) && !kernel.hasLoops() && crossesRows(kernel);
   }
 
   static boolean suits(Kernel kernel) {
@@ -79,9 +95,10 @@ final class BlockHeight {
   }
 
   private static boolean transposes(Kernel kernel) {
-    if (!canBlock(kernel, LARGEST_TRANSPOSING) || kernel.hasLoops()) {
-      return false;
-    }
+    return canBlock(kernel, LARGEST_TRANSPOSING) && !kernel.hasLoops() && crossesRows(kernel);
+  }
+
+  private static boolean crossesRows(Kernel kernel) {
     RowBlock block = new RowBlock(kernel);
     StrideAnalysis strided = new StrideAnalysis(kernel, new UniformityAnalysis(kernel, false));
     return Statement.all(kernel.body()).stream()
@@ -105,6 +122,7 @@ final class BlockHeight {
   private static boolean needsItsOwnWorkItem(Statement statement) {
     Buffer buffer = statement.touched();
     return statement instanceof Statement.Print
+        || statement instanceof Statement.Reduce
         || (statement instanceof Statement.Assign assign && assign.value().hasEffect())
         || (buffer != null && buffer.space() != Buffer.Space.ARGUMENT);
   }

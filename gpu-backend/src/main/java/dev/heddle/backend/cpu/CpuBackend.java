@@ -68,7 +68,7 @@ public final class CpuBackend implements Backend {
 
   @Override
   public Executable compile(Kernel kernel) {
-    return new CpuKernel(kernel, resources);
+    return new KernelForms(kernel, resources);
   }
 
   @Override
@@ -90,7 +90,7 @@ public final class CpuBackend implements Backend {
   public Map<String, byte[]> stages(Kernel kernel, Launch launch) {
     Machine machine = Job.withLlvm(Machine::host);
     Map<String, byte[]> stages = new LinkedHashMap<>();
-    CpuModule entry = new CpuKernel(kernel, resources).entry(launch, machine);
+    CpuModule entry = new KernelForms(kernel, resources).entry(launch, machine);
     String module = entry.module();
     stages.put("ir", IrPrinter.print(kernel).getBytes(StandardCharsets.UTF_8));
     stages.put("ll", module.getBytes(StandardCharsets.UTF_8));

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The optimized {@link CpuModule}: it loops over its units, with the body inside the loop. */
 final class CpuEntry extends WorkerTarget {
   private static final Value ONE = Value.i64(1);
+  private static final Value BYTES_AHEAD = Value.i64(2048);
 
   /** Private arrays this small go on the stack, from where LLVM can move them to registers. */
   private static final int LARGEST_ON_STACK = 64;
@@ -201,8 +202,8 @@ final class CpuEntry extends WorkerTarget {
   }
 
   @Override
-  public boolean readsAhead(Buffer buffer) {
-    return schedule.prefetched().contains(buffer);
+  public @Nullable Value bytesAhead(Buffer buffer) {
+    return schedule.prefetched().contains(buffer) ? BYTES_AHEAD : null;
   }
 
   @Override
@@ -285,9 +286,7 @@ final class CpuEntry extends WorkerTarget {
   }
 
   private Value firstLanes(Value count) {
-    Value limited =
-        code.cast("trunc", code.call("llvm.smin", count, Value.i64(width)), ScalarType.I32);
-    return code.compare("slt", Value.steps(ScalarType.I32, 1, width), code.splat(limited, width));
+    return code.firstLanes(count, width);
   }
 
   @Override

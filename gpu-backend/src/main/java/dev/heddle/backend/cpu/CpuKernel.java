@@ -31,6 +31,7 @@ final class CpuKernel implements Backend.Executable {
   private final CpuResources resources;
   private final int[] accumulated;
   private final boolean suitsBlocks;
+  private final boolean suitsFewRows;
   private final Map<CpuVariant, NativeKernel> variants = new ConcurrentHashMap<>();
 
   private volatile @Nullable Compiled latest;
@@ -45,6 +46,7 @@ final class CpuKernel implements Backend.Executable {
     prover = Prover.ofChecks(lowered);
     accumulated = Accumulators.idsIn(kernel);
     suitsBlocks = BlockHeight.suits(lowered);
+    suitsFewRows = BlockHeight.suitsFewRows(lowered);
   }
 
   private CpuVariant variantFor(Launch launch) {
@@ -53,6 +55,7 @@ final class CpuKernel implements Backend.Executable {
         prover.proofFor(launch),
         Accumulators.areExclusive(accumulated, launch, workers),
         suitsBlocks && BlockHeight.suits(launch, workers),
+        suitsFewRows ? BlockHeight.fewRows(launch) : 0,
         WideVectors.suits(launch, workers) && suitsWide(),
         StreamedArrays.of(launch, workers));
   }
@@ -105,7 +108,7 @@ final class CpuKernel implements Backend.Executable {
   public List<String> explain(Launch launch) {
     CpuVariant variant = variantFor(launch);
     Kernel proved = Pipeline.cpuVariant(variant.proof()).run(kernel);
-    int width = CpuSchedule.choose(LowerLoops.run(proved), variant, Machine.host()).width();
+    int width = CpuSchedule.choose(proved, variant, Machine.host()).width();
     List<String> lines =
         new ArrayList<>(
             List.of(

@@ -2,7 +2,6 @@ package dev.heddle.backend.cpu;
 
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Kernel;
-import dev.heddle.language.pass.LowerLoops;
 import dev.heddle.language.pass.Pipeline;
 import dev.heddle.language.pass.PlacePolls;
 import java.util.Arrays;
@@ -21,7 +20,7 @@ record CpuModule(
 
   /** Takes a kernel that has been through {@link Pipeline#cpuVariant}. */
   static CpuModule of(Kernel kernel, Machine machine, CpuVariant variant, String symbol) {
-    CpuSchedule schedule = CpuSchedule.choose(LowerLoops.run(kernel), variant, machine);
+    CpuSchedule schedule = CpuSchedule.choose(kernel, variant, machine);
     return kernel.debugging().showsLocals()
         ? DebugEntry.of(kernel, schedule, machine, symbol)
         : new CpuEntry(kernel, schedule, machine, symbol).entry();

@@ -4,7 +4,9 @@ import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.pass.LowerLoops;
 import dev.heddle.language.pass.PlacePolls;
+import dev.heddle.language.pass.UnrollRowWalks;
 import java.util.List;
 
 /**
@@ -35,12 +37,13 @@ record CpuSchedule(
   /** In statements. A whole chunk of work-items this short ends soon enough without a poll. */
   private static final int LONGEST_UNPOLLED = 64;
 
-  /** The cost models count statements, so they take a kernel whose loops are lowered. */
-  static CpuSchedule choose(Kernel kernel, CpuVariant variant, Machine machine) {
+  static CpuSchedule choose(Kernel counted, CpuVariant variant, Machine machine) {
+    // The cost models count statements, so they take a kernel whose loops are lowered.
+    Kernel kernel = LowerLoops.run(counted);
     if (kernel.debugging().showsLocals()) {
       return new CpuSchedule(1, 1, true, false, variant.exclusive(), false, List.of(), List.of());
     }
-    int width = VectorWidth.choose(kernel, machine, variant.isWide());
+    int width = VectorWidth.choose(kernel, machine, variant, UnrollRowWalks.suits(counted));
     boolean isShort = PlacePolls.steps(kernel.body()) <= LONGEST_UNPOLLED;
     List<Buffer> arrays = kernel.buffers(Buffer.Space.ARGUMENT);
     boolean hasBanks =
@@ -48,7 +51,9 @@ record CpuSchedule(
     StreamedArrays streams = variant.streams();
     return new CpuSchedule(
         width,
-        variant.blocksRows() ? BlockHeight.choose(kernel, width, machine) : 1,
+        variant.blocksRows()
+            ? BlockHeight.choose(kernel, width, machine)
+            : Math.max(1, variant.fewRows()),
         width == 1 || Statement.all(kernel.body()).size() <= LARGEST_DUPLICATED,
         !isShort,
         variant.exclusive(),

@@ -8,10 +8,16 @@ import dev.heddle.language.range.Proof;
  *
  * @param exclusive whether each worker alone updates the accumulating arrays that it is given
  * @param blocksRows whether the range suits a {@link BlockHeight} above 1
+ * @param fewRows how many rows the range has, if they are all to run in step; else 0
  * @param isWide whether the kernel and the range suit {@link WideVectors}
  */
 record CpuVariant(
-    Proof proof, boolean exclusive, boolean blocksRows, boolean isWide, StreamedArrays streams) {
+    Proof proof,
+    boolean exclusive,
+    boolean blocksRows,
+    int fewRows,
+    boolean isWide,
+    StreamedArrays streams) {
   /**
    * Much quicker than {@code equals} in a cold JVM, since a prover gives each proof as one object.
    */
@@ -20,6 +26,7 @@ record CpuVariant(
     return proof == other.proof
         && exclusive == other.exclusive
         && blocksRows == other.blocksRows
+        && fewRows == other.fewRows
         && isWide == other.isWide
         && streams.ids() == other.streams.ids();
   }

@@ -3,6 +3,7 @@ package dev.heddle.backend.cpu;
 import dev.heddle.backend.emit.StrideAnalysis;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
@@ -44,6 +45,16 @@ final class VectorWidth {
    */
   private static final int STATEMENTS_PER_ROW_WALK = 24;
 
+  /** With less work than this around it, putting a vector together costs more than it gains. */
+  private static final int STATEMENTS_PER_STRIDED_ACCESS = 6;
+
+  private static final int MOST_ROWS_TRANSPOSED = 16;
+
+  /** The lanes reduce their lines one after another, so more would only leave other cores idle. */
+  private static final int LANES_WITH_LONG_LINES = 4;
+
+  private static final int LONGEST_SHORT_LINE = 256;
+
   private final UniformityAnalysis lanes;
   private final StrideAnalysis strided;
   private final Set<Operand> moving;
@@ -54,6 +65,8 @@ final class VectorWidth {
   private double narrowValues;
   private double tinyValues;
   private double rowWalks;
+  private double accesses;
+  private long longestLine;
 
   private VectorWidth(Kernel kernel) {
     lanes = new UniformityAnalysis(kernel, false);
@@ -63,7 +76,7 @@ final class VectorWidth {
     weigh(kernel.body(), 1, false);
   }
 
-  static int choose(Kernel kernel, Machine machine, boolean isWide) {
+  static int choose(Kernel kernel, Machine machine, CpuVariant variant, boolean transposesRows) {
     if (Statement.all(kernel.body()).size() > LARGEST_VECTORIZED) {
       return 1;
     }
@@ -72,7 +85,7 @@ final class VectorWidth {
     }
     VectorWidth costs = new VectorWidth(kernel);
     int registers =
-        isWide && machine.vectorRegisters() >= WideVectors.FEWEST_REGISTERS
+        variant.isWide() && machine.vectorRegisters() >= WideVectors.FEWEST_REGISTERS
             ? WideVectors.REGISTERS
             : REGISTERS;
     int width = Math.min(Long.SIZE, registers * machine.vectorBytes() / costs.usualBytes());
@@ -82,8 +95,14 @@ final class VectorWidth {
     if (!kernel.group().isEmpty()) {
       return Math.min(width, Integer.highestOneBit(2 * kernel.group().getLast() - 1));
     }
-    if (costs.vectorCost > costs.scalarCost) {
+    if (costs.vectorCost > costs.scalarCost
+        || (variant.fewRows() > 0
+            && costs.scalarCost < costs.accesses * STATEMENTS_PER_STRIDED_ACCESS)) {
       return 1;
+    } else if (costs.longestLine > LONGEST_SHORT_LINE) {
+      return Math.min(width, LANES_WITH_LONG_LINES);
+    } else if (costs.longestLine > 0 || transposesRows) {
+      return Math.min(width, Math.min(MOST_ROWS_TRANSPOSED, width / registers));
     }
     return costs.rowWalks * STATEMENTS_PER_ROW_WALK > costs.scalarCost
         ? Math.min(width, MOST_ROWS_WALKED)
@@ -153,6 +172,13 @@ final class VectorWidth {
                 s.body(),
                 weight * Math.min(ITERATIONS_PER_LOOP, s.mostIterations()),
                 inDivergentLoop);
+        case Statement.Reduce s ->
+            longestLine =
+                Math.max(
+                    longestLine,
+                    s.shape().getFirst() instanceof Constant length
+                        ? length.bits()
+                        : Long.MAX_VALUE);
         case Statement.Assign(var _, Expression.Copy _, var _),
             Statement.Assign(var _, Expression.Input _, var _),
             Statement.Count _,
@@ -164,6 +190,7 @@ final class VectorWidth {
 
   private void weigh(Statement statement, double weight, boolean inDivergentLoop) {
     scalarCost += weight;
+    accesses += statement.touched() == null ? 0 : weight;
     vectorCost += weight * costPerLane(statement, inDivergentLoop);
     if (statement instanceof Statement.Assign assign
         && lanes.isVarying(assign.target())

@@ -7,6 +7,8 @@ import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * The primitive operations in LLVM, on scalars or vectors. Each is defined for every input, since
@@ -15,6 +17,8 @@ import java.util.Locale;
 public final class Arithmetic {
   /** Not {@code nnan} or {@code ninf}: those make poison, which could get past a bounds check. */
   private static final String FAST_MATH = " reassoc contract arcp afn nsz";
+
+  private static final long EXACT_IN_F64 = 1L << 52;
 
   private final LlvmBuilder code;
 
@@ -157,7 +161,46 @@ public final class Arithmetic {
           ? code.binary("and", a, a.like(known - 1))
           : code.binary(signed ? "ashr" : "lshr", a, a.like(Long.numberOfTrailingZeros(known)));
     }
-    if (!signed) {
+    // Only a CPU has vectors, and it divides integers one lane at a time.
+    if (a.lanes() > 1 && (known == null || a.type().bytes() == Long.BYTES) && !code.isForGpu()) {
+      return divideAsFloats(remainder, a, b);
+    }
+    return divideAsIntegers(remainder, a, b);
+  }
+
+  /** Below 2^53, a quotient cannot round up to the next integer, so its floor is exact. */
+  private Value divideAsFloats(boolean remainder, Value a, Value b) {
+    Value divisor = code.select(code.compare("eq", b, b.like(0)), b.like(1), b);
+    Supplier<Value> inFloats =
+        () -> {
+          boolean isWide = a.type().bytes() == Long.BYTES;
+          UnaryOperator<Value> toFloat =
+              value ->
+                  code.cast(
+                      isWide || a.type().isSigned() ? "sitofp" : "uitofp", value, ScalarType.F64);
+          Value floor =
+              code.call(
+                  "llvm.floor", code.binary("fdiv", toFloat.apply(a), toFloat.apply(divisor)));
+          Value quotient = convert(code.cast("fptosi", floor, ScalarType.I64), a.type());
+          return remainder
+              ? code.binary("sub", a, code.binary("mul", quotient, divisor))
+              : quotient;
+        };
+    if (a.type().bytes() < Long.BYTES) {
+      return inFloats.get();
+    }
+    Value bias = a.like(a.type().isSigned() ? EXACT_IN_F64 / 2 : 0);
+    Value both = code.binary("or", code.binary("add", a, bias), code.binary("add", divisor, bias));
+    LlvmBuilder.Slot result = code.slot(a.type(), a.lanes());
+    code.ifElse(
+        code.all(code.freeze(code.compare("ult", both, both.like(EXACT_IN_F64)))),
+        () -> code.set(result, inFloats.get()),
+        () -> code.set(result, divideAsIntegers(remainder, a, b)));
+    return code.get(result);
+  }
+
+  private Value divideAsIntegers(boolean remainder, Value a, Value b) {
+    if (!a.type().isSigned()) {
       return code.binary(remainder ? "urem" : "udiv", a, code.call("llvm.umax", b, b.like(1)));
     }
     // Hardware traps on a divisor of 0, and of -1 under the least integer.

@@ -42,19 +42,7 @@ final class AtomicEmitter {
                   operands.getFirst(),
                   operands.subList(1, operands.size()),
                   target.atomicOrdering());
-          code.set(
-              results,
-              mask.lanes() == 1
-                  ? old
-                  : code.let(
-                      old.type(),
-                      mask.lanes(),
-                      "insertelement "
-                          + code.get(results).typed()
-                          + ", "
-                          + old.typed()
-                          + ", "
-                          + lane.typed()));
+          code.set(results, code.insert(code.get(results), old, lane));
         });
     return code.get(results);
   }

@@ -6,6 +6,7 @@ import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
+import dev.heddle.language.pass.AdjacentLoads;
 import dev.heddle.language.pass.UniformityAnalysis;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.ArrayDeque;
@@ -41,6 +42,7 @@ public final class BodyEmitter {
   private final Arithmetic arithmetic;
   private final StridedAccess strided;
   private final MemoryAccess memory;
+  private final TransposedLoads transposed;
   private final IndexComparisons guards;
   private final AtomicEmitter atomics;
   private final ReportEmitter reporting;
@@ -77,6 +79,8 @@ public final class BodyEmitter {
     arithmetic = new Arithmetic(code);
     strided = new StridedAccess(code, target, kernel, lanes, variables);
     memory = new MemoryAccess(code, target, lanes, variables, strided);
+    transposed =
+        new TransposedLoads(code, target, strided, new AdjacentLoads(kernel, lanes, width));
     guards = new IndexComparisons(code, lanes, variables, width);
     atomics = new AtomicEmitter(code, target, lanes, variables);
     reporting = new ReportEmitter(code, target, lanes, variables);
@@ -136,7 +140,8 @@ public final class BodyEmitter {
         case Statement.Loop s -> loop(s, whenEmpty);
         case Statement.Block s -> block(s, whenEmpty);
         case Statement.Exit s -> exit(s.label(), whenEmpty);
-        case Statement.For _, Statement.Reduce _, Statement.Each _, Statement.Call _ ->
+        case Statement.Reduce s -> reduce(s);
+        case Statement.For _, Statement.Each _, Statement.Call _ ->
             throw new IllegalStateException("not lowered: " + statement);
       }
       if (statement.endsPath()) {
@@ -156,7 +161,10 @@ public final class BodyEmitter {
   private void assign(Statement.Assign assign) {
     Variable variable = assign.target();
     strided.follow(assign, width);
-    Value value = lanes.isVarying(variable) ? null : narrowing.apply(assign, variables);
+    Value value =
+        lanes.isVarying(variable)
+            ? transposed.load(assign, this::mask)
+            : narrowing.apply(assign, variables);
     if (value == null) {
       value =
           evaluate(
@@ -171,6 +179,13 @@ public final class BodyEmitter {
     variables.set(
         variable,
         lanes.blends(assign) ? code.select(mask(), value, variables.get(variable)) : value);
+  }
+
+  private void reduce(Statement.Reduce line) {
+    Value active = lanes.isVarying(line.target()) ? mask() : Value.constant(ScalarType.BOOL, 1, 1);
+    LineElements elements = new LineElements(code, target, kernel, debugInfo, line);
+    variables.set(
+        line.target(), new LineEmitter(code, line, elements, this::poll).emit(active, strided));
   }
 
   private void count(Statement.Count count) {

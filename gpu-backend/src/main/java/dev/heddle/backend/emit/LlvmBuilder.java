@@ -186,6 +186,11 @@ public final class LlvmBuilder extends FunctionText {
     return select(a, b, b.like(0));
   }
 
+  /** Makes the lanes that are switched off, which may hold anything, safe to branch on. */
+  public Value freeze(Value value) {
+    return let(value.type(), value.lanes(), "freeze " + value.typed());
+  }
+
   public Value not(Value value) {
     return binary("xor", value, value.like(-1));
   }
@@ -224,6 +229,26 @@ public final class LlvmBuilder extends FunctionText {
   public Value resizeFloat(Value value, ScalarType to) {
     Value resized = cast(to.format().holds(value.type().format()) ? "fpext" : "fptrunc", value, to);
     return value.known() != null ? resized : fence(resized);
+  }
+
+  /** The same integer, of which LLVM's optimizer knows nothing. It takes no instruction. */
+  public Value opaque(Value value) {
+    return let(
+        value.type(),
+        1,
+        "call "
+            + value.llvmType()
+            + " asm \"\", \"=r,0\"("
+            + value.typed()
+            + ") nounwind willreturn memory(none)");
+  }
+
+  /** It cannot fault, so the pointer may be past the end of its array. */
+  public void prefetch(String pointer, Value bytesAhead) {
+    emit(
+        "call void @llvm.prefetch("
+            + element(pointer, ScalarType.U8, bytesAhead)
+            + ", i32 0, i32 3, i32 1)");
   }
 
   public Value splat(Value scalar, int lanes) {
@@ -275,6 +300,21 @@ public final class LlvmBuilder extends FunctionText {
     return vector.lanes() == 1
         ? vector
         : let(vector.type(), 1, "extractelement " + vector.typed() + ", " + lane.typed());
+  }
+
+  public Value insert(Value vector, Value element, Value lane) {
+    return vector.lanes() == 1
+        ? element
+        : let(
+            vector.type(),
+            vector.lanes(),
+            "insertelement " + vector.typed() + ", " + element.typed() + ", " + lane.typed());
+  }
+
+  /** The mask of the first {@code count} lanes. */
+  public Value firstLanes(Value count, int lanes) {
+    Value limited = cast("trunc", call("llvm.smin", count, Value.i64(lanes)), ScalarType.I32);
+    return compare("slt", Value.steps(ScalarType.I32, 1, lanes), splat(limited, lanes));
   }
 
   /** A mask as an {@code i64} with a bit per lane. */

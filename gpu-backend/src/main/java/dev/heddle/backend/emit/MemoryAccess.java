@@ -8,7 +8,6 @@ import dev.heddle.language.scalar.ScalarType;
 /** Emits loads and stores: plain for uniform and consecutive offsets, gathers for the rest. */
 final class MemoryAccess {
   private static final int CACHE_LINE = 64;
-  private static final int BYTES_AHEAD = 2048;
 
   private final LlvmBuilder code;
   private final Target target;
@@ -63,8 +62,10 @@ final class MemoryAccess {
           : masked("gather", type, pointer(buffer, variables.vector(offset), width), mask);
     }
     String pointer = lowest(buffer, offset, width);
-    if (target.readsAhead(buffer) && mask.isAllTrue()) {
-      prefetch(pointer, lanes.stride(offset), width * type.bytes());
+    Value ahead = mask.isAllTrue() ? target.bytesAhead(buffer) : null;
+    for (int line = 0; ahead != null && line < width * type.bytes(); line += CACHE_LINE) {
+      code.prefetch(
+          pointer, code.binary(lanes.stride(offset) > 0 ? "add" : "sub", Value.i64(line), ahead));
     }
     Value inMemoryOrder = ordered(offset, mask);
     if (mask.isAllTrue() || type.bytes() >= 4) {
@@ -77,15 +78,6 @@ final class MemoryAccess {
         () -> code.set(result, code.load(type, width, pointer)),
         () -> code.set(result, masked("load", type, pointer, inMemoryOrder)));
     return ordered(offset, code.get(result));
-  }
-
-  /** A prefetch cannot fault, so it may pass the end of the array. */
-  private void prefetch(String pointer, long direction, int bytes) {
-    for (int line = 0; line < bytes; line += CACHE_LINE) {
-      String ahead =
-          code.element(pointer, ScalarType.U8, Value.i64(direction * BYTES_AHEAD + line));
-      code.emit("call void @llvm.prefetch(" + ahead + ", i32 0, i32 3, i32 1)");
-    }
   }
 
   private Value masked(String intrinsic, ScalarType type, String pointer, Value mask) {

@@ -23,6 +23,10 @@ final class StridedAccess {
   /** With fewer lanes, LLVM does the same by itself. */
   private static final int FEWEST_LANES = 8;
 
+  // In bytes.
+  private static final long FARTHEST_AHEAD = 1 << 16;
+  private static final long AHEAD_IN_LONG_ROW = 256;
+
   private final LlvmBuilder code;
   private final Target target;
   private final UniformityAnalysis lanes;
@@ -89,6 +93,39 @@ final class StridedAccess {
         : new Series(variables.get(operand), Value.i64(lanes.stride(operand)));
   }
 
+  /** An operand's value in one lane, by scalar code if it can be. */
+  Value inLane(Operand operand, Value lane) {
+    Series series = known.get(operand);
+    return series == null
+        ? variables.inLane(operand, lane)
+        : code.binary("add", start(series), code.binary("mul", series.step, lane));
+  }
+
+  /**
+   * If LLVM saw how it moves in a loop, it would keep a counter for every lane, most of them in
+   * memory.
+   */
+  private Value start(Series series) {
+    return series.first.known() != null ? series.first : code.opaque(series.first);
+  }
+
+  /**
+   * How far ahead lanes that walk along rows should fetch; null if they are not evenly apart. A
+   * processor cannot follow short rows by itself, so there it is the next vector's rows.
+   */
+  @Nullable Value bytesAhead(Buffer buffer, Operand offset, int width) {
+    Series series = known.get(offset);
+    if (series == null) {
+      return null;
+    }
+    Value toNextVector =
+        code.binary("mul", series.step, Value.i64((long) width * buffer.type().bytes()));
+    return code.select(
+        code.compare("ule", toNextVector, Value.i64(Long.getLong("far", FARTHEST_AHEAD))),
+        toNextVector,
+        Value.i64(Long.getLong("near", AHEAD_IN_LONG_ROW)));
+  }
+
   /** Null if a gather has to do it. */
   @Nullable Value load(Buffer buffer, Operand offset, Value mask) {
     List<String> pointers = pointers(buffer, offset, mask);
@@ -99,11 +136,7 @@ final class StridedAccess {
     Value vector = new Value("poison", type, mask.lanes());
     for (int lane = 0; lane < mask.lanes(); lane++) {
       Value element = code.load(type, 1, pointers.get(lane));
-      vector =
-          code.let(
-              type,
-              mask.lanes(),
-              "insertelement " + vector.typed() + ", " + element.typed() + ", i64 " + lane);
+      vector = code.insert(vector, element, Value.i64(lane));
     }
     return vector;
   }
@@ -130,7 +163,7 @@ final class StridedAccess {
       return List.of();
     }
     budget -= width;
-    String first = code.element(target.base(buffer), buffer.type(), series.first);
+    String first = code.element(target.base(buffer), buffer.type(), start(series));
     return IntStream.range(0, width)
         .mapToObj(lane ->
             code.element(first, buffer.type(), code.binary("mul", series.step, Value.i64(lane))))

@@ -28,9 +28,9 @@ public interface Target {
     return base(buffer);
   }
 
-  /** Whether consecutive vectors of it are worth fetching before they are needed. */
-  default boolean readsAhead(Buffer buffer) {
-    return false;
+  /** How far ahead to fetch its consecutive vectors; null if that is not worth while. */
+  default @Nullable Value bytesAhead(Buffer buffer) {
+    return null;
   }
 
   /** Whether stores that fill whole cache lines of it should go straight to memory. */

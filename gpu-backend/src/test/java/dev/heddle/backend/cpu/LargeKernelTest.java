@@ -16,8 +16,10 @@ import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Site;
 import dev.heddle.language.ir.Statement;
+import dev.heddle.language.range.Proof;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
+import java.util.BitSet;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -59,10 +61,10 @@ class LargeKernelTest {
 
   @Test
   void accessesThatWouldBranchForEachLaneAreVectorizedOnlyWhileTheyAreFew() {
-    assertTrue(VectorWidth.choose(rowUpdates(ScalarType.F64, 80), AVX2, false) > 1);
-    assertEquals(1, VectorWidth.choose(rowUpdates(ScalarType.F64, 800), AVX2, false));
-    assertTrue(VectorWidth.choose(rowUpdates(ScalarType.F64, 800), AVX512, false) > 1);
-    assertEquals(1, VectorWidth.choose(rowUpdates(ScalarType.U8, 800), AVX512, false));
+    assertTrue(width(rowUpdates(ScalarType.F64, 80), AVX2) > 1);
+    assertEquals(1, width(rowUpdates(ScalarType.F64, 800), AVX2));
+    assertTrue(width(rowUpdates(ScalarType.F64, 800), AVX512) > 1);
+    assertEquals(1, width(rowUpdates(ScalarType.U8, 800), AVX512));
   }
 
   @Test
@@ -70,5 +72,11 @@ class LargeKernelTest {
     assertEquals(2048, HeapCall.largestChunk(32, 6));
     assertEquals(20, HeapCall.largestChunk(1, 50_000));
     assertEquals(0, HeapCall.largestChunk(1, Double.POSITIVE_INFINITY));
+  }
+
+  private static int width(Kernel kernel, Machine machine) {
+    CpuVariant plain =
+        new CpuVariant(new Proof(new BitSet()), false, false, 0, false, StreamedArrays.NONE);
+    return VectorWidth.choose(kernel, machine, plain, false);
   }
 }

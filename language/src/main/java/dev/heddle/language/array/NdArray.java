@@ -80,7 +80,7 @@ public final class NdArray {
 
   /** Its type, lengths and strides, without its memory. */
   public Layout layout() {
-    return new Layout(type, shape, strides);
+    return new Layout(type, shape, strides, storage instanceof HostStorage);
   }
 
   /** All of an array that compiled code may depend on. */
@@ -89,19 +89,24 @@ public final class NdArray {
     private final long[] shape;
     private final long[] strides;
 
-    private Layout(ScalarType type, long[] shape, long[] strides) {
+    private final boolean isJavas;
+
+    private Layout(ScalarType type, long[] shape, long[] strides, boolean isJavas) {
+      this.isJavas = isJavas;
       this.type = type;
       this.shape = shape;
       this.strides = strides;
     }
 
-    /** Whether the array has this layout, in {@link Storage#isLocal local} memory. */
+    /**
+     * Whether the array has this layout, in the same owner's memory, and {@link Storage#isInPlace}.
+     */
     public boolean admits(NdArray array) {
       boolean same = array.type == type && array.shape.length == shape.length;
       for (int axis = 0; same && axis < shape.length; axis++) {
         same = array.shape[axis] == shape[axis] && array.strides[axis] == strides[axis];
       }
-      return same && array.storage.isLocal();
+      return same && array.storage.isInPlace() && array.storage instanceof HostStorage == isJavas;
     }
   }
 

@@ -32,7 +32,7 @@ public record FinishedKernel(Kernel kernel, List<NdArray> tables) {
             .distinct()
             .toList();
     Kernel lowered =
-        Pipeline.SHARED.run(Stages.kernelLike(raw, raw.rank(), raw.words(), arrays, raw.body()));
+        Pipeline.shared(Stages.kernelLike(raw, raw.rank(), raw.words(), arrays, raw.body()));
     Set<Buffer> changed = lowered.changed();
     List<Buffer> tables =
         lowered.buffers(Buffer.Space.ARGUMENT).stream()

@@ -73,7 +73,9 @@ public sealed interface Expression {
       INDEX,
       LOCAL_ID,
       GROUP_ID,
-      RANGE_SIZE
+      RANGE_SIZE,
+      /** The work-item's place in its vector. */
+      LANE
     }
 
     @Override

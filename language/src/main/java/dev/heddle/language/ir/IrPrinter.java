@@ -143,6 +143,7 @@ public final class IrPrinter {
                             case LINE -> " of ";
                             case UNTILED_LINE -> " of untiled ";
                             case RUN -> " of run ";
+                            case VECTOR_LINE -> " of vector ";
                           }
                           + s.element()
                           + " for ",

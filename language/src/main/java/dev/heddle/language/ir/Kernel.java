@@ -5,6 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A kernel for one signature.
@@ -16,6 +17,8 @@ import java.util.stream.Collectors;
  * @param ofElements whether it was generated for an element kernel
  * @param lanes how many work-items a CPU should put in a vector; 0 leaves that to the target
  * @param functions define the math operations in the body, until those are expanded
+ * @param unexpanded the kernel before its reductions were expanded, for a target that does so its
+ *     own way
  */
 public record Kernel(
     String name,
@@ -29,7 +32,71 @@ public record Kernel(
     boolean fastMath,
     DebugLevel debugging,
     List<MathFunction> functions,
-    List<Statement> body) {
+    List<Statement> body,
+    @Nullable Kernel unexpanded) {
+  public Kernel(
+      String name,
+      Span definition,
+      int rank,
+      List<Integer> group,
+      int words,
+      List<Buffer> arrays,
+      boolean ofElements,
+      int lanes,
+      boolean fastMath,
+      DebugLevel debugging,
+      List<MathFunction> functions,
+      List<Statement> body) {
+    this(
+        name,
+        definition,
+        rank,
+        group,
+        words,
+        arrays,
+        ofElements,
+        lanes,
+        fastMath,
+        debugging,
+        functions,
+        body,
+        null);
+  }
+
+  /** The same kernel, which remembers what it was expanded from until it is changed. */
+  public Kernel expandedFrom(Kernel source) {
+    return new Kernel(
+        name,
+        definition,
+        rank,
+        group,
+        words,
+        arrays,
+        ofElements,
+        lanes,
+        fastMath,
+        debugging,
+        functions,
+        body,
+        source);
+  }
+
+  public Kernel withArrays(List<Buffer> passed) {
+    return new Kernel(
+        name,
+        definition,
+        rank,
+        group,
+        words,
+        passed,
+        ofElements,
+        lanes,
+        fastMath,
+        debugging,
+        functions,
+        body);
+  }
+
   public Kernel withBody(List<Statement> statements) {
     return with(functions, statements);
   }
@@ -74,7 +141,7 @@ public record Kernel(
   }
 
   public boolean hasLoops() {
-    return Statement.all(body).stream().anyMatch(Statement::isLoop);
+    return Statement.all(body).stream().anyMatch(s -> s.isLoop() || s instanceof Statement.Reduce);
   }
 
   public boolean hasCollectives() {

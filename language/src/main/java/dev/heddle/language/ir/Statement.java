@@ -332,7 +332,12 @@ public sealed interface Statement {
       /** A line that is known to be too short for tiles. */
       UNTILED_LINE,
       /** One run, however long, as for a kernel that computes partial results. */
-      RUN
+      RUN,
+      /**
+       * A line whose elements fill vectors, which only a CPU's emitter takes. If the order matters,
+       * it has more than {@link SumOrder#SHORT}. Its body has no check and no reduction.
+       */
+      VECTOR_LINE
     }
   }
 

@@ -12,7 +12,9 @@ import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -70,7 +72,8 @@ final class ExpandReductions {
 
   private void statement(Statement statement) {
     Statement outermost = statement.mapBodies(this::body);
-    if (outermost instanceof Statement.Reduce s) {
+    if (outermost instanceof Statement.Reduce s
+        && s.extent() != Statement.Reduce.Extent.VECTOR_LINE) {
       ir.moveTo(s.site());
       ir.assign(s.target(), expand(s));
     } else {
@@ -89,6 +92,7 @@ final class ExpandReductions {
     return switch (reduce.extent()) {
       case LINE ->
           areShort ? inOrder(reduction, type, each(shape, element)) : line(reduce, element);
+      case VECTOR_LINE -> throw new IllegalStateException("it is left to the emitter");
       case UNTILED_LINE -> untiled(reduce, element);
       case RUN -> run(reduction, type, shape.getFirst(), k -> element.apply(List.of(k)));
     };
@@ -96,12 +100,18 @@ final class ExpandReductions {
 
   /** Emits a copy of the body for one position, and folds what follows from constant indices. */
   private Operand element(Statement.Reduce reduce, List<Operand> position) {
+    // A reduction that is left inside names its element, which therefore has to stay a variable.
+    Set<Variable> named = new HashSet<>();
     Cloner cloner =
         new Cloner(ir, Statement.assigned(reduce.body())) {
           @Override
           void emit(Statement original) {
             ir.moveTo(original.site());
+            if (original instanceof Statement.Reduce inner) {
+              named.add(inner.element());
+            }
             if (original instanceof Statement.Assign(Variable target, Expression value, var _)
+                && !named.contains(target)
                 && target.role() == Variable.Role.TEMPORARY) {
               substitute(target, ir.simplified(value.map(this::copyOf)));
             } else {
@@ -196,7 +206,9 @@ final class ExpandReductions {
     List<Statement> code = Statement.all(reduce.body());
     // Of the elements that fail, the first must be the one that is reported.
     if (code.size() > LARGEST_COPIED
-        || code.stream().anyMatch(s -> s.isLoop() || s instanceof Statement.Fallible)) {
+        || code.stream()
+            .anyMatch(s ->
+                s.isLoop() || s instanceof Statement.Reduce || s instanceof Statement.Fallible)) {
       return byTurns(reduction, type, count, each(shape, element));
     }
     UnaryOperator<Operand> numbered = k -> element.apply(ir.unravel(k, shape));

@@ -32,6 +32,10 @@ public final class Pipeline {
           REMOVE_DEAD_CODE,
           SPLIT_VARIABLES.unlessDebugged());
 
+  /** Leaves the reductions that gain by it for a CPU's emitter. {@link #SHARED} comes next. */
+  static final Pipeline CPU_LINES =
+      new Pipeline(REMOVE_DEAD_CODE, new Pass("vectorize-lines", VectorizeLines::run));
+
   /** For a GPU, whatever the launch. */
   public static final Pipeline GPU =
       new Pipeline(
@@ -43,6 +47,18 @@ public final class Pipeline {
 
   private Pipeline(Pass... passes) {
     this.passes = List.of(passes);
+  }
+
+  /** Runs {@link #SHARED}, and keeps what {@link #forCpu} needs. */
+  public static Kernel shared(Kernel source) {
+    Kernel kernel = SHARED.run(source);
+    return VectorizeLines.mayApply(source) ? kernel.expandedFrom(source) : kernel;
+  }
+
+  /** The form of a {@link #shared} kernel that a CPU runs. It has the same checks. */
+  public static Kernel forCpu(Kernel kernel) {
+    Kernel source = kernel.unexpanded();
+    return source == null ? kernel : SHARED.run(CPU_LINES.run(source));
   }
 
   /** For the launches on a GPU that have this proof. Without shuffles it has only barriers. */
@@ -71,6 +87,10 @@ public final class Pipeline {
         // The emitter keeps across a barrier only what is live, so it must get no dead code.
         REMOVE_DEAD_CODE.onlyIf(mayDiverge),
         new Pass("block-rows", kernel -> RowBlock.run(kernel, rows)).onlyIf(_ -> rows > 1),
+        new Pass("split-interior", kernel -> SplitInterior.run(kernel, width))
+            .onlyIf(_ -> width > 1),
+        new Pass("unroll-row-walks", kernel -> UnrollRowWalks.run(kernel, width))
+            .onlyIf(mayDiverge),
         new Pass("place-polls", kernel -> PlacePolls.run(kernel, width))
             .onlyIf(Kernel::hasLoops)
             .unlessDebugged(),

@@ -111,8 +111,32 @@ final class SplitVariables {
         merge(atTop, current, liveness.atTop(s));
         yield loop;
       }
+      case Statement.Reduce s -> splitReduction((Statement.Reduce) reading, s, here);
       default -> reading;
     };
+  }
+
+  private Statement splitReduction(
+      Statement.Reduce reading, Statement.Reduce original, Map<Integer, Variable> here) {
+    List<Variable> indices = original.indices().stream().map(v -> v.withId(v.id())).toList();
+    Map<Integer, Variable> inside = new HashMap<>(here);
+    indices.forEach(index -> inside.put(index.id(), index));
+    current = inside;
+    List<Statement> body = split(original.body());
+    Variable element =
+        Objects.requireNonNull(Objects.requireNonNull(current).get(original.element().id()));
+    Variable target = original.target().withId(original.target().id());
+    here.put(target.id(), target);
+    current = here;
+    return new Statement.Reduce(
+        target,
+        original.reduction(),
+        original.extent(),
+        indices,
+        reading.shape(),
+        body,
+        element,
+        original.site());
   }
 
   /** Adds a path's live variables to those of the paths that already met at a point. */

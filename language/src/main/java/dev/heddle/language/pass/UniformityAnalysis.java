@@ -119,6 +119,11 @@ public final class UniformityAnalysis {
         case Statement.Exit s ->
             changed |= open.indexOf(s.label()) < outside && divergent.add(s.label());
         case Statement.Loop s -> visit(s.body(), parked, outside);
+        case Statement.Reduce s -> {
+          visit(s.body(), parked, outside);
+          boolean isSame = isUniform(s.element()) && s.shape().stream().allMatch(this::isUniform);
+          classify(s.target(), isSame && !parked.get(s.target().id()) ? 0 : VARYING);
+        }
         case Statement.Barrier s -> acrossBarrier.put(s, union(parked, liveness.after(s)));
         default -> {}
       }
@@ -132,10 +137,13 @@ public final class UniformityAnalysis {
     if (!(assign.value() instanceof Expression.Input)) {
       computed.add(assign.target());
     }
-    long stride = blends(assign) ? VARYING : stride(assign.value());
-    Long earlier = strides.get(assign.target());
+    classify(assign.target(), blends(assign) ? VARYING : stride(assign.value()));
+  }
+
+  private void classify(Variable variable, long stride) {
+    Long earlier = strides.get(variable);
     long merged = earlier == null || earlier == stride ? stride : VARYING;
-    strides.put(assign.target(), merged);
+    strides.put(variable, merged);
     changed |= earlier == null ? merged != 0 : earlier != merged;
   }
 
@@ -150,7 +158,9 @@ public final class UniformityAnalysis {
     return switch (expression) {
       case Expression.Copy e -> stride(e.source());
       case Expression.Input e ->
-          (e.source() == Source.INDEX || e.source() == Source.LOCAL_ID) && e.index() == lastIndex
+          e.source() == Source.LANE
+                  || ((e.source() == Source.INDEX || e.source() == Source.LOCAL_ID)
+                      && e.index() == lastIndex)
               ? 1
               : 0;
       case Expression.Load e ->

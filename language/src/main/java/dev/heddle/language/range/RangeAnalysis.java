@@ -104,6 +104,8 @@ final class RangeAnalysis {
         exits.merge(s.label(), path, PathFacts::join);
         return null;
       }
+      case Statement.Reduce s when s.extent() == Statement.Reduce.Extent.VECTOR_LINE ->
+          path.set(s.target(), new PathFacts.Value(Interval.of(s.target().type())));
       case Statement.For _, Statement.Reduce _ ->
           throw new IllegalStateException("not lowered: " + statement);
       case Statement.Loop s -> {
@@ -153,6 +155,7 @@ final class RangeAnalysis {
       case ARGUMENT -> Interval.of(input.type().wrap(launch.words()[d])).as(input.type());
       case INDEX -> new Interval(launch.starts()[d], launch.starts()[d] + launch.extents()[d] - 1);
       case RANGE_SIZE -> Interval.of(launch.extents()[d]);
+      case LANE -> new Interval(0, Long.SIZE - 1);
       case LOCAL_ID -> new Interval(0, kernel.group().get(d) - 1L);
       case GROUP_ID -> new Interval(0, (launch.extents()[d] - 1) / kernel.group().get(d));
     };

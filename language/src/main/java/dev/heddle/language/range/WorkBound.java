@@ -59,6 +59,8 @@ public final class WorkBound {
           note(s.counter(), new Interval(first, end));
           steps += ((double) end - (double) first + 1) * steps(s.body()) + steps(s.finish());
         }
+        case Statement.Reduce s ->
+            steps += (double) Math.max(0, range(s.shape().getFirst()).high()) * steps(s.body());
         default -> {
           for (List<Statement> inner : statement.bodies()) {
             steps += steps(inner);

@@ -238,7 +238,7 @@ public final class IrParser {
   private Statement statement(Line line) {
     Text t = new Text(line.text);
     Site site = line.site;
-    if (t.is("(.*) = (\\w+) of (?:run |untiled )?(\\S+) for (.*)")) {
+    if (t.is("(.*) = (\\w+) of (?:run |untiled |vector )?(\\S+) for (.*)")) {
       List<String[]> axes = items(t.get(4)).map(axis -> axis.split(" < ")).toList();
       List<Variable> indices = axes.stream().map(axis -> declare(axis[0] + ": i64")).toList();
       List<Operand> shape = axes.stream().map(axis -> operand(axis[1])).toList();
@@ -248,7 +248,9 @@ public final class IrParser {
           word(Reduction.class, t.get(2)),
           line.text.contains(" of run ")
               ? Extent.RUN
-              : line.text.contains(" of untiled ") ? Extent.UNTILED_LINE : Extent.LINE,
+              : line.text.contains(" of untiled ")
+                  ? Extent.UNTILED_LINE
+                  : line.text.contains(" of vector ") ? Extent.VECTOR_LINE : Extent.LINE,
           indices,
           shape,
           body,

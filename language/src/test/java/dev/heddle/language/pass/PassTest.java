@@ -88,6 +88,7 @@ class PassTest {
   private static Stream<Pass> passes(Proof proof, int width, int rows) {
     return Stream.of(
             Pipeline.SHARED,
+            Pipeline.CPU_LINES,
             Pipeline.cpuVariant(proof),
             Pipeline.cpuSchedule(width, rows),
             Pipeline.GPU,

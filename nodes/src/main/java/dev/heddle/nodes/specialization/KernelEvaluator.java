@@ -107,7 +107,7 @@ final class KernelEvaluator extends PartialEvaluator {
     KernelEvaluator plain = evaluate(context, kernel, signature, values, Instrumentation.NONE);
     plain.checkPullbacks();
     GroupUniformity.check(plain.raw());
-    Kernel optimized = Pipeline.SHARED.run(plain.raw());
+    Kernel optimized = Pipeline.shared(plain.raw());
     SizeLimit.check(optimized);
     // The plain evaluation alone decides what is accepted and warned of; tools only add
     // code.
@@ -116,7 +116,7 @@ final class KernelEvaluator extends PartialEvaluator {
       return plain.residual(optimized, plain.scalars.widening());
     }
     KernelEvaluator probed = evaluate(context, kernel, signature, values, probes);
-    return probed.residual(Pipeline.SHARED.run(probed.raw()), plain.scalars.widening());
+    return probed.residual(Pipeline.shared(probed.raw()), plain.scalars.widening());
   }
 
   /**

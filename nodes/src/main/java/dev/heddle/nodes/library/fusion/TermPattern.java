@@ -18,7 +18,9 @@ sealed interface TermPattern {
   record Elements(NdArray.Layout layout, int number, boolean repeats) implements TermPattern {
     @Override
     public boolean matches(Term term, @Nullable NdArray[] arrays, long[] scalars) {
-      if (!(term instanceof Term.Elements elements && layout.admits(elements.array()))) {
+      if (!(term instanceof Term.Elements elements
+          && layout.admits(elements.array())
+          && elements.array().storage().isLocal())) {
         return false;
       }
       NdArray array = elements.array();
