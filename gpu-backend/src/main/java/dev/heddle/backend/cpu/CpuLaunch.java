@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.heddle.backend.emit.StatusWords;
 import dev.heddle.backend.llvm.CodeTable;
 import dev.heddle.backend.llvm.Downcall;
+import dev.heddle.language.array.ArenaHolds;
 import dev.heddle.language.array.HostStorage;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Storage;
@@ -90,7 +91,7 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
     this.units = units;
     this.workers = workers;
     chunkLoop = isShort ? null : ChunkQueue.LOOP.function(resources.cache());
-    hasHostMemory = nextHostStorage(0) >= 0;
+    hasHostMemory = hasHostMemory(launch);
     long heapChunk = hasHostMemory ? HeapCall.largestChunk(compiled, launch) : 0;
     onHeap = heapChunk > 0 ? new HeapCall[workers] : null;
     copiesAccumulators =
@@ -198,14 +199,13 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
     System.arraycopy(words, 0, image, at + firstWord, words.length);
   }
 
-  /** The id of the first array from {@code from} on that is Java's; -1 if there is none. */
-  private int nextHostStorage(int from) {
-    for (int id = from; id < launch.arrays().size(); id++) {
-      if (launch.arrays().get(id).storage() instanceof HostStorage) {
-        return id;
+  private static boolean hasHostMemory(Launch launch) {
+    for (NdArray array : launch.arrays()) {
+      if (array.storage() instanceof HostStorage) {
+        return true;
       }
     }
-    return -1;
+    return false;
   }
 
   private void supervise() {
@@ -237,14 +237,17 @@ final class CpuLaunch extends WorkerPool.Job implements Supervisor.Activity, Run
 
   @Override
   public void run() {
-    runHolding(hasHostMemory ? nextHostStorage(0) : -1);
+    if (!hasHostMemory) {
+      start();
+      return;
+    }
+    ArenaHolds holds = new ArenaHolds();
+    launch.arrays().forEach(array -> holds.add(array.storage()));
+    holds.around(this::start).run();
   }
 
-  /** Keeps Java from closing the arena of that array, and of those after it, during the work. */
-  private void runHolding(int host) {
-    if (host >= 0) {
-      launch.arrays().get(host).storage().hold(() -> runHolding(nextHostStorage(host + 1)));
-    } else if (chunkLoop == null) {
+  private void start() {
+    if (chunkLoop == null) {
       invoke(0, kernel, 0, units);
     } else if (compiled.code().largeFrame() > 0) {
       WorkerPool.SHARED.runOnLargeStacks(this);

@@ -121,9 +121,9 @@ final class StridedAccess {
     Value toNextVector =
         code.binary("mul", series.step, Value.i64((long) width * buffer.type().bytes()));
     return code.select(
-        code.compare("ule", toNextVector, Value.i64(Long.getLong("far", FARTHEST_AHEAD))),
+        code.compare("ule", toNextVector, Value.i64(FARTHEST_AHEAD)),
         toNextVector,
-        Value.i64(Long.getLong("near", AHEAD_IN_LONG_ROW)));
+        Value.i64(AHEAD_IN_LONG_ROW));
   }
 
   /** Null if a gather has to do it. */

@@ -4,6 +4,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.scalar.ScalarType;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Java's memory off the heap, which the CPU uses in place. */
 final class SegmentStorage extends HostStorage {
@@ -106,6 +107,11 @@ final class SegmentStorage extends HostStorage {
           .withHint("pass the memory once, and slice it in Heddle");
     }
     super.markWritten(from, to);
+  }
+
+  @Override
+  public @Nullable Object lifetime() {
+    return isConfined ? null : memory.scope();
   }
 
   @Override

@@ -304,6 +304,11 @@ public sealed class Storage permits GatheredRows, HostStorage {
     work.run();
   }
 
+  /** Equal for storages that one {@link #hold} serves; null if it needs none. */
+  public @Nullable Object lifetime() {
+    return null;
+  }
+
   boolean isWatched() {
     return watcher != null;
   }

@@ -1,5 +1,6 @@
 package dev.heddle.nodes.execution.tiering;
 
+import dev.heddle.language.array.ArenaHolds;
 import dev.heddle.language.array.HostStorage;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
@@ -15,7 +16,6 @@ import java.nio.LongBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -47,6 +47,9 @@ final class HandleTable implements ValueCodec.Handles {
   private Predicate<NdArray> reaches = _ -> false;
   private Set<ScalarType> written = Set.of();
   private int borrowed;
+
+  /** Null when the locked storages of Java have changed. */
+  private @Nullable ArenaHolds holds;
 
   /** Java's side of a header. */
   private static final class Header {
@@ -148,6 +151,7 @@ final class HandleTable implements ValueCodec.Handles {
     borrowed += storage instanceof HostStorage ? 1 : 0;
     header.address = storage.lock();
     header.isLocked = true;
+    forgetHolds(storage);
     words.put(header.word + RuntimeWords.ADDRESS, header.address);
     return header;
   }
@@ -278,8 +282,15 @@ final class HandleTable implements ValueCodec.Handles {
     unused.push(header);
   }
 
-  private static void unlock(Header header) {
+  private void forgetHolds(Storage changed) {
+    if (changed instanceof HostStorage) {
+      holds = null;
+    }
+  }
+
+  private void unlock(Header header) {
     if (header.isLocked) {
+      forgetHolds(header.storage());
       header.isLocked = false;
       header.storage().unlock();
     }
@@ -341,20 +352,15 @@ final class HandleTable implements ValueCodec.Handles {
 
   /** Wraps native code, so that no other thread can close an arena whose memory it has. */
   Runnable holding(Runnable code) {
-    Runnable work = code;
-    if (borrowed > 0) {
-      Set<Storage> seen = new HashSet<>();
+    if (holds == null) {
+      holds = new ArenaHolds();
       for (Header header : arrays) {
-        if (header.isLocked
-            && header.storage() instanceof HostStorage storage
-            && !storage.isCopied()
-            && seen.add(storage)) {
-          Runnable inner = work;
-          work = () -> storage.hold(inner);
+        if (header.isLocked) {
+          holds.add(header.storage());
         }
       }
     }
-    return work;
+    return holds.around(code);
   }
 
   /** After a unit has ended, however it did. */
