@@ -5,11 +5,12 @@ import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Kernel;
-import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
-import java.util.ArrayList;
+import dev.heddle.language.scalar.ScalarType;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * How the workers share a launch's {@code inc}, {@code min} and {@code max} arrays. If they are
@@ -36,16 +37,23 @@ final class Accumulators {
 
   private static final int BLOCK = 4096;
 
+  /** Two banks a multiple of a page apart would look alike to the core's store buffer. */
+  private static final int BYTES_BETWEEN_BANKS = 64;
+
+  /** A core fetches the lines near those that it uses, and would take them from another worker. */
+  private static final int BYTES_BETWEEN_WORKERS = 2048;
+
   private final Launch launch;
   private final List<Buffer> buffers;
   private final boolean exclusive;
   private final int workers;
-  private final List<Copy> copies = new ArrayList<>();
+  private final Map<Integer, Copies> copies = new HashMap<>();
 
   /**
-   * Each is the run of memory from the array's lowest element to its highest, once for each bank.
+   * One block with every bank of every worker's copy. In elements, {@code starts} has where each
+   * begins.
    */
-  private record Copy(NdArray original, NdArray partial, Op combiner, long identity) {}
+  private record Copies(NdArray block, long[] starts) {}
 
   Accumulators(NativeKernel compiled, Launch launch, int workers) {
     this.launch = launch;
@@ -79,7 +87,7 @@ final class Accumulators {
             && buffers.get(id).access().accumulates()
             && bytes <= LARGEST_BANKED_BYTES
             && array.span() * BANKS * workers <= launch.items() / UPDATES_PER_BANKED_ELEMENT
-        ? bytes
+        ? bytes + BYTES_BETWEEN_BANKS
         : 0;
   }
 
@@ -100,60 +108,87 @@ final class Accumulators {
     if ((worker == 0 && !isBanked) || !exclusive || !access.accumulates() || original.size() == 0) {
       return original;
     }
-    long span = original.span();
-    int banks = isBanked ? BANKS : 1;
-    NdArray copy = copyOf(original, access, banks);
-    copies.add(
-        new Copy(
-            original.view(original.lowest(), new long[] {span}, new long[] {1}),
-            copy.view(0, new long[] {banks * span}, new long[] {1}),
-            access.combiner(),
-            access.identity(original.type())));
-    return copy;
+    Copies own = copies.get(id);
+    if (own == null) {
+      own = allocate(id);
+      copies.put(id, own);
+    }
+    return likeAt(original, own.block, own.starts[isBanked ? worker * BANKS : worker - 1]);
+  }
+
+  private Copies allocate(int id) {
+    NdArray original = launch.arrays().get(id);
+    int bytes = original.type().bytes();
+    long bank = bankStride(id) / bytes;
+    int banks = bank > 0 ? BANKS : 1;
+    long each = (bank > 0 ? BANKS * bank : original.span()) + BYTES_BETWEEN_WORKERS / bytes;
+    long[] starts = new long[bank > 0 ? workers * BANKS : workers - 1];
+    for (int i = 0; i < starts.length; i++) {
+      starts[i] = i / banks * each + i % banks * bank;
+    }
+    return new Copies(
+        identities(
+            original.type(), buffers.get(id).access(), starts[starts.length - 1] + original.span()),
+        starts);
+  }
+
+  /** So many elements that hold no update yet. */
+  static NdArray identities(ScalarType type, Access access, long count) {
+    NdArray block = NdArray.zeros(type, count);
+    long identity = access.identity(type);
+    for (long at = 0; identity != 0 && at < count; at += BLOCK) {
+      long[] run = new long[blockAt(block, at)];
+      Arrays.fill(run, identity);
+      block.storeRun(at, run);
+    }
+    return block;
   }
 
   /**
-   * An array of the same layout that holds no update yet, at the start of memory for so many banks.
+   * An array with the layout of {@code original}, whose lowest element is at {@code start} in a
+   * block.
    */
-  static NdArray copyOf(NdArray original, Access access, int banks) {
-    NdArray partial = NdArray.zeros(original.type(), banks * original.span());
-    long identity = access.identity(original.type());
-    for (long at = 0; identity != 0 && at < partial.size(); at += BLOCK) {
-      long[] identities = new long[blockAt(partial, at)];
-      Arrays.fill(identities, identity);
-      partial.storeRun(at, identities);
-    }
+  static NdArray likeAt(NdArray original, NdArray block, long start) {
     long[] strides = new long[original.rank()];
-    Arrays.setAll(strides, original::stride);
-    return partial.view(original.offset() - original.lowest(), original.shape(), strides);
+    for (int axis = 0; axis < strides.length; axis++) {
+      strides[axis] = original.stride(axis);
+    }
+    return block.view(start + original.offset() - original.lowest(), original.shape(), strides);
   }
 
   /** Between the elements of a strided view, a copy holds the identity, which changes nothing. */
   void merge() {
-    for (Copy copy : copies) {
-      NdArray original = copy.original;
-      for (long at = 0; at < original.size(); at += BLOCK) {
-        long[] elements = original.loadRun(original.offset() + at, blockAt(original, at));
-        for (long bank = 0; bank < copy.partial.size(); bank += original.size()) {
-          combine(copy, elements, copy.partial.loadRun(bank + at, elements.length));
+    for (Map.Entry<Integer, Copies> entry : copies.entrySet()) {
+      NdArray array = launch.arrays().get(entry.getKey());
+      NdArray whole = array.view(array.lowest(), new long[] {array.span()}, new long[] {1});
+      Access access = buffers.get(entry.getKey()).access();
+      for (long at = 0; at < whole.size(); at += BLOCK) {
+        long[] elements = whole.loadRun(whole.offset() + at, blockAt(whole, at));
+        for (long start : entry.getValue().starts) {
+          combine(
+              access,
+              array.type(),
+              elements,
+              entry.getValue().block.loadRun(start + at, elements.length));
         }
-        original.storeRun(original.offset() + at, elements);
+        whole.storeRun(whole.offset() + at, elements);
       }
     }
   }
 
-  private static void combine(Copy copy, long[] elements, long[] updates) {
+  private static void combine(Access access, ScalarType type, long[] elements, long[] updates) {
     // Counting is by far the most common, and storing wraps the sums.
-    if (copy.combiner == Op.ADD && copy.original.type().isInteger()) {
+    if (access == Access.INC && type.isInteger()) {
       for (int i = 0; i < elements.length; i++) {
         elements[i] += updates[i];
       }
       return;
     }
-    Operation combiner = Operation.of(copy.combiner, copy.original.type());
+    Operation combiner = Operation.of(access.combiner(), type);
+    long identity = access.identity(type);
     for (int i = 0; i < elements.length; i++) {
       elements[i] =
-          updates[i] == copy.identity ? elements[i] : combiner.apply(elements[i], updates[i], 0);
+          updates[i] == identity ? elements[i] : combiner.apply(elements[i], updates[i], 0);
     }
   }
 

@@ -231,8 +231,9 @@ final class CpuEntry extends WorkerTarget {
 
   private void gang(BodyEmitter body, Value column, @Nullable Value mask) {
     position.enterColumn(column);
-    pollUnlessShort(body);
     body.emit(mask);
+    // Before the body, it would keep LLVM from taking divisions out of the loop.
+    pollUnlessShort(body);
   }
 
   private void overGroups(BodyEmitter body, Value begin, Value end) {

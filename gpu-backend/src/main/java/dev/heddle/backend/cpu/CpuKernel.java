@@ -31,6 +31,7 @@ final class CpuKernel implements Backend.Executable {
   private final CpuResources resources;
   private final int[] accumulated;
   private final boolean suitsBlocks;
+  private final boolean hasLoops;
   private final boolean suitsFewRows;
   private final Map<CpuVariant, NativeKernel> variants = new ConcurrentHashMap<>();
 
@@ -46,6 +47,7 @@ final class CpuKernel implements Backend.Executable {
     prover = Prover.ofChecks(lowered);
     accumulated = Accumulators.idsIn(kernel);
     suitsBlocks = BlockHeight.suits(lowered);
+    hasLoops = kernel.hasLoops();
     suitsFewRows = BlockHeight.suitsFewRows(lowered);
   }
 
@@ -56,7 +58,7 @@ final class CpuKernel implements Backend.Executable {
         Accumulators.areExclusive(accumulated, launch, workers),
         suitsBlocks && BlockHeight.suits(launch, workers),
         suitsFewRows ? BlockHeight.fewRows(launch) : 0,
-        WideVectors.suits(launch, workers) && suitsWide(),
+        WideVectors.suits(launch, workers, hasLoops) && suitsWide(),
         StreamedArrays.of(launch, workers));
   }
 

@@ -16,7 +16,7 @@ import java.util.List;
  * @param width the work-items in a vector; 1 for scalar code
  * @param rows how many neighbouring rows run in step
  * @param hasUnmaskedCopy whether whole vectors have a copy of the code that needs no mask
- * @param pollsEachVector whether the stop flag is read before each vector, besides in long loops
+ * @param pollsEachVector whether the stop flag is read after each vector, besides in long loops
  * @param exclusive whether each worker alone updates the accumulating arrays that it is given
  * @param unrollsBanks whether successive scalar work-items update different copies of those arrays
  * @param prefetched the arrays whose consecutive vectors are fetched before they are needed
@@ -69,7 +69,7 @@ record CpuSchedule(
       work-items per vector: %s
       rows in step: %s
       unmasked copy: %b
-      polls before each vector: %b
+      polls after each vector: %b
       accumulators owned by one worker: %b
       unrolled over accumulator banks: %b
       streamed arrays: %s

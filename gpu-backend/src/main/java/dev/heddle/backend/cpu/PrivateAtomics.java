@@ -48,8 +48,12 @@ record PrivateAtomics(Map<Buffer, Access> accesses) {
 
   Outcome run(Launch launch, Function<Launch, Outcome> kernel) {
     List<NdArray> arrays = new ArrayList<>(launch.arrays());
-    accesses.forEach((buffer, access) ->
-        arrays.set(buffer.id(), Accumulators.copyOf(arrays.get(buffer.id()), access, 1)));
+    accesses.forEach((buffer, access) -> {
+      NdArray real = arrays.get(buffer.id());
+      arrays.set(
+          buffer.id(),
+          Accumulators.likeAt(real, Accumulators.identities(real.type(), access, real.span()), 0));
+    });
     Outcome outcome =
         kernel.apply(
             new Launch(

@@ -33,12 +33,14 @@ final class WideVectors {
 
   private static final long FEWEST_ITEMS_PER_WORKER = 1 << 15;
 
+  private static final long FEWEST_LOOPING_ITEMS = 1 << 11;
+
   private WideVectors() {}
 
-  static boolean suits(Launch launch, int workers) {
+  static boolean suits(Launch launch, int workers, boolean hasLoops) {
     long[] extents = launch.extents();
     return extents[extents.length - 1] >= SHORTEST_ROW
-        && launch.items() >= FEWEST_ITEMS_PER_WORKER * workers;
+        && launch.items() >= (hasLoops ? FEWEST_LOOPING_ITEMS : FEWEST_ITEMS_PER_WORKER) * workers;
   }
 
   static boolean suits(Kernel kernel) {

@@ -91,7 +91,7 @@ final class SplitInterior {
     return ir.capture(() -> {
       Interior interior = new Interior(body);
       List<Statement> test = ir.capture(() -> interior.survey(body));
-      if (interior.straight.isEmpty()) {
+      if (interior.holds instanceof Constant) {
         body.forEach(ir::emit);
         return;
       }
@@ -191,11 +191,13 @@ final class SplitInterior {
               && operation.fails(by.bits()))) {
         return null;
       } else if (a.stride == 0 && b.stride == 0) {
-        return new Linear(
+        Variable result =
             ir.temporary(
                 new Expression.Apply(
-                    operation, List.of(a.first, b.first).subList(0, operands.size()))),
-            0);
+                    operation, List.of(a.first, b.first).subList(0, operands.size())));
+        // LLVM takes a division out of a loop only from before its first branch.
+        straight.put(assign, new Expression.Copy(result));
+        return new Linear(result, 0);
       }
       return operands.stream().allMatch(each -> each.type() == ScalarType.I64)
           ? apply(assign, operation.op(), a, b)
@@ -244,7 +246,7 @@ final class SplitInterior {
           && length < Math.abs(dividend.stride) * width) {
         return null;
       }
-      Operand quotient = ir.apply(Op.FLOOR_DIV, dividend.first, divisor);
+      Operand quotient = quotient(dividend.first, divisor);
       Operand shift = ir.apply(Op.MUL, quotient, divisor);
       Linear rest = new Linear(ir.apply(Op.SUB, dividend.first, shift), dividend.stride);
       assumeNoOverflow(dividend);
@@ -259,6 +261,20 @@ final class SplitInterior {
           new Expression.Apply(
               Operation.of(Op.SUB, ScalarType.I64), List.of(assign.operands().getFirst(), shift)));
       return rest;
+    }
+
+    /**
+     * A periodic index seldom goes round more than once, and a division would be most of its cost.
+     */
+    private Operand quotient(Operand dividend, Operand divisor) {
+      Variable quotient = ir.slot(ir.convert(ir.apply(Op.GE, dividend, divisor), ScalarType.I64));
+      Operand isFar =
+          ir.apply(
+              Op.GE,
+              ir.convert(dividend, ScalarType.U64),
+              ir.convert(ir.apply(Op.ADD, divisor, divisor), ScalarType.U64));
+      ir.when(isFar, () -> ir.assign(quotient, ir.apply(Op.FLOOR_DIV, dividend, divisor)));
+      return ir.snapshot(quotient);
     }
 
     /** The lanes between the first and the last follow. */
