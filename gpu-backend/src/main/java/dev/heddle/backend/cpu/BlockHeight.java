@@ -53,7 +53,7 @@ final class BlockHeight {
 
   /** Whether few rows gain by running in step: its lanes cross the rows of an array. */
   static boolean suitsFewRows(Kernel kernel) {
-    return canBlock(kernel, LARGEST_BLOCKED) && !kernel.hasLoops() && crossesRows(kernel);
+    return canBlock(kernel, LARGEST_BLOCKED) && !kernel.hasLoops() && crossesRows(kernel, true);
   }
 
   static boolean suits(Kernel kernel) {
@@ -95,14 +95,21 @@ final class BlockHeight {
   }
 
   private static boolean transposes(Kernel kernel) {
-    return canBlock(kernel, LARGEST_TRANSPOSING) && !kernel.hasLoops() && crossesRows(kernel);
+    return canBlock(kernel, LARGEST_TRANSPOSING)
+        && !kernel.hasLoops()
+        && crossesRows(kernel, false);
   }
 
-  private static boolean crossesRows(Kernel kernel) {
+  private static boolean crossesRows(Kernel kernel, boolean alsoShortRows) {
     RowBlock block = new RowBlock(kernel);
-    StrideAnalysis strided = new StrideAnalysis(kernel, new UniformityAnalysis(kernel, false));
+    UniformityAnalysis lanes = new UniformityAnalysis(kernel, false);
+    StrideAnalysis strided = new StrideAnalysis(kernel, lanes);
     return Statement.all(kernel.body()).stream()
-        .anyMatch(s -> strided.crossesRows(s) && !block.isShared(s));
+        .anyMatch(s ->
+            s.touched() != null
+                && !block.isShared(s)
+                && (strided.crossesRows(s)
+                    || (alsoShortRows && lanes.stride(s.operands().getFirst()) > 1)));
   }
 
   private static List<Statement.Loop> sharingLoops(Kernel kernel) {

@@ -7,18 +7,22 @@ import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Outcome;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.pass.AccumulateAtomics;
+import dev.heddle.language.pass.FixStrides;
 import dev.heddle.language.pass.Pipeline;
 import dev.heddle.language.pass.SwapIndices;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A kernel on the CPU, in each form that its launches have needed. A form may have another index
- * last, for vectors to run along, and may add up in private what the source does with atomics.
+ * last, for vectors to run along, may know its short strides, and may add up in private what the
+ * source does with atomics.
  */
 final class KernelForms implements Backend.Executable {
   /** Fewer work-items are done before another form could be compiled, or a private sum added. */
@@ -27,16 +31,35 @@ final class KernelForms implements Backend.Executable {
   /** A row of up to so many work-items leaves most of a vector idle. */
   private static final long SHORT_ROW = 4;
 
+  private static final long FEWEST_STRIDED_ITEMS = 1 << 13;
+
+  /** Any further launch runs the kernel as it is written. */
+  private static final int MOST_FORMS = 8;
+
   private final Kernel kernel;
   private final CpuResources resources;
   private final boolean canSwap;
   private final int bestLast;
   private final PrivateAtomics atomics;
   private final CpuKernel plain;
+  private final Map<Integer, int[]> strideWords = new ConcurrentHashMap<>();
   private final Map<Form, CpuKernel> others = new ConcurrentHashMap<>();
 
-  /** {@code last} is the index that changes places with the last one. */
-  private record Form(int last, boolean accumulates) {}
+  /**
+   * {@code last} is the index that changes places with the last one, and {@code strides} has the
+   * words that become constants.
+   */
+  private record Form(int last, Map<Integer, Long> strides, boolean accumulates) {
+    /** A plan keeps the arrays' strides, but such a word may also be a scalar argument. */
+    boolean hasStridesOf(Launch launch) {
+      for (Map.Entry<Integer, Long> stride : strides.entrySet()) {
+        if (launch.words()[stride.getKey()] != stride.getValue()) {
+          return false;
+        }
+      }
+      return true;
+    }
+  }
 
   KernelForms(Kernel shared, CpuResources resources) {
     kernel = Pipeline.forCpu(shared);
@@ -59,7 +82,26 @@ final class KernelForms implements Backend.Executable {
       last = written - 1;
     }
     boolean accumulates = atomics.suit(launch);
-    return last == written && !accumulates ? null : new Form(last, accumulates);
+    Map<Integer, Long> strides = shortStrides(last, launch);
+    Form form = new Form(last, strides, accumulates);
+    if (last == written && strides.isEmpty() && !accumulates) {
+      return null;
+    }
+    return others.size() < MOST_FORMS || others.containsKey(form) ? form : null;
+  }
+
+  private Map<Integer, Long> shortStrides(int last, Launch launch) {
+    if (kernel.debugging().showsLocals() || launch.items() < FEWEST_STRIDED_ITEMS) {
+      return Map.of();
+    }
+    Map<Integer, Long> strides = new HashMap<>();
+    for (int word :
+        strideWords.computeIfAbsent(last, _ -> FixStrides.words(SwapIndices.run(kernel, last)))) {
+      if (launch.words()[word] >= 1 && launch.words()[word] <= FixStrides.LONGEST) {
+        strides.put(word, launch.words()[word]);
+      }
+    }
+    return strides;
   }
 
   private CpuKernel kernelOf(@Nullable Form form) {
@@ -68,7 +110,7 @@ final class KernelForms implements Backend.Executable {
         : others.computeIfAbsent(
             form,
             _ -> {
-              Kernel swapped = SwapIndices.run(kernel, form.last);
+              Kernel swapped = FixStrides.run(SwapIndices.run(kernel, form.last), form.strides);
               return new CpuKernel(
                   form.accumulates ? AccumulateAtomics.run(swapped, atomics.accesses()) : swapped,
                   resources);
@@ -149,10 +191,12 @@ final class KernelForms implements Backend.Executable {
     }
     CpuKernel code = kernelOf(form);
     Launch arranged = launchOf(form, launch);
+    if (!form.accumulates) {
+      return renumbered(code.run(arranged, printed), form, launch);
+    }
+    Launch standIn = PrivateAtomics.standIn(arranged);
     return renumbered(
-        form.accumulates
-            ? atomics.run(arranged, own -> code.run(own, printed))
-            : code.run(arranged, printed),
+        Objects.requireNonNull(atomics.run(launch, standIn, () -> code.run(standIn, printed))),
         form,
         launch);
   }
@@ -163,13 +207,25 @@ final class KernelForms implements Backend.Executable {
     if (form == null) {
       return plain.plan(launch);
     }
-    Backend.Plan plan = form.accumulates ? null : kernelOf(form).plan(launchOf(form, launch));
+    Backend.Plan plan =
+        form.accumulates
+            ? accumulatingPlan(form, launch)
+            : kernelOf(form).plan(launchOf(form, launch));
     return plan == null
         ? null
         : () -> {
-          Outcome outcome = plan.run();
+          Outcome outcome = form.hasStridesOf(launch) ? plan.run() : null;
           return outcome == null ? null : renumbered(outcome, form, launch);
         };
+  }
+
+  private Backend.@Nullable Plan accumulatingPlan(Form form, Launch launch) {
+    Launch standIn = PrivateAtomics.standIn(launchOf(form, launch));
+    Backend.Plan plan = kernelOf(form).plan(standIn);
+    PrivateAtomics.forgetArrays(standIn);
+    return plan == null
+        ? null
+        : () -> atomics.suit(launch) ? atomics.run(launch, standIn, plan::run) : null;
   }
 
   @Override

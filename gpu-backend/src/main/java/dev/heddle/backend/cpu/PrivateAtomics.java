@@ -12,9 +12,11 @@ import dev.heddle.language.scalar.ScalarType;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a kernel that {@link AccumulateAtomics} has rewritten. It accumulates in new arrays, which
@@ -25,6 +27,7 @@ record PrivateAtomics(Map<Buffer, Access> accesses) {
   /** Adding an element from Java costs as much as many updates. In a larger array, few collide. */
   private static final int ITEMS_PER_ELEMENT = 64;
 
+  private static final NdArray ABSENT = NdArray.uncounted(ScalarType.U8, 0);
   private static final VarHandle INT = ValueLayout.JAVA_INT.varHandle();
   private static final VarHandle LONG = ValueLayout.JAVA_LONG.varHandle();
 
@@ -46,26 +49,41 @@ record PrivateAtomics(Map<Buffer, Access> accesses) {
     return !accesses.isEmpty();
   }
 
-  Outcome run(Launch launch, Function<Launch, Outcome> kernel) {
-    List<NdArray> arrays = new ArrayList<>(launch.arrays());
-    accesses.forEach((buffer, access) -> {
-      NdArray real = arrays.get(buffer.id());
-      arrays.set(
-          buffer.id(),
-          Accumulators.likeAt(real, Accumulators.identities(real.type(), access, real.span()), 0));
-    });
-    Outcome outcome =
-        kernel.apply(
-            new Launch(
-                launch.starts(),
-                launch.extents(),
-                launch.words(),
-                arrays,
-                launch.traffic(),
-                launch.items()));
-    accesses.forEach(
-        (buffer, access) -> add(launch.arrays().get(buffer.id()), arrays.get(buffer.id()), access));
-    return outcome;
+  /** A launch like this one, whose arrays {@link #run} replaces. */
+  static Launch standIn(Launch launch) {
+    return new Launch(
+        launch.starts(),
+        launch.extents(),
+        launch.words(),
+        new ArrayList<>(launch.arrays()),
+        launch.traffic(),
+        launch.items());
+  }
+
+  /** {@code kernel} runs {@code standIn}. Null if it declines to. */
+  @Nullable Outcome run(Launch launch, Launch standIn, Supplier<@Nullable Outcome> kernel) {
+    List<NdArray> arrays = standIn.arrays();
+    Collections.copy(arrays, launch.arrays());
+    try {
+      accesses.forEach((buffer, access) -> {
+        NdArray real = arrays.get(buffer.id());
+        arrays.set(
+            buffer.id(),
+            Accumulators.likeAt(
+                real, Accumulators.identities(real.type(), access, real.span()), 0));
+      });
+      Outcome outcome = kernel.get();
+      accesses.forEach((buffer, access) ->
+          add(launch.arrays().get(buffer.id()), arrays.get(buffer.id()), access));
+      return outcome;
+    } finally {
+      forgetArrays(standIn);
+    }
+  }
+
+  /** So that a plan keeps no memory alive. */
+  static void forgetArrays(Launch standIn) {
+    Collections.fill(standIn.arrays(), ABSENT);
   }
 
   private static void add(NdArray target, NdArray own, Access access) {

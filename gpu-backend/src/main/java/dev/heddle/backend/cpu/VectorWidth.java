@@ -46,7 +46,7 @@ final class VectorWidth {
   private static final int STATEMENTS_PER_ROW_WALK = 24;
 
   /** With less work than this around it, putting a vector together costs more than it gains. */
-  private static final int STATEMENTS_PER_STRIDED_ACCESS = 6;
+  private static final int STATEMENTS_PER_STRIDED_ACCESS = 8;
 
   private static final int MOST_ROWS_TRANSPOSED = 16;
 
@@ -65,7 +65,7 @@ final class VectorWidth {
   private double narrowValues;
   private double tinyValues;
   private double rowWalks;
-  private double accesses;
+  private double crossings;
   private long longestLine;
 
   private VectorWidth(Kernel kernel) {
@@ -97,7 +97,7 @@ final class VectorWidth {
     }
     if (costs.vectorCost > costs.scalarCost
         || (variant.fewRows() > 0
-            && costs.scalarCost < costs.accesses * STATEMENTS_PER_STRIDED_ACCESS)) {
+            && costs.scalarCost < costs.crossings * STATEMENTS_PER_STRIDED_ACCESS)) {
       return 1;
     } else if (costs.longestLine > LONGEST_SHORT_LINE) {
       return Math.min(width, LANES_WITH_LONG_LINES);
@@ -190,7 +190,7 @@ final class VectorWidth {
 
   private void weigh(Statement statement, double weight, boolean inDivergentLoop) {
     scalarCost += weight;
-    accesses += statement.touched() == null ? 0 : weight;
+    crossings += strided.crossesRows(statement) ? weight : 0;
     vectorCost += weight * costPerLane(statement, inDivergentLoop);
     if (statement instanceof Statement.Assign assign
         && lanes.isVarying(assign.target())

@@ -7,6 +7,7 @@ import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
 import dev.heddle.language.pass.AdjacentLoads;
+import dev.heddle.language.pass.AdjacentStores;
 import dev.heddle.language.pass.UniformityAnalysis;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.ArrayDeque;
@@ -42,6 +43,7 @@ public final class BodyEmitter {
   private final Arithmetic arithmetic;
   private final StridedAccess strided;
   private final MemoryAccess memory;
+  private final AdjacentStores adjacent;
   private final TransposedLoads transposed;
   private final IndexComparisons guards;
   private final AtomicEmitter atomics;
@@ -81,6 +83,7 @@ public final class BodyEmitter {
     memory = new MemoryAccess(code, target, lanes, variables, strided);
     transposed =
         new TransposedLoads(code, target, strided, new AdjacentLoads(kernel, lanes, width));
+    adjacent = new AdjacentStores(kernel, lanes);
     guards = new IndexComparisons(code, lanes, variables, width);
     atomics = new AtomicEmitter(code, target, lanes, variables);
     reporting = new ReportEmitter(code, target, lanes, variables);
@@ -126,7 +129,7 @@ public final class BodyEmitter {
         case Statement.Count s -> count(s);
         case Statement.Store s when s.buffer().access().accumulates() ->
             atomics.accumulate(s, mask());
-        case Statement.Store s -> memory.store(s.buffer(), s.offset(), s.value(), mask());
+        case Statement.Store s -> store(s);
         case Statement.Check s -> reporting.check(s, mask());
         case Statement.CheckIndex s -> reporting.check(s, mask());
         case Statement.Print s -> reporting.print(s, mask());
@@ -179,6 +182,16 @@ public final class BodyEmitter {
     variables.set(
         variable,
         lanes.blends(assign) ? code.select(mask(), value, variables.get(variable)) : value);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Equal statements may stand in several places.
+  private void store(Statement.Store store) {
+    List<Statement.Store> row = full && !code.isForGpu() ? adjacent.rowOf(store) : List.of();
+    if (row.isEmpty()) {
+      memory.store(store.buffer(), store.offset(), store.value(), mask());
+    } else if (row.getLast() == store) {
+      memory.storeRows(row);
+    }
   }
 
   private void reduce(Statement.Reduce line) {

@@ -2,8 +2,11 @@ package dev.heddle.backend.emit;
 
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Operand;
+import dev.heddle.language.ir.Statement;
+import dev.heddle.language.pass.FixStrides;
 import dev.heddle.language.pass.UniformityAnalysis;
 import dev.heddle.language.scalar.ScalarType;
+import java.util.List;
 
 /** Emits loads and stores: plain for uniform and consecutive offsets, gathers for the rest. */
 final class MemoryAccess {
@@ -55,6 +58,15 @@ final class MemoryAccess {
           buffer.space() == Buffer.Space.PRIVATE ? width : 1,
           uniformPointer(buffer, offset, width));
     }
+    long stride = lanes.stride(offset);
+    if (stride > 1
+        && stride <= FixStrides.LONGEST
+        && width > 1
+        && mask.isAllTrue()
+        && buffer.space() == Buffer.Space.ARGUMENT
+        && !code.isForGpu()) {
+      return everyNth(type, pointer(buffer, variables.get(offset), width), (int) stride, width);
+    }
     if (!isConsecutive(buffer, offset)) {
       Value byElement = strided.load(buffer, offset, mask);
       return byElement != null
@@ -78,6 +90,31 @@ final class MemoryAccess {
         () -> code.set(result, code.load(type, width, pointer)),
         () -> code.set(result, masked("load", type, pointer, inMemoryOrder)));
     return ordered(offset, code.get(result));
+  }
+
+  /**
+   * The second half is loaded from further down, so that no load passes the last lane's element.
+   */
+  private Value everyNth(ScalarType type, String first, int stride, int width) {
+    int half = width / 2 * stride;
+    Value low = code.load(type, half, first);
+    Value high =
+        code.load(type, half, code.element(first, type, Value.i64((long) half - stride + 1)));
+    return new Shuffles(code)
+        .pick(low, high, width, lane -> lane * stride + (lane < width / 2 ? 0 : stride - 1));
+  }
+
+  /** Stores what {@link AdjacentStores} has found, with every lane on. */
+  void storeRows(List<Statement.Store> row) {
+    Statement.Store first = row.getFirst();
+    ScalarType type = Value.stored(first.buffer().type());
+    List<Value> columns =
+        row.stream()
+            .map(store -> arithmetic.convert(variables.vector(store.value()), type))
+            .toList();
+    code.store(
+        new Shuffles(code).interleaved(columns),
+        pointer(first.buffer(), variables.get(first.offset()), columns.getFirst().lanes()));
   }
 
   private Value masked(String intrinsic, ScalarType type, String pointer, Value mask) {

@@ -25,7 +25,7 @@ final class Shuffles {
    * {@code source} gives each lane's origin, where those of {@code b} are numbered after those of
    * {@code a}.
    */
-  private Value pick(Value a, Value b, int count, IntUnaryOperator source) {
+  Value pick(Value a, Value b, int count, IntUnaryOperator source) {
     String order =
         IntStream.range(0, count)
             .mapToObj(i -> "i32 " + source.applyAsInt(i))
@@ -148,5 +148,17 @@ final class Shuffles {
       current = next;
     }
     return concatenate(current);
+  }
+
+  /** The first lane of each vector, then the second of each, and so on. */
+  Value interleaved(List<Value> columns) {
+    int count = columns.size();
+    int width = columns.getFirst().lanes();
+    List<Value> padded = new ArrayList<>(columns);
+    while (Integer.bitCount(padded.size()) > 1) {
+      padded.add(columns.getFirst());
+    }
+    Value all = concatenate(padded);
+    return pick(all, all, count * width, i -> i % count * width + i / count);
   }
 }

@@ -50,7 +50,9 @@ public final class AdjacentLoads {
     return statement instanceof Statement.Assign(var _, Expression.Load load, var _)
         && load.buffer().space() != Buffer.Space.PRIVATE
         && !lanes.isUniform(load.offset())
-        && (lanes.isVarying(load.offset()) || Math.abs(lanes.stride(load.offset())) != 1);
+        && (lanes.isVarying(load.offset())
+            || lanes.stride(load.offset()) < -1
+            || lanes.stride(load.offset()) > FixStrides.LONGEST);
   }
 
   /** Whether a load after it may be done before it: it changes no array, and nothing ends in it. */

@@ -119,8 +119,8 @@ final class LoopNest {
   }
 
   /**
-   * A stride that is 0 only if its axis is broadcast is expected not to be. Null if nothing is
-   * known.
+   * A stride that is 0 only if its axis is broadcast is expected not to be. One that is chosen from
+   * another constant is expected to be that. Null if nothing is known.
    */
   private @Nullable Constant expected(Operand stride) {
     return stride instanceof Constant constant
@@ -128,8 +128,8 @@ final class LoopNest {
         : switch (definitions.get(stride)) {
           case Expression.Copy(Operand source) -> expected(source);
           case Expression.Apply(Operation operation, List<Operand> operands)
-              when operation.op() == Op.WHERE && operands.get(1).equals(ZERO) ->
-              expected(operands.get(2));
+              when operation.op() == Op.WHERE && operands.get(1) instanceof Constant likely ->
+              likely.equals(ZERO) ? expected(operands.get(2)) : likely;
           case null, default -> null;
         };
   }

@@ -33,7 +33,7 @@ final class FusedArrays extends ArrayOperations {
   private static final Constant ONE = Constant.i64(1);
 
   /** An expression that reads more arrays is computed in parts. */
-  private static final int MOST_LEAVES = 16;
+  static final int MOST_LEAVES = 16;
 
   private final UnitEvaluator pe;
   private final IrBuilder ir;
@@ -159,7 +159,7 @@ final class FusedArrays extends ArrayOperations {
     };
   }
 
-  private View broadcastTo(View view, List<Operand> shape) {
+  View broadcastTo(View view, List<Operand> shape) {
     List<Operand> strides = new ArrayList<>();
     for (int outer = 0; outer < shape.size(); outer++) {
       int axis = outer + view.rank() - shape.size();

@@ -12,11 +12,15 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.language.scalar.Typing;
 import dev.heddle.nodes.library.array.Products;
+import dev.heddle.nodes.library.array.Reductions;
 import dev.heddle.nodes.specialization.PartialValue.ArrayLike;
 import dev.heddle.nodes.specialization.PartialValue.Fused;
 import dev.heddle.nodes.specialization.PartialValue.View;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -49,17 +53,23 @@ final class FusedReductions {
       pe.messages().check(ir.apply(Op.NE, count, ZERO), List.of(), _ -> reduction.emptyError());
     }
     Fused source = arrays.converted(array, reduction.working(array.type()));
-    Function<List<Operand>, Operand> element = arrays.reader(source, source.shape());
     ScalarType type = reduction.result(array.type());
+    if (!isWhole
+        && !reduction.givesPosition()
+        && count instanceof Constant(var _, long length)
+        && length >= 1
+        && length <= Reductions.LONGEST_WRITTEN_OUT
+        && length * source.leaves().size() <= FusedArrays.MOST_LEAVES) {
+      return arrays.converted(writtenOut(reduction, source, axis, (int) length), type);
+    }
+    Function<List<Operand>, Operand> element = arrays.reader(source, source.shape());
     if (isWhole) {
       return new PartialValue.Dynamic(
           ir.convert(line(reduction, source.type(), source.shape(), count, element), type));
     }
-    List<Operand> rest = new ArrayList<>(source.shape());
-    rest.remove(axis);
     return tabulate(
         type,
-        rest,
+        without(source.shape(), axis),
         position ->
             line(
                 reduction,
@@ -71,6 +81,64 @@ final class FusedReductions {
                   full.add(axis, along.getFirst());
                   return element.apply(full);
                 }));
+  }
+
+  private Fused writtenOut(Reduction reduction, Fused source, int axis, int count) {
+    List<Map<View, View>> parts = new ArrayList<>();
+    for (int k = 0; k < count; k++) {
+      parts.add(new LinkedHashMap<>());
+      for (View leaf : source.leaves()) {
+        View spread = arrays.broadcastTo(leaf, source.shape());
+        Operand offset =
+            ir.apply(
+                Op.ADD,
+                spread.offset(),
+                ir.apply(Op.MUL, Constant.i64(k), spread.strides().get(axis)));
+        parts
+            .getLast()
+            .put(
+                leaf,
+                spread.with(
+                    offset, without(spread.shape(), axis), stridesAcross(spread, axis, count)));
+      }
+    }
+    ScalarType type = source.type();
+    return arrays.expression(
+        type,
+        without(source.shape(), axis),
+        elements -> {
+          Operand total = new Constant(type, reduction.identity(type));
+          for (Map<View, View> part : parts) {
+            total =
+                ir.apply(
+                    reduction.combiner(),
+                    total,
+                    source
+                        .element()
+                        .apply(leaf -> elements.apply(Objects.requireNonNull(part.get(leaf)))));
+          }
+          return reduction == Reduction.MEAN
+              ? ir.apply(Op.DIV, total, ir.convert(Constant.i64(count), type))
+              : total;
+        },
+        parts.stream().flatMap(part -> part.values().stream()).distinct().toList());
+  }
+
+  /** Short rows mostly follow each other, and saying so gets that case vector code. */
+  private List<Operand> stridesAcross(View view, int axis, int count) {
+    List<Operand> strides = without(view.strides(), axis);
+    if (axis == view.rank() - 1 && view.strides().getLast().equals(Constant.i64(1))) {
+      Constant dense = Constant.i64(count);
+      Operand last = strides.removeLast();
+      strides.add(ir.select(ir.apply(Op.EQ, last, dense), dense, last));
+    }
+    return strides;
+  }
+
+  private static List<Operand> without(List<Operand> values, int axis) {
+    List<Operand> rest = new ArrayList<>(values);
+    rest.remove(axis);
+    return rest;
   }
 
   private View tabulate(

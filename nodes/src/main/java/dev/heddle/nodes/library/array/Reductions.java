@@ -10,6 +10,8 @@ import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.fusion.DeferredArray;
 import dev.heddle.nodes.library.fusion.Fusion;
+import dev.heddle.nodes.library.fusion.PreludeKernels;
+import dev.heddle.nodes.library.fusion.Term;
 import dev.heddle.nodes.value.ActiveScalar;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ArrayValue;
@@ -18,6 +20,14 @@ import java.util.Objects;
 
 /** {@code sum} and the like, whole or along an axis. The source is not computed on its own. */
 public final class Reductions {
+  /**
+   * A reduction along an axis of at most this length is written out, if that takes no more terms
+   * than this.
+   */
+  public static final int LONGEST_WRITTEN_OUT = 8;
+
+  private static final int MOST_TERMS = 64;
+
   private Reductions() {}
 
   public static Object reduce(Fusion fusion, Reduction reduction, Arguments<Object> arguments) {
@@ -77,6 +87,14 @@ public final class Reductions {
     long count = source.shape()[axis];
     checkCount(reduction, count);
     DeferredArray working = source.as(reduction.working(source.type()));
+    if (count >= 1
+        && count <= LONGEST_WRITTEN_OUT
+        && count * working.term().size() <= MOST_TERMS
+        && !reduction.givesPosition()
+        && !PreludeKernels.isSmall(source.size())
+        && !fusion.traced().isOn()) {
+      return writtenOut(reduction, working, axis).as(reduction.result(source.type()));
+    }
     ArrayValue result =
         new ArrayValue(
             ActiveReductions.concern(fusion, reduction, source)
@@ -87,6 +105,27 @@ public final class Reductions {
     }
     ScalarType type = reduction.result(source.type());
     return type == result.data().type() ? result : Operators.convert(result, type);
+  }
+
+  /**
+   * So few elements are combined in order, so the result is an expression that can fuse with
+   * others.
+   */
+  private static DeferredArray writtenOut(Reduction reduction, DeferredArray source, int axis) {
+    ScalarType type = source.type();
+    long count = source.shape()[axis];
+    Term spread = source.over(source.shape());
+    Term total = new Term.Scalar(type, reduction.identity(type), true);
+    for (long k = 0; k < count; k++) {
+      long position = k;
+      total =
+          Term.apply(
+              reduction.combiner(), total, spread.withViews(array -> array.select(axis, position)));
+    }
+    if (reduction == Reduction.MEAN) {
+      total = Term.apply(Op.DIV, total, new Term.Scalar(type, type.encode((double) count), true));
+    }
+    return new DeferredArray(total, NdArray.without(source.shape(), axis));
   }
 
   private static void checkCount(Reduction reduction, long count) {

@@ -22,12 +22,14 @@ public final class Fusion {
   private final PreludeKernels kernels;
   private final Prelude prelude;
   private final ReductionPlans plans = new ReductionPlans();
+  private final StorePlans stores;
   private final TracedArrays traced;
 
-  @SuppressWarnings("NullAway") // The part only keeps `this` while it is constructed.
+  @SuppressWarnings("NullAway") // The parts only keep `this` while they are constructed.
   public Fusion(PreludeKernels kernels, Prelude prelude) {
     this.kernels = kernels;
     this.prelude = prelude;
+    stores = new StorePlans(this);
     traced = new TracedArrays(this);
   }
 
@@ -37,6 +39,10 @@ public final class Fusion {
 
   public Prelude prelude() {
     return prelude;
+  }
+
+  StorePlans stores() {
+    return stores;
   }
 
   public TracedArrays traced() {
@@ -103,7 +109,11 @@ public final class Fusion {
     for (DeferredArray source : sources) {
       terms.add(source.over(first.shape()).as(first.type()));
     }
-    pass(targets, terms);
+    if (PreludeKernels.isSmall(first.size())) {
+      pass(targets, terms);
+    } else {
+      stores.store(targets, terms);
+    }
   }
 
   /** No trace hears of it. Gives whether it took a launch. */

@@ -127,6 +127,11 @@ public final class PreludeKernels {
         && !launches.isDebugged();
   }
 
+  /** For a launch from a plan, which does not ask whether it {@link #compiles}. */
+  void countLargeLaunch() {
+    state.addWork(WORK_OF_A_LARGE_LAUNCH);
+  }
+
   /** Whether a launch may be run from a plan, as only the CPU's are. */
   boolean canPlan() {
     BackendKind backend = launches.backend();

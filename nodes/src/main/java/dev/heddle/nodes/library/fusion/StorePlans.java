@@ -12,8 +12,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the passes of derivatives, which have no call site to keep a plan at. One that has been
- * launched gets a plan when its pattern comes again.
+ * Runs the passes of large array statements and of derivatives, which have no call site to keep a
+ * plan at. One that has been launched gets a plan when its pattern comes again.
  */
 final class StorePlans {
   private static final int CAPACITY = 1024;
@@ -38,6 +38,7 @@ final class StorePlans {
     Plan plan = fusion.kernels().canPlan() ? plans.get(key) : null;
     boolean fits = plan != null && plan.admits(parts, targets);
     if (plan != null && fits && plan.run(targets, terms)) {
+      fusion.kernels().countLargeLaunch();
       return;
     }
     if (fusion.pass(targets, terms)

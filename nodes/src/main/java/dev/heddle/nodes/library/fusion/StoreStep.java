@@ -38,8 +38,7 @@ record StoreStep(Fusion fusion, NdArray target, Term term, boolean isFresh) impl
     } else {
       long[] shape = target.shape();
       fusion
-          .traced()
-          .plans()
+          .stores()
           .store(
               List.of(target),
               List.of(new DeferredArray(term, shape).over(shape).as(target.type())));

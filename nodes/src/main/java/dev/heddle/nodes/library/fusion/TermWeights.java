@@ -81,7 +81,7 @@ final class TermWeights {
     if (targets.size() == 1) {
       fusion.traced().store(targets.getFirst(), terms.getFirst(), false);
     } else if (!targets.isEmpty()) {
-      fusion.traced().plans().store(targets, terms);
+      fusion.stores().store(targets, terms);
     }
     return own != null;
   }

@@ -25,16 +25,10 @@ import java.util.stream.LongStream;
 public final class TracedArrays {
   private final Fusion fusion;
   private final ContextState state;
-  private final StorePlans plans;
 
   TracedArrays(Fusion fusion) {
     this.fusion = fusion;
     state = fusion.kernels().state();
-    plans = new StorePlans(fusion);
-  }
-
-  StorePlans plans() {
-    return plans;
   }
 
   public boolean isOn() {
