@@ -197,7 +197,7 @@
         </executions>
       </plugin>
 
-      <!-- The example application is no module of this build, so the parent checks its sources. -->
+      <!-- The example applications are no modules of this build, so the parent checks their sources. -->
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
@@ -206,6 +206,7 @@
           <java>
             <includes>
               <include>examples/search/src/**/*.java</include>
+              <include>examples/decoder/*.java</include>
             </includes>
           </java>
         </configuration>
@@ -216,6 +217,7 @@
         <configuration>
           <sourceDirectories>
             <sourceDirectory>examples/search/src/main/java</sourceDirectory>
+            <sourceDirectory>examples/decoder</sourceDirectory>
           </sourceDirectories>
         </configuration>
       </plugin>

@@ -32,8 +32,6 @@ final class BlockHeight {
 
   private static final long FEWEST_ITEMS_PER_WORKER = 2048;
 
-  static final long LONG_ROW = 4096;
-
   private BlockHeight() {}
 
   static boolean suits(Launch launch, int workers) {
@@ -46,7 +44,7 @@ final class BlockHeight {
   static int fewRows(Launch launch) {
     long[] extents = launch.extents();
     int last = extents.length - 1;
-    return last > 0 && extents[last - 1] <= MOST_ROWS && extents[last] >= LONG_ROW
+    return last > 0 && extents[last - 1] <= MOST_ROWS && extents[last] >= KernelForms.FEWEST_ITEMS
         ? (int) extents[last - 1]
         : 0;
   }

@@ -25,13 +25,16 @@ import org.jspecify.annotations.Nullable;
  * source does with atomics.
  */
 final class KernelForms implements Backend.Executable {
-  /** Fewer work-items are done before another form could be compiled, or a private sum added. */
-  private static final long FEWEST_ITEMS = 1 << 12;
+  /**
+   * Fewer work-items are done before another form could be compiled, or a private sum added. Tests
+   * lower it, so that small launches take those forms too.
+   */
+  static final long FEWEST_ITEMS = Long.getLong("heddle.fewestRearranged", 1 << 12);
 
   /** A row of up to so many work-items leaves most of a vector idle. */
   private static final long SHORT_ROW = 4;
 
-  private static final long FEWEST_STRIDED_ITEMS = 1 << 13;
+  private static final long FEWEST_STRIDED_ITEMS = 2 * FEWEST_ITEMS;
 
   /** Any further launch runs the kernel as it is written. */
   private static final int MOST_FORMS = 8;
@@ -78,7 +81,9 @@ final class KernelForms implements Backend.Executable {
     long[] extents = launch.extents();
     int written = extents.length - 1;
     int last = extents[bestLast] > SHORT_ROW ? bestLast : written;
-    if (canSwap && extents[last] <= SHORT_ROW && extents[written - 1] >= BlockHeight.LONG_ROW) {
+    if (canSwap
+        && extents[last] <= SHORT_ROW
+        && extents[written - 1] >= Math.max(SHORT_ROW + 1, FEWEST_ITEMS)) {
       last = written - 1;
     }
     boolean accumulates = atomics.suit(launch);

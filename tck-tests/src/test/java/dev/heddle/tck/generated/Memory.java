@@ -88,6 +88,9 @@ final class Memory {
   Code load(ScalarType type, Scope scope) {
     Dice dice = generator.dice;
     Range range = generator.range;
+    if (scope.seesWorkItem() && dice.oneIn(8)) {
+      return new RowCode(generator).load(type, scope);
+    }
     return switch (scope.seesWorkItem() ? dice.below(12) : dice.below(3)) {
       case 0 -> Code.of(scalar(type, scope));
       case 1 -> Code.of("$[$]", line(type, scope), dice.between(-2, 7));
