@@ -135,6 +135,13 @@ final class CompiledReduction {
         NdArray places = seeks ? result : null;
         if (isOnGpu && n > SumOrder.SHORT && liesAlong(line, kept, arrays)) {
           rows(values, places, term, line, kept);
+        } else if (!isOnGpu
+            && !seeks
+            && n > SumOrder.SHORT
+            && line.rank() == 1
+            && kept.rank() > 0
+            && liesAlong(line, kept, arrays)) {
+          lines(values, term, line, kept);
         } else {
           across(values, places, term, line, kept, n, 1);
         }
@@ -191,6 +198,20 @@ final class CompiledReduction {
                   line.size(),
                   SumOrder.mainLength(line.size()),
                   line.rank() > 1 ? Long.valueOf(line.columns()) : null);
+    }
+
+    private void lines(NdArray values, Term term, Axes line, Axes kept) {
+      Formula.Builder builder = new Formula.Builder();
+      builder.add(term.withViews(kept.then(line)::view));
+      hasRun =
+          step("lines")
+              .run(
+                  new long[] {kept.size()},
+                  values,
+                  builder.formula(kept.rank(), 1),
+                  builder.operands(),
+                  rule(term.type(), true),
+                  line.size());
     }
 
     private void across(
