@@ -52,6 +52,10 @@ abstract class WorkerTarget implements Target {
 
   @Override
   public Value input(Expression.Input input) {
+    if (input.source() == Expression.Input.Source.ADDRESS) {
+      return code.let(
+          ScalarType.I64, 1, "ptrtoint " + base(kernel.arrays().get(input.index())) + " to i64");
+    }
     return input.source() == Expression.Input.Source.ARGUMENT
         ? Objects.requireNonNull(words.get(input.index()))
         : position.get(input);

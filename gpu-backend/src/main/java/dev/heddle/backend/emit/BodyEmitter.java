@@ -144,7 +144,10 @@ public final class BodyEmitter {
         case Statement.Block s -> block(s, whenEmpty);
         case Statement.Exit s -> exit(s.label(), whenEmpty);
         case Statement.Reduce s -> reduce(s);
-        case Statement.For _, Statement.Each _, Statement.Call _ ->
+        case Statement.Each s ->
+            new RowPositions(code, target, kernel, debugInfo, s)
+                .emitEach(mask(), strided, this::poll);
+        case Statement.For _, Statement.Call _ ->
             throw new IllegalStateException("not lowered: " + statement);
       }
       if (statement.endsPath()) {
@@ -196,7 +199,8 @@ public final class BodyEmitter {
 
   private void reduce(Statement.Reduce line) {
     Value active = lanes.isVarying(line.target()) ? mask() : Value.constant(ScalarType.BOOL, 1, 1);
-    LineElements elements = new LineElements(code, target, kernel, debugInfo, line);
+    LineElements elements =
+        new LineElements(code, line, new RowPositions(code, target, kernel, debugInfo, line));
     variables.set(
         line.target(), new LineEmitter(code, line, elements, this::poll).emit(active, strided));
   }

@@ -11,7 +11,6 @@ import dev.heddle.language.scalar.Typing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -24,9 +23,6 @@ import org.jspecify.annotations.Nullable;
 final class LineEmitter {
   private static final Value ZERO = Value.i64(0);
   private static final int REGISTER_BYTES = 64;
-
-  /** Where the order is free, so many elements come between two polls. */
-  private static final int STRIP = 1 << 14;
 
   /** The work-items' lines are written out side by side if they take so many statements in all. */
   private static final int LARGEST_UNROLLED = 320;
@@ -58,7 +54,9 @@ final class LineEmitter {
         isIntegerSum()
                 && type.bytes() == Long.BYTES
                 && type.isSigned()
-                && elements.magnitude() * Math.min(STRIP, knownLength(STRIP)) <= Integer.MAX_VALUE
+                && elements.magnitude()
+                        * Math.min(RowPositions.STRIP, knownLength(RowPositions.STRIP))
+                    <= Integer.MAX_VALUE
             ? ScalarType.I32
             : type;
   }
@@ -129,28 +127,6 @@ final class LineEmitter {
     code.set(soFar, combine(code.get(soFar), value));
   }
 
-  /**
-   * Runs {@code body} on the whole vectors from one position up to another, and then on a partial
-   * one.
-   */
-  private void sweep(Value from, Value to, int lanes, BiConsumer<Value, @Nullable Value> body) {
-    Value rest = code.binary("and", to, Value.i64(-lanes));
-    code.count(from, rest, Value.i64(lanes), at -> body.accept(at, null));
-    code.ifElse(
-        code.compare("slt", rest, to),
-        () -> body.accept(rest, code.firstLanes(code.binary("sub", to, rest), lanes)),
-        () -> {});
-  }
-
-  /** Runs {@code body} on each piece of {@code size}, given its start and its end. */
-  private void pieces(Value from, Value to, Value size, BiConsumer<Value, Value> body) {
-    code.count(
-        from,
-        to,
-        size,
-        at -> body.accept(at, code.call("llvm.smin", code.binary("add", at, size), to)));
-  }
-
   /** Two registers of partial results, or one once neighbours are added. */
   private int freeLanes() {
     return Math.min(SumOrder.LANES, 2 * REGISTER_BYTES / partial.bytes());
@@ -167,19 +143,19 @@ final class LineEmitter {
 
   private Value inAnyOrder(Value count, LineElements.Source source) {
     LlvmBuilder.Slot total = code.slot(identity(type, 1));
-    pieces(
+    code.pieces(
         ZERO,
         count,
-        Value.i64(STRIP),
+        Value.i64(RowPositions.STRIP),
         (first, end) -> {
           LlvmBuilder.Slot lanes =
               code.slot(identity(partial, isIntegerSum() ? freeLanes() / 2 : freeLanes()));
-          sweep(first, end, freeLanes(), (at, mask) -> take(lanes, free(source, at, mask)));
+          code.sweep(first, end, freeLanes(), (at, mask) -> take(lanes, free(source, at, mask)));
           take(
               total,
               arithmetic.convert(
                   shuffles.reduceEach(List.of(code.get(lanes)), this::combine), type));
-          if (knownLength(Long.MAX_VALUE) > STRIP) {
+          if (knownLength(Long.MAX_VALUE) > RowPositions.STRIP) {
             poll.run();
           }
         });
@@ -207,7 +183,7 @@ final class LineEmitter {
     int width = SumOrder.LINE_LANES;
     Value main = code.binary("and", count, Value.i64(-width));
     LlvmBuilder.Slot total = code.slot(identity(type, 1));
-    pieces(
+    code.pieces(
         ZERO,
         main,
         Value.i64(SumOrder.LINE_BLOCK),
@@ -257,7 +233,7 @@ final class LineEmitter {
         "ptr "
             + code.allocate("[" + SumOrder.LONGEST_RUN * type.bytes() + " x i8]", REGISTER_BYTES);
     LlvmBuilder.Slot stored = code.slot(ZERO);
-    pieces(
+    code.pieces(
         ZERO,
         count,
         outerTile,
@@ -268,7 +244,7 @@ final class LineEmitter {
                   stop,
                   tile,
                   (outer, first, end) ->
-                      pieces(
+                      code.pieces(
                           first,
                           end,
                           tile,
@@ -280,7 +256,7 @@ final class LineEmitter {
                                     bottom,
                                     Value.i64(width),
                                     (block, from, to) ->
-                                        sweep(
+                                        code.sweep(
                                             from,
                                             to,
                                             width,
@@ -315,7 +291,7 @@ final class LineEmitter {
     int width = SumOrder.LANES;
     LlvmBuilder.Slot total = code.slot(identity(type, width));
     LlvmBuilder.Slot block = code.slot(identity(type, width));
-    pieces(
+    code.pieces(
         from,
         to,
         code.binary("mul", row, Value.i64(SumOrder.BLOCK)),

@@ -7,6 +7,7 @@ import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.Arrays;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -103,6 +104,24 @@ public final class LlvmBuilder extends FunctionText {
     set(counter, binary("add nsw", current, step));
     jump(top);
     begin(done);
+  }
+
+  /**
+   * Runs {@code body} on the whole vectors from one position up to another, and then on a partial
+   * one.
+   */
+  void sweep(Value from, Value to, int lanes, BiConsumer<Value, @Nullable Value> body) {
+    Value rest = binary("and", to, Value.i64(-lanes));
+    count(from, rest, Value.i64(lanes), at -> body.accept(at, null));
+    ifElse(
+        compare("slt", rest, to),
+        () -> body.accept(rest, firstLanes(binary("sub", to, rest), lanes)),
+        () -> {});
+  }
+
+  /** Runs {@code body} on each piece of {@code size}, given its start and its end. */
+  void pieces(Value from, Value to, Value size, BiConsumer<Value, Value> body) {
+    count(from, to, size, at -> body.accept(at, call("llvm.smin", binary("add", at, size), to)));
   }
 
   public Slot slot(ScalarType type, int lanes) {

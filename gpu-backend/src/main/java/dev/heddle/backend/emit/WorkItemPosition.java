@@ -132,7 +132,7 @@ public final class WorkItemPosition {
       case GROUP_ID -> groupIds.get(input.index());
       case RANGE_SIZE -> extents.get(input.index());
       case LANE -> Value.i64(0);
-      case ARGUMENT -> throw new IllegalArgumentException("an argument is not a position");
+      case ARGUMENT, ADDRESS -> throw new IllegalArgumentException("an argument is not a position");
     };
   }
 

@@ -255,7 +255,7 @@ public final class IrInterpreter implements Backend.Executable {
         case LOCAL_ID -> item.position[d] % groupSize[d];
         case GROUP_ID -> item.position[d] / groupSize[d];
         case RANGE_SIZE -> launch.extents()[d];
-        case LANE -> 0;
+        case LANE, ADDRESS -> throw new IllegalStateException("only a CPU's schedule has " + input);
       };
     }
 

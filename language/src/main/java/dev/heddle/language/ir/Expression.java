@@ -75,7 +75,9 @@ public sealed interface Expression {
       GROUP_ID,
       RANGE_SIZE,
       /** The work-item's place in its vector. */
-      LANE
+      LANE,
+      /** Of the first element of the argument buffer with this id. Only a CPU has it. */
+      ADDRESS
     }
 
     @Override

@@ -128,6 +128,7 @@ public final class IrVerifier {
         body(s.body());
       }
       case Statement.Loop s -> body(s.body());
+      case Statement.Each s when s.isVector() && s.shape().size() == 1 -> body(s.body());
       case Statement.Each _, Statement.Call _ -> require(false, statement, "is for ordinary code");
       case Statement.Block s -> {
         require(declared.add(s.label()), s, "reuses a label");
@@ -169,9 +170,11 @@ public final class IrVerifier {
                   .allMatch(i -> operands.get(i).type() == operation.operand(i));
       case Expression.Input input ->
           input.index()
-              < (input.source() == Expression.Input.Source.ARGUMENT
-                  ? kernel.words()
-                  : kernel.rank());
+              < switch (input.source()) {
+                case ARGUMENT -> kernel.words();
+                case ADDRESS -> kernel.arrays().size();
+                default -> kernel.rank();
+              };
       case Expression.Load load ->
           load.buffer().access() == Access.READ || load.buffer().access() == Access.RW;
       case Expression.Atomic atomic ->

@@ -343,7 +343,7 @@ public sealed interface Statement {
 
   /**
    * Runs {@code body} for each position of a shape, in no set order. No position reads what another
-   * writes, and none can fail. Only a {@link Routine} has one.
+   * writes, and none can fail. A kernel has one only in a CPU's schedule, with vectors on one axis.
    *
    * @param isVector whether positions are to share vectors. The shape then has one axis, or a
    *     second of constant length; and a body with loops may run twice for one position

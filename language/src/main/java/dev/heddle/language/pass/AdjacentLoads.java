@@ -71,7 +71,7 @@ public final class AdjacentLoads {
       searchList(body);
     }
     body.stream()
-        .filter(s -> !(s instanceof Statement.Reduce))
+        .filter(s -> !(s instanceof Statement.Reduce || s instanceof Statement.Each))
         .forEach(s -> s.bodies().forEach(this::search));
   }
 

@@ -34,7 +34,10 @@ public final class Pipeline {
 
   /** Leaves the reductions that gain by it for a CPU's emitter. {@link #SHARED} comes next. */
   static final Pipeline CPU_LINES =
-      new Pipeline(REMOVE_DEAD_CODE, new Pass("vectorize-lines", VectorizeLines::run));
+      new Pipeline(
+          REMOVE_DEAD_CODE,
+          new Pass("split-broadcasts", SplitBroadcasts::run),
+          new Pass("vectorize-lines", VectorizeLines::run));
 
   /** For a GPU, whatever the launch. */
   public static final Pipeline GPU =
@@ -52,7 +55,11 @@ public final class Pipeline {
   /** Runs {@link #SHARED}, and keeps what {@link #forCpu} needs. */
   public static Kernel shared(Kernel source) {
     Kernel kernel = SHARED.run(source);
-    return VectorizeLines.mayApply(source) ? kernel.expandedFrom(source) : kernel;
+    return !source.debugging().showsLocals()
+            && source.lanes() == 0
+            && (VectorizeLines.mayApply(source) || SplitBroadcasts.applies(source))
+        ? kernel.expandedFrom(source)
+        : kernel;
   }
 
   /** The form of a {@link #shared} kernel that a CPU runs. It has the same checks. */
@@ -91,6 +98,9 @@ public final class Pipeline {
             .onlyIf(_ -> width > 1),
         new Pass("unroll-row-walks", kernel -> UnrollRowWalks.run(kernel, width))
             .onlyIf(mayDiverge),
+        new Pass("vectorize-rows", VectorizeRows::run)
+            .onlyIf(kernel -> rows == 1 && kernel.hasLoops())
+            .unlessDebugged(),
         new Pass("place-polls", kernel -> PlacePolls.run(kernel, width))
             .onlyIf(Kernel::hasLoops)
             .unlessDebugged(),

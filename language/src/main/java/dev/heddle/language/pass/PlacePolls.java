@@ -49,9 +49,9 @@ public final class PlacePolls {
       case Statement.Block s -> steps(s.body());
       case Statement.For s -> 1 + Math.min(LONG, s.mostIterations()) * iterationSteps(s);
       case Statement.Loop s -> Math.min(LONG, s.mostIterations()) * Math.max(1, steps(s.body()));
-      case Statement.Reduce s ->
-          s.shape().getFirst() instanceof Constant(var _, long count)
-              ? Math.clamp(count, 1, LONG) * steps(s.body())
+      case Statement.Reduce _, Statement.Each _ ->
+          statement.operands().getFirst() instanceof Constant(var _, long count)
+              ? Math.clamp(count, 1, LONG) * steps(statement.bodies().getFirst())
               : LONG;
       default -> 1;
     };

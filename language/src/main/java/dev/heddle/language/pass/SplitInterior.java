@@ -52,9 +52,10 @@ final class SplitInterior {
   }
 
   static Kernel run(Kernel kernel, int width) {
-    SplitInterior pass = new SplitInterior(kernel, width);
+    Kernel unrolled = UnrollTaps.run(kernel);
+    SplitInterior pass = new SplitInterior(unrolled, width);
     int before = pass.budget;
-    Kernel split = kernel.withBody(pass.region(kernel.body()));
+    Kernel split = unrolled.withBody(pass.region(unrolled.body()));
     return pass.budget == before
         ? kernel
         : SplitVariables.run(RemoveDeadCode.run(PropagateConstants.run(split)));
@@ -107,6 +108,7 @@ final class SplitInterior {
     private final Set<Operand> choosing = new HashSet<>();
     private final Map<Operand, Linear> known = new HashMap<>();
     private final IdentityHashMap<Statement, Expression> straight = new IdentityHashMap<>();
+    private final Map<List<Operand>, Operand> quotients = new HashMap<>();
     private Operand holds = Constant.TRUE;
 
     Interior(List<Statement> body) {
@@ -246,7 +248,9 @@ final class SplitInterior {
           && length < Math.abs(dividend.stride) * width) {
         return null;
       }
-      Operand quotient = quotient(dividend.first, divisor);
+      Operand quotient =
+          quotients.computeIfAbsent(
+              List.of(dividend.first, divisor), _ -> quotient(dividend.first, divisor));
       Operand shift = ir.apply(Op.MUL, quotient, divisor);
       Linear rest = new Linear(ir.apply(Op.SUB, dividend.first, shift), dividend.stride);
       assumeNoOverflow(dividend);

@@ -37,10 +37,8 @@ final class VectorizeLines {
   }
 
   static boolean mayApply(Kernel kernel) {
-    return !kernel.debugging().showsLocals()
-        && kernel.lanes() == 0
-        && Statement.all(kernel.body()).stream()
-            .anyMatch(s -> s instanceof Statement.Reduce line && suits(line));
+    return Statement.all(kernel.body()).stream()
+        .anyMatch(s -> s instanceof Statement.Reduce line && suits(line));
   }
 
   static Kernel run(Kernel kernel) {

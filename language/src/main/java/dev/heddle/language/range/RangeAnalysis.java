@@ -155,7 +155,7 @@ final class RangeAnalysis {
       case ARGUMENT -> Interval.of(input.type().wrap(launch.words()[d])).as(input.type());
       case INDEX -> new Interval(launch.starts()[d], launch.starts()[d] + launch.extents()[d] - 1);
       case RANGE_SIZE -> Interval.of(launch.extents()[d]);
-      case LANE -> new Interval(0, Long.SIZE - 1);
+      case LANE, ADDRESS -> Interval.ANY;
       case LOCAL_ID -> new Interval(0, kernel.group().get(d) - 1L);
       case GROUP_ID -> new Interval(0, (launch.extents()[d] - 1) / kernel.group().get(d));
     };

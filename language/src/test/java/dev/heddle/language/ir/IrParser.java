@@ -299,7 +299,7 @@ public final class IrParser {
   private Expression expression(Text t, ScalarType type) {
     if (t.is(ELEMENT)) {
       return new Expression.Load(buffer(t.get(1), type), operand(t.get(2)), subscripts(t.get(3)));
-    } else if (t.is("(argument|index|local_id|group_id|range_size|lane) (\\d+)")) {
+    } else if (t.is("(argument|index|local_id|group_id|range_size|lane|address) (\\d+)")) {
       return new Expression.Input(word(Expression.Input.Source.class, t.get(1)), t.number(2), type);
     } else if (t.is("atomic_(\\w+) (\\S+), (.*)")) {
       return new Expression.Atomic(

@@ -13,6 +13,12 @@ final class ArrayCode {
   Code statement(Scope scope) {
     Dice dice = generator.dice;
     List<Variable.Array> known = scope.all(Variable.Array.class);
+    if (scope.seesWorkItem()
+        && scope.inKernel()
+        && generator.range.size() <= 200
+        && dice.oneIn(6)) {
+      return new RowCode(generator).rowStatement();
+    }
     if (dice.oneIn(4)) {
       return dice.oneIn(2) ? viewAssignment(scope) : carriedArrays(scope);
     }

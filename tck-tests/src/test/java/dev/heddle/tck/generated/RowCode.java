@@ -37,6 +37,37 @@ final class RowCode {
     };
   }
 
+  /** A statement that writes the work-item's own long row, from a row that may be the same one. */
+  Code rowStatement() {
+    ScalarType type = generator.numberType();
+    int length = dice.pick(List.of(16, 21, 40));
+    String own = generator.memory.own(type, List.of(length));
+    String other = generator.memory.array(type, List.of(ROWS, length)) + "[id % " + ROWS + "]";
+    String k = generator.fresh("v");
+    return switch (dice.below(3)) {
+      case 0 ->
+          Code.of(
+              "$ = $ * $ - $",
+              own,
+              other,
+              dice.pick(own, other),
+              dice.pick("1", "max(" + other + ")"));
+      case 1 -> Code.of("$ += $[:$]", own, other, dice.pick("1", "len(" + other + ")"));
+      default ->
+          Code.of(
+              "for $ in range(id % 2, $) { $[$ + $] = $[$] + $[$] }",
+              k,
+              length - 1,
+              own,
+              k,
+              dice.below(2),
+              dice.pick(own, other),
+              k,
+              dice.pick(own, other),
+              dice.pick(k, "3"));
+    };
+  }
+
   private Code atEdge() {
     Code moved =
         Code.of(
