@@ -191,11 +191,26 @@ public final class Arithmetic {
     }
     Value bias = a.like(a.type().isSigned() ? EXACT_IN_F64 / 2 : 0);
     Value both = code.binary("or", code.binary("add", a, bias), code.binary("add", divisor, bias));
-    LlvmBuilder.Slot result = code.slot(a.type(), a.lanes());
+    LlvmBuilder.Slot result = code.slot(a.like(0));
+    // The rare path is a loop whose length LLVM cannot see, so that it is quick to compile.
     code.ifElse(
         code.all(code.freeze(code.compare("ult", both, both.like(EXACT_IN_F64)))),
         () -> code.set(result, inFloats.get()),
-        () -> code.set(result, divideAsIntegers(remainder, a, b)));
+        () ->
+            code.count(
+                Value.i64(0),
+                code.opaque(Value.i64(a.lanes())),
+                Value.i64(1),
+                lane -> {
+                  Value each =
+                      divideAsIntegers(
+                          remainder,
+                          code.lane(a, lane),
+                          b.known() != null
+                              ? Value.constant(b.type(), b.known(), 1)
+                              : code.lane(b, lane));
+                  code.set(result, code.insert(code.get(result), each, lane));
+                }));
     return code.get(result);
   }
 

@@ -52,10 +52,10 @@ final class SplitInterior {
   }
 
   static Kernel run(Kernel kernel, int width) {
-    Kernel unrolled = UnrollTaps.run(kernel);
-    SplitInterior pass = new SplitInterior(unrolled, width);
+
+    SplitInterior pass = new SplitInterior(kernel, width);
     int before = pass.budget;
-    Kernel split = unrolled.withBody(pass.region(unrolled.body()));
+    Kernel split = kernel.withBody(pass.region(kernel.body()));
     return pass.budget == before
         ? kernel
         : SplitVariables.run(RemoveDeadCode.run(PropagateConstants.run(split)));
