@@ -7,6 +7,8 @@ import dev.heddle.backend.emit.Value;
 import dev.heddle.backend.llvm.LoadedCode;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.ExecutionScope;
+import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.pass.Pipeline;
@@ -291,7 +293,14 @@ final class CpuEntry extends WorkerTarget {
   }
 
   @Override
-  public void barrier(List<LlvmBuilder.Slot> live) {
-    gangs.suspend(live);
+  public Value collective(Expression.Collective collective, List<Value> operands, Value mask) {
+    return new VectorSubgroups(code).emit(collective, operands, mask);
+  }
+
+  @Override
+  public void barrier(ExecutionScope scope, List<LlvmBuilder.Slot> live) {
+    if (scope == ExecutionScope.GROUP || !VectorSubgroups.fit(kernel, width)) {
+      gangs.suspend(scope, live);
+    }
   }
 }

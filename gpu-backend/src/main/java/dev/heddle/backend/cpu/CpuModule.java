@@ -1,6 +1,7 @@
 package dev.heddle.backend.cpu;
 
 import dev.heddle.backend.llvm.Machine;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.pass.Pipeline;
 import dev.heddle.language.pass.PlacePolls;
@@ -21,6 +22,10 @@ record CpuModule(
   /** Takes a kernel that has been through {@link Pipeline#cpuVariant}. */
   static CpuModule of(Kernel kernel, Machine machine, CpuVariant variant, String symbol) {
     CpuSchedule schedule = CpuSchedule.choose(kernel, variant, machine);
+    if (kernel.hasCollectives(ExecutionScope.SUBGROUP)
+        && !VectorSubgroups.fit(kernel, schedule.width())) {
+      return of(Pipeline.SPLIT_SUBGROUPS.run(kernel), machine, variant, symbol);
+    }
     return kernel.debugging().showsLocals()
         ? DebugEntry.of(kernel, schedule, machine, symbol)
         : new CpuEntry(kernel, schedule, machine, symbol).entry();

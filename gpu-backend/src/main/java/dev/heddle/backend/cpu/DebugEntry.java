@@ -5,6 +5,7 @@ import dev.heddle.backend.emit.BodyEmitter;
 import dev.heddle.backend.emit.LlvmBuilder;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.pass.Pipeline;
 import java.util.List;
@@ -70,8 +71,8 @@ final class DebugEntry extends WorkerTarget {
   }
 
   @Override
-  public void barrier(List<LlvmBuilder.Slot> live) {
-    Fibers.awaitGroup(code);
+  public void barrier(ExecutionScope scope, List<LlvmBuilder.Slot> live) {
+    Fibers.await(code, scope);
   }
 
   @Override

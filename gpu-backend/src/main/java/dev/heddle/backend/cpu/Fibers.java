@@ -6,6 +6,7 @@ import dev.heddle.backend.emit.StatusWords;
 import dev.heddle.backend.emit.Value;
 import dev.heddle.backend.emit.WorkItemPosition;
 import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.scalar.ScalarType;
@@ -14,7 +15,8 @@ import java.util.List;
 /**
  * Runs the work-items of a {@link DebugEntry} on one thread, each on a stack of its own while its
  * group has barriers ahead. A waiting work-item is resumed in the next round whichever barrier it
- * is at, so even a racy condition cannot hang it.
+ * is at, so even a racy condition cannot hang it. But those at the group's barriers sit out the
+ * rounds in which any is at a subgroup's.
  *
  * <p>After the counters, scratch memory holds a record per fiber, the shared arrays, and the
  * stacks.
@@ -75,8 +77,14 @@ final class Fibers {
         code.load(ScalarType.I64, 1, code.word(FIBER, LOCAL)));
   }
 
-  static void awaitGroup(LlvmBuilder code) {
-    code.emit("call void @heddle_wait(" + FIBER + ", i64 1)");
+  /** A round resumes the fibers with the highest number here. */
+  static void await(LlvmBuilder code, ExecutionScope scope) {
+    code.emit(
+        "call void @heddle_wait("
+            + FIBER
+            + ", i64 "
+            + (scope == ExecutionScope.GROUP ? 1 : 2)
+            + ")");
   }
 
   /** Enters a work-item, and says whether it is inside the range. */
@@ -172,22 +180,32 @@ final class Fibers {
   private void finishUnit(LlvmBuilder code, String own) {
     String round = code.label("round");
     code.begin(round);
-    LlvmBuilder.Slot resumed = code.slot(ZERO);
+    LlvmBuilder.Slot highest = code.slot(ZERO);
     code.count(
         ZERO,
         Value.i64(count),
         ONE,
-        number -> {
-          String fiber = record(code, number);
-          code.ifElse(
-              code.compare("ne", code.load(ScalarType.I64, 1, code.word(fiber, AT_BARRIER)), ZERO),
-              () -> {
-                code.set(resumed, ONE);
-                resume(code, fiber, own);
-              },
-              () -> {});
+        number ->
+            code.set(highest, code.call("llvm.smax", code.get(highest), barrierOf(code, number))));
+    code.ifElse(
+        code.compare("eq", code.get(highest), ZERO),
+        () -> {},
+        () -> {
+          code.count(
+              ZERO,
+              Value.i64(count),
+              ONE,
+              number ->
+                  code.ifElse(
+                      code.compare("eq", barrierOf(code, number), code.get(highest)),
+                      () -> resume(code, record(code, number), own),
+                      () -> {}));
+          code.jump(round);
         });
-    code.require(code.compare("eq", code.get(resumed), ZERO), round);
+  }
+
+  private Value barrierOf(LlvmBuilder code, Value number) {
+    return code.load(ScalarType.I64, 1, code.word(record(code, number), AT_BARRIER));
   }
 
   /** A fiber returns only once the launch has stopped, and must not be resumed after that. */

@@ -3,6 +3,7 @@ package dev.heddle.backend.cpu;
 import dev.heddle.backend.emit.BlockLayout;
 import dev.heddle.backend.emit.LlvmBuilder;
 import dev.heddle.backend.emit.Value;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,7 +16,8 @@ import java.util.function.Function;
 /**
  * Runs the gangs of a group one after the other on one thread. At a barrier a gang saves what it
  * still needs in its frame, and goes on from there in the next round. A gang never waits for a
- * particular barrier, so even a racy condition cannot hang it.
+ * particular barrier, so even a racy condition cannot hang it. But those at the group's barriers
+ * sit out the rounds in which any is at a subgroup's.
  *
  * <p>Scratch memory holds the shared arrays, then a frame per gang. A frame starts with the place
  * to resume at.
@@ -23,6 +25,8 @@ import java.util.function.Function;
 final class GangScheduler {
   private static final long START = 0;
   private static final long FINISHED = -1;
+  private static final Value FALSE = Value.constant(ScalarType.BOOL, 0, 1);
+  private static final Value TRUE = Value.constant(ScalarType.BOOL, 1, 1);
 
   private final LlvmBuilder code;
   private final String scratch;
@@ -32,6 +36,11 @@ final class GangScheduler {
   private final Map<String, Long> stackArrays = new LinkedHashMap<>();
   private final List<String> resumePoints = new ArrayList<>();
   private final LlvmBuilder.Slot anyWaiting;
+
+  /** Whether a gang has reached a subgroup's barrier in this round, and in the one before. */
+  private final LlvmBuilder.Slot subgroupWaits;
+
+  private final LlvmBuilder.Slot subgroupWaited;
   private final String nextGang;
   private String frame;
   private int count = 1;
@@ -42,6 +51,8 @@ final class GangScheduler {
     frame = scratch;
     frameLayout.reserve(Long.BYTES);
     anyWaiting = code.slot(ScalarType.BOOL, 1);
+    subgroupWaits = code.slot(ScalarType.BOOL, 1);
+    subgroupWaited = code.slot(ScalarType.BOOL, 1);
     nextGang = code.label("gang");
   }
 
@@ -76,8 +87,11 @@ final class GangScheduler {
     code.emit("call void @llvm.memset(" + scratch + ", i8 0, i64 " + shared.size() + ", i1 false)");
     eachFrame(_ -> code.store(Value.i64(START), frame));
     String round = code.label("round");
+    code.set(subgroupWaits, FALSE);
     code.begin(round);
-    code.set(anyWaiting, Value.constant(ScalarType.BOOL, 0, 1));
+    code.set(anyWaiting, FALSE);
+    code.set(subgroupWaited, code.get(subgroupWaits));
+    code.set(subgroupWaits, FALSE);
     eachFrame(gang -> resume(prepare.apply(gang)));
     code.require(code.not(code.get(anyWaiting)), round);
   }
@@ -122,15 +136,22 @@ final class GangScheduler {
   }
 
   /** Emits a barrier. */
-  void suspend(List<LlvmBuilder.Slot> live) {
+  void suspend(ExecutionScope scope, List<LlvmBuilder.Slot> live) {
     resumePoints.add(code.label("resume"));
     live.forEach(slot -> code.store(code.get(slot), place(slot)));
     stackArrays.forEach((array, bytes) -> copy(place(array, bytes), array, bytes));
     code.store(Value.i64(resumePoints.size()), frame);
-    code.set(anyWaiting, Value.constant(ScalarType.BOOL, 1, 1));
+    if (scope == ExecutionScope.SUBGROUP) {
+      code.set(subgroupWaits, TRUE);
+    }
+    String waiting = code.label("waiting");
+    code.begin(waiting);
+    code.set(anyWaiting, TRUE);
     code.jump(nextGang);
-
     code.begin(resumePoints.getLast());
+    if (scope == ExecutionScope.GROUP) {
+      code.require(code.not(code.get(subgroupWaited)), waiting);
+    }
     live.forEach(slot -> code.set(slot, code.load(slot.type(), slot.lanes(), place(slot))));
     stackArrays.forEach((array, bytes) -> copy(array, place(array, bytes), bytes));
   }

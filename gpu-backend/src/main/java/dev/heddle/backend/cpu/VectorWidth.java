@@ -4,6 +4,7 @@ import dev.heddle.backend.emit.StrideAnalysis;
 import dev.heddle.backend.llvm.Machine;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Constant;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
@@ -88,7 +89,10 @@ final class VectorWidth {
         variant.isWide() && machine.vectorRegisters() >= WideVectors.FEWEST_REGISTERS
             ? WideVectors.REGISTERS
             : REGISTERS;
-    int width = Math.min(Long.SIZE, registers * machine.vectorBytes() / costs.usualBytes());
+    int width =
+        kernel.awaits(ExecutionScope.SUBGROUP)
+            ? VectorSubgroups.widest(kernel)
+            : Math.min(Long.SIZE, registers * machine.vectorBytes() / costs.usualBytes());
     if (width * costs.unmaskableAccesses(kernel, machine) > MOST_BRANCHING_LANES) {
       return 1;
     }

@@ -135,6 +135,7 @@ public final class BodyEmitter {
         case Statement.Print s -> reporting.print(s, mask());
         case Statement.Barrier s ->
             target.barrier(
+                s.scope(),
                 Stream.of(List.of(mask), heldMasks, variables.slotsOf(lanes.across(s)))
                     .flatMap(Collection::stream)
                     .toList());
@@ -229,7 +230,11 @@ public final class BodyEmitter {
                   .map(lanes.isVarying(e) ? variables::vector : variables::get)
                   .toList(),
               fast);
-      case Expression.Collective e -> target.collective(e, variables.get(e.value()));
+      case Expression.Shuffle e when lanes.isUniform(e.lane()) ->
+          target.collective(
+              e, List.of(variables.vector(e.value()), variables.get(e.lane())), mask());
+      case Expression.Collective e ->
+          target.collective(e, e.operands().stream().map(variables::vector).toList(), mask());
     };
   }
 

@@ -3,6 +3,7 @@ package dev.heddle.backend.emit;
 import dev.heddle.backend.dwarf.DebugInfo;
 import dev.heddle.language.array.Access;
 import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Kernel;
@@ -148,7 +149,7 @@ final class RowPositions {
         case ARGUMENT -> words.get(input.index());
         case INDEX -> first;
         case LANE -> Value.i64(0);
-        case LOCAL_ID, GROUP_ID, RANGE_SIZE, ADDRESS ->
+        case LOCAL_ID, GROUP_ID, SUBGROUP_ID, RANGE_SIZE, ADDRESS ->
             throw new IllegalStateException("inputs are read before a line");
       };
     }
@@ -194,7 +195,7 @@ final class RowPositions {
     }
 
     @Override
-    public void barrier(List<LlvmBuilder.Slot> live) {
+    public void barrier(ExecutionScope scope, List<LlvmBuilder.Slot> live) {
       throw new IllegalStateException("a line has no barrier");
     }
   }

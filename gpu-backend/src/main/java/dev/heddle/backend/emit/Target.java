@@ -1,6 +1,7 @@
 package dev.heddle.backend.emit;
 
 import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
@@ -100,11 +101,14 @@ public interface Target {
     return element.bytes();
   }
 
-  /** A target that cannot do this takes a kernel whose collectives are lowered. */
-  default Value collective(Expression.Collective collective, Value value) {
+  /**
+   * For the lanes in {@code mask}; the result is a scalar if it is uniform. A target that cannot do
+   * this takes a kernel whose collectives are lowered.
+   */
+  default Value collective(Expression.Collective collective, List<Value> operands, Value mask) {
     throw new IllegalStateException("collectives are lowered for this target");
   }
 
-  /** Waits for the group. The slots must hold the same values afterwards. */
-  void barrier(List<LlvmBuilder.Slot> live);
+  /** Waits for the group or the subgroup. The slots must hold the same values afterwards. */
+  void barrier(ExecutionScope scope, List<LlvmBuilder.Slot> live);
 }

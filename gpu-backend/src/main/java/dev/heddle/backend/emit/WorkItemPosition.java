@@ -1,5 +1,6 @@
 package dev.heddle.backend.emit;
 
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ public final class WorkItemPosition {
   private final Value[] indices;
   private List<Value> groupIds = List.of();
   private List<Value> localIds = List.of();
+  private Value subgroup = Value.i64(0);
 
   public WorkItemPosition(
       LlvmBuilder code, Kernel kernel, List<Value> starts, List<Value> extents) {
@@ -92,6 +94,11 @@ public final class WorkItemPosition {
           d,
           code.binary("add", code.binary("mul", groupIds.get(d), group.get(d)), localIds.get(d)));
     }
+    subgroup =
+        code.binary(
+            "udiv",
+            code.binary("add", code.binary("mul", row, group.get(last)), column),
+            Value.i64(ExecutionScope.LANES));
     Value present =
         code.call(
             "llvm.smin",
@@ -130,6 +137,7 @@ public final class WorkItemPosition {
       case INDEX -> indices[input.index()];
       case LOCAL_ID -> localIds.get(input.index());
       case GROUP_ID -> groupIds.get(input.index());
+      case SUBGROUP_ID -> subgroup;
       case RANGE_SIZE -> extents.get(input.index());
       case LANE -> Value.i64(0);
       case ARGUMENT, ADDRESS -> throw new IllegalArgumentException("an argument is not a position");

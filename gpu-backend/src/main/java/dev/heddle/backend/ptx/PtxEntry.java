@@ -11,6 +11,7 @@ import dev.heddle.backend.emit.Value;
 import dev.heddle.backend.emit.WorkItemPosition;
 import dev.heddle.backend.llvm.Architecture;
 import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Operand;
@@ -59,11 +60,18 @@ final class PtxEntry implements Target {
   private final Set<Variable> narrow;
   private final StopPolls polls;
   private final Addresses addresses = new Addresses(code, this::isNarrow, this::isSteady);
+  private final WarpSubgroups subgroups;
   private @Nullable WarpCollectives collectives;
 
   /** {@code original} is the kernel that the variant's proof and the host know. */
   @SuppressWarnings("NullAway") // The emitter only keeps `this` while it is constructed.
-  PtxEntry(Kernel lowered, Kernel original, PtxParameters parameters, PtxVariant variant) {
+  PtxEntry(
+      Kernel lowered,
+      Kernel original,
+      PtxParameters parameters,
+      PtxVariant variant,
+      boolean mayPart) {
+    subgroups = new WarpSubgroups(code, mayPart && lowered.awaits(ExecutionScope.SUBGROUP));
     changed = original.changed();
     narrow =
         original.variables().stream()
@@ -293,13 +301,11 @@ final class PtxEntry implements Target {
           buffer,
           threads.shared(Value.i64(shared.reserve((long) buffer.size() * buffer.type().bytes()))));
     }
-    if (kernel.hasCollectives()) {
+    if (kernel.hasCollectives(ExecutionScope.GROUP)) {
       collectives = new WarpCollectives(code, kernel.groupItems(), shared);
     }
     if (isLong()
-        && (kernel.hasCollectives()
-            || Statement.all(kernel.body()).stream()
-                .anyMatch(Statement.Barrier.class::isInstance))) {
+        && (kernel.awaits(ExecutionScope.GROUP) || kernel.awaits(ExecutionScope.SUBGROUP))) {
       polls.leaveTogether(threads.shared(Value.i64(shared.reserve(Long.BYTES))));
     }
     Value me = threads.register("tid.x");
@@ -408,16 +414,23 @@ final class PtxEntry implements Target {
   }
 
   @Override
-  public Value collective(Expression.Collective collective, Value value) {
+  public Value collective(Expression.Collective collective, List<Value> operands, Value mask) {
     Value result =
-        Objects.requireNonNull(collectives).emit(collective.op(), collective.isScan(), value);
+        collective instanceof Expression.Combine e && e.scope() == ExecutionScope.GROUP
+            ? Objects.requireNonNull(collectives).emit(e.op(), e.isScan(), operands.getFirst())
+            : subgroups.emit(collective, operands);
     polls.afterBarrier();
     return result;
   }
 
   @Override
-  public void barrier(List<LlvmBuilder.Slot> live) {
-    threads.barrier();
+  public void barrier(ExecutionScope scope, List<LlvmBuilder.Slot> live) {
+    if (scope == ExecutionScope.SUBGROUP) {
+      subgroups.meet();
+    } else {
+      subgroups.gather();
+      threads.barrier();
+    }
     polls.afterBarrier();
   }
 }

@@ -107,7 +107,7 @@ public final class PtxKernel {
             buffer ->
                 buffer.space() == Buffer.Space.ARGUMENT && variant.apart() && !changes(buffer));
     Kernel proved = Pipeline.gpuVariant(variant.proof(), shuffles).run(kernel);
-    PtxEntry entry = new PtxEntry(proved, kernel, parameters, variant);
+    PtxEntry entry = new PtxEntry(proved, kernel, parameters, variant, !shuffles);
     String text = entry.module();
     return new Module(new Job(text, machine, optimized), entry.sharedBytes());
   }

@@ -11,8 +11,8 @@ import dev.heddle.language.scalar.ScalarType;
 /**
  * Emits {@code group_sum} and its kin with warp shuffles, in the order of {@link GroupScan}.
  *
- * <p>Threads that have returned take no part. The total of a span is held by its highest thread
- * that is left, and a warp's total counts only if it bears the number of the current collective.
+ * <p>Threads that have returned take no part. A warp's total counts only if it bears the number of
+ * the current collective.
  */
 final class WarpCollectives {
   private final LlvmBuilder code;
@@ -36,18 +36,12 @@ final class WarpCollectives {
     code.set(number, code.binary("add", code.get(number), Value.i64(1)));
     // Also keeps the records until every thread has read those of the last collective.
     threads.barrier();
-    Value lane = code.cast("trunc", threads.register("laneid"), ScalarType.U32);
-    Value present =
-        code.call(
-            ScalarType.U32,
-            1,
-            "llvm.nvvm.vote.ballot.sync",
-            lane.like(-1),
-            Value.constant(ScalarType.BOOL, 1, 1));
-    Value within = scanWarp(op, own, lane, present);
+    WarpInstructions instructions = new WarpInstructions(code);
+    Value present = instructions.present(WarpInstructions.ALL);
+    Value within = instructions.scan(op, own, present);
     Value warp = code.binary("lshr", threads.register("tid.x"), Value.i64(5));
     code.ifElse(
-        code.compare("eq", lane, highest(present)),
+        code.compare("eq", instructions.lane(), instructions.highest(present)),
         () -> {
           code.store(code.get(number), record(warp, 0));
           code.store(within, record(warp, 1));
@@ -67,48 +61,6 @@ final class WarpCollectives {
           code.set(before, code.select(counts, joined, code.get(before)));
         });
     return isScan ? arithmetic.apply(op, code.get(before), within) : code.get(before);
-  }
-
-  private Value scanWarp(Op op, Value own, Value lane, Value present) {
-    Value value = own;
-    for (int span = 1; span < GroupScan.RUN; span *= 2) {
-      Value half =
-          code.binary(
-              "shl", lane.like((1L << span) - 1), code.binary("and", lane, lane.like(-2L * span)));
-      Value lower = code.binary("and", present, half);
-      Value takes =
-          code.binary(
-              "and",
-              code.compare("ne", code.binary("and", lane, lane.like(span)), lane.like(0)),
-              code.compare("ne", lower, lane.like(0)));
-      Value total = shuffle(present, value, code.select(takes, highest(lower), lane));
-      value = code.select(takes, arithmetic.apply(op, total, value), value);
-    }
-    return value;
-  }
-
-  private Value highest(Value lanes) {
-    return code.binary(
-        "sub",
-        lanes.like(31),
-        code.call("llvm.ctlz", lanes, Value.constant(ScalarType.BOOL, 0, 1)));
-  }
-
-  private Value shuffle(Value present, Value value, Value from) {
-    Value word = arithmetic.toWord(value);
-    Value moved = Value.i64(0);
-    for (int shift = 0; shift < value.type().bits(); shift += Integer.SIZE) {
-      Value part = code.cast("trunc", code.binary("lshr", word, Value.i64(shift)), ScalarType.U32);
-      Value arrived =
-          code.call(
-              ScalarType.U32, 1, "llvm.nvvm.shfl.sync.idx.i32", present, part, from, from.like(31));
-      moved =
-          code.binary(
-              "or",
-              moved,
-              code.binary("shl", code.cast("zext", arrived, ScalarType.I64), Value.i64(shift)));
-    }
-    return arithmetic.fromWord(moved, value.type());
   }
 
   private String record(Value warp, int word) {

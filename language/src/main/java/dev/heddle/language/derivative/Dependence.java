@@ -91,8 +91,8 @@ final class Dependence {
           IntStream.range(0, operands.size())
               .anyMatch(k -> isActive(operands.get(k)) && Partials.passes(apply.operation(), k));
       case Expression.Load load -> isActive(load.buffer());
-      case Expression.Collective collective ->
-          collective.op() == Op.ADD && isActive(collective.value());
+      case Expression.Combine combine -> combine.op() == Op.ADD && isActive(combine.value());
+      case Expression.Shuffle shuffle -> isActive(shuffle.value());
       case Expression.Atomic atomic -> {
         operands.stream().skip(1).forEach(this::refuseBits);
         if (operands.stream().anyMatch(this::isActive)) {
@@ -106,7 +106,7 @@ final class Dependence {
         }
         yield false;
       }
-      case Expression.Input _, Expression.Recall _ -> false;
+      case Expression.Input _, Expression.Recall _, Expression.Ballot _ -> false;
     };
   }
 

@@ -4,6 +4,7 @@ import dev.heddle.language.array.Access;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Constant;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Operand;
@@ -64,15 +65,25 @@ final class EarlyReturns {
             .anyMatch(
                 exit -> effects.stream().anyMatch(effect -> isInOrder(nesting, effect, exit)));
     for (Statement exit : returns) {
-      if (waits && later(nesting, exit).anyMatch(Statement.Assign.class::isInstance)) {
-        throw exit.site()
-            .locate(
-                HeddleError.rule(
-                        "this `return` has no derivative: the work-item has already contributed to the result, and its group goes on to combine values")
-                    .withHint("let it stay, and give 0 to `group_sum` or `group_scan`"));
+      if (waits
+          && later(nesting, exit).anyMatch(wait -> wait.awaited() == ExecutionScope.SUBGROUP)) {
+        throw refusal(exit, ExecutionScope.SUBGROUP);
+      } else if (waits && later(nesting, exit).anyMatch(Statement.Assign.class::isInstance)) {
+        throw refusal(exit, ExecutionScope.GROUP);
       }
     }
     return waits;
+  }
+
+  private static HeddleError refusal(Statement exit, ExecutionScope scope) {
+    return exit.site()
+        .locate(
+            HeddleError.rule(
+                    "this `return` has no derivative: the work-item has already contributed to the result, and its "
+                        + scope
+                        + " goes on to combine values")
+                .withHint(
+                    "let it stay, and give 0 to `" + scope + "_sum` or `" + scope + "_scan`"));
   }
 
   /**
@@ -93,7 +104,8 @@ final class EarlyReturns {
           new Rewriter(ir) {
             @Override
             void copy(Statement statement) {
-              if (statement instanceof Statement.Barrier) {
+              if (statement instanceof Statement.Barrier barrier
+                  && barrier.scope() == ExecutionScope.GROUP) {
                 ir.store(reached, next.get(), count);
               }
               super.copy(statement);

@@ -91,7 +91,9 @@ final class ForwardMode extends Copier {
           hasShadow(load.buffer())
               ? ir.load(shadow(load.buffer()), read(load.offset()))
               : new Constant(load.type(), 0);
-      case Expression.Collective collective -> ir.temporary(collective.map(this::tangent));
+      case Expression.Combine combine -> ir.temporary(combine.map(this::tangent));
+      case Expression.Shuffle(Operand value, Operand lane) ->
+          ir.temporary(new Expression.Shuffle(tangent(value), read(lane)));
       case Expression.Apply(Operation operation, List<Operand> operands) -> {
         List<Operand> values = operands.stream().map(this::read).toList();
         yield IntStream.range(0, operands.size())

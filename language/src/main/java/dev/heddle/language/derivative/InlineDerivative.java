@@ -4,6 +4,7 @@ import dev.heddle.language.array.Access;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Constant;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
@@ -79,7 +80,11 @@ public final class InlineDerivative {
     for (Statement statement : Statement.all(replay.body())) {
       if (Replay.waits(statement)
           || statement instanceof Statement.Assign(var _, Expression.Atomic _, var _)) {
-        throw unfit(statement, "wait for its group or use an atomic");
+        throw unfit(
+            statement,
+            "wait for its "
+                + Objects.requireNonNullElse(statement.awaited(), ExecutionScope.GROUP)
+                + " or use an atomic");
       }
       statement.buffers().stream().filter(isExternal).forEach(buffer -> meet(statement, buffer));
     }

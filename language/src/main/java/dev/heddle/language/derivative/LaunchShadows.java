@@ -263,4 +263,9 @@ final class LaunchShadows implements ExternalShadows {
     ir.emit(new Statement.Barrier(ir.site()));
     return ir.snapshot(total);
   }
+
+  @Override
+  public List<Integer> group() {
+    return kernel.group();
+  }
 }

@@ -102,8 +102,7 @@ final class Replay {
   }
 
   static boolean waits(Statement statement) {
-    return statement instanceof Statement.Barrier
-        || statement instanceof Statement.Assign(var _, Expression.Collective _, var _);
+    return statement.awaited() != null;
   }
 
   /** Those that a load or a reduction reads. */

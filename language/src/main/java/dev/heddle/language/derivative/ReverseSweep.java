@@ -3,7 +3,9 @@ package dev.heddle.language.derivative;
 import dev.heddle.language.array.Access;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Callee;
+import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.DerivativeRule;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
@@ -16,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -81,7 +84,7 @@ final class ReverseSweep {
                 s.results().stream().map(this::take).toList());
         IntStream.range(0, weights.size()).forEach(i -> add(s.arguments().get(i), weights.get(i)));
       }
-      case Statement.Barrier s -> ir.emit(new Statement.Barrier(s.site()));
+      case Statement.Barrier s -> ir.emit(new Statement.Barrier(s.scope(), s.site()));
       case Statement.If s ->
           ir.branch(
               forward.value(s.condition()), () -> reverse(s.then()), () -> reverse(s.otherwise()));
@@ -140,14 +143,50 @@ final class ReverseSweep {
 
   private void collective(Variable target, Expression.Collective collective) {
     if (!hasWeight(target)) {
-      ir.emit(new Statement.Barrier(ir.site()));
-    } else {
-      add(
-          collective.value(),
-          collective.isScan()
-              ? mode.external.laterSum(take(target))
-              : ir.temporary(new Expression.Collective(Op.ADD, false, take(target))));
+      ir.emit(new Statement.Barrier(collective.scope(), ir.site()));
+      return;
     }
+    Operand weight = take(target);
+    add(
+        collective.value(),
+        switch (collective) {
+          case Expression.Combine e when !e.isScan() -> ir.temporary(e.map(_ -> weight));
+          case Expression.Combine e when e.scope() == ExecutionScope.GROUP ->
+              mode.external.laterSum(weight);
+          case Expression.Combine _ ->
+              sumOverLanes(weight, lane -> ir.apply(Op.GE, lane, ir.lane(mode.external.group())));
+          case Expression.Shuffle e -> {
+            Operand source = forward.value(e.lane());
+            yield sumOverLanes(
+                weight,
+                lane ->
+                    ir.apply(
+                        Op.EQ,
+                        ir.temporary(new Expression.Shuffle(source, lane)),
+                        ir.lane(mode.external.group())));
+          }
+          case Expression.Ballot _ ->
+              throw new IllegalArgumentException(collective + " is not active");
+        });
+  }
+
+  /**
+   * The weights of the subgroup's lanes that have used this work-item's value, added in their
+   * order.
+   */
+  private Operand sumOverLanes(Operand weight, UnaryOperator<Operand> hasUsed) {
+    Operand present = ir.temporary(new Expression.Ballot(Constant.TRUE));
+    Variable total = ir.slot(EmitContext.noTerms(weight.type()));
+    ir.repeat(
+        Constant.i64(ExecutionScope.LANES),
+        lane ->
+            ir.when(
+                ir.hasLane(present, lane),
+                () -> {
+                  Operand term = ir.temporary(new Expression.Shuffle(weight, lane));
+                  ir.when(hasUsed.apply(lane), () -> ir.assign(total, context.add(total, term)));
+                }));
+    return ir.snapshot(total);
   }
 
   /** A temporary's uses come after it, so all that add to its adjoint have been emitted. */

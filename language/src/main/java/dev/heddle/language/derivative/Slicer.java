@@ -1,6 +1,7 @@
 package dev.heddle.language.derivative;
 
 import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
@@ -139,8 +140,8 @@ final class Slicer {
     for (Statement statement : body) {
       if (isLive(statement)) {
         kept.add(statement.mapBodies(this::kept));
-      } else if (Replay.waits(statement)) {
-        kept.add(new Statement.Barrier(statement.site()));
+      } else if (statement.awaited() instanceof ExecutionScope scope) {
+        kept.add(new Statement.Barrier(scope, statement.site()));
       }
     }
     return kept;

@@ -146,7 +146,7 @@ final class Stencil {
             switch (input.source()) {
               case INDEX -> indices.get(input.index());
               case RANGE_SIZE -> ir.temporary(source.extent(input.index()));
-              case ARGUMENT, LOCAL_ID, LANE, ADDRESS, GROUP_ID -> null;
+              case ARGUMENT, LOCAL_ID, LANE, ADDRESS, GROUP_ID, SUBGROUP_ID -> null;
             });
     ir.when(
         exists,

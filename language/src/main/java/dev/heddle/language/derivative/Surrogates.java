@@ -32,7 +32,7 @@ final class Surrogates extends Rewriter {
   void copy(Statement statement) {
     switch (statement) {
       case Statement.Reduce s when s.target().type().isFloat() -> reduction(s);
-      case Statement.Assign(Variable target, Expression.Collective collective, var _)
+      case Statement.Assign(Variable target, Expression.Combine collective, var _)
           when target.type().isFloat() && collective.op() != Op.ADD ->
           extremum(target, collective);
       default -> ir.emit(statement instanceof Statement.Reduce ? statement : copied(statement));
@@ -74,12 +74,13 @@ final class Surrogates extends Rewriter {
             : divides ? average(total, ir.size(reduce.shape())) : total);
   }
 
-  private void extremum(Variable target, Expression.Collective collective) {
+  private void extremum(Variable target, Expression.Combine collective) {
     Operand value = ir.temporary(collective);
     Operand wins = wins(collective.value(), value);
     Operand total =
         ir.temporary(
-            new Expression.Collective(
+            new Expression.Combine(
+                collective.scope(),
                 Op.ADD,
                 false,
                 ir.select(wins, collective.value(), new Constant(target.type(), 0))));
@@ -89,7 +90,8 @@ final class Surrogates extends Rewriter {
         average(
             total,
             ir.temporary(
-                new Expression.Collective(Op.ADD, false, ir.convert(wins, ScalarType.I32)))));
+                new Expression.Combine(
+                    collective.scope(), Op.ADD, false, ir.convert(wins, ScalarType.I32)))));
   }
 
   private Operand wins(Operand element, Operand extremum) {

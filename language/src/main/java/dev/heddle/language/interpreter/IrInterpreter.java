@@ -7,6 +7,7 @@ import dev.heddle.language.backend.Launch;
 import dev.heddle.language.backend.Outcome;
 import dev.heddle.language.interpreter.LinearCode.Instruction;
 import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Statement;
@@ -18,7 +19,10 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +37,7 @@ public final class IrInterpreter implements Backend.Executable {
   private final Instruction[] code;
   private final long[] constants;
   private final int counters;
+  private final boolean hasSubgroups;
   private final Runnable poll;
 
   /** {@code poll} may throw, to stop a launch. */
@@ -43,6 +48,7 @@ public final class IrInterpreter implements Backend.Executable {
     code = linear.instructions();
     constants = linear.constants();
     counters = kernel.counters();
+    hasSubgroups = kernel.awaits(ExecutionScope.SUBGROUP);
   }
 
   @Override
@@ -109,12 +115,33 @@ public final class IrInterpreter implements Backend.Executable {
         shared.clear();
         List<Item> running = members(Shapes.unravel(group, groups));
         while (!running.isEmpty()) {
-          running.removeIf(item -> fault != null || !advance(item));
-          if (fault == null && !running.isEmpty()) {
-            combine(running);
-          }
+          running = round(running);
+          complete(running);
         }
       }
+    }
+
+    /** Runs one subgroup after the other, and gives the work-items that then wait for the group. */
+    private List<Item> round(List<Item> running) {
+      if (!hasSubgroups) {
+        running.removeIf(item -> fault != null || !advance(item));
+        return running;
+      }
+      List<Item> waiting = new ArrayList<>();
+      for (List<Item> lanes :
+          running.stream()
+              .collect(
+                  Collectors.groupingBy(
+                      item -> item.place / ExecutionScope.LANES, TreeMap::new, Collectors.toList()))
+              .values()) {
+        while (!lanes.isEmpty()) {
+          lanes.removeIf(item -> fault != null || !advance(item));
+          lanes.removeIf(item ->
+              code[item.next - 1].statement.awaited() == ExecutionScope.GROUP && waiting.add(item));
+          complete(lanes);
+        }
+      }
+      return waiting;
     }
 
     private List<Item> members(long[] group) {
@@ -136,17 +163,33 @@ public final class IrInterpreter implements Backend.Executable {
     }
 
     /** Completes the collective at which the work-items wait, if it is one. */
-    private void combine(List<Item> waiting) {
+    private void complete(List<Item> waiting) {
+      if (fault != null || waiting.isEmpty()) {
+        return;
+      }
       Instruction at = code[waiting.getFirst().next - 1];
       if (at.statement
           instanceof Statement.Assign(var _, Expression.Collective collective, var _)) {
-        long[] values = new long[waiting.getLast().place + 1];
-        Arrays.fill(values, GroupScan.identity(collective.op(), collective.type()));
-        waiting.forEach(item -> values[item.place] = item.read(at, 0));
-        GroupScan.scan(collective.op(), collective.type(), values);
-        waiting.forEach(item ->
-            item.registers[at.target] =
-                values[collective.isScan() ? item.place : values.length - 1]);
+        int size =
+            collective.scope() == ExecutionScope.GROUP ? kernel.groupItems() : ExecutionScope.LANES;
+        long[] values = new long[size];
+        Arrays.fill(
+            values,
+            collective instanceof Expression.Combine e ? GroupScan.identity(e.op(), e.type()) : 0);
+        waiting.forEach(item -> values[item.place % size] = item.read(at, 0));
+        ToLongFunction<Item> result =
+            switch (collective) {
+              case Expression.Combine e -> {
+                GroupScan.scan(e.op(), e.type(), values);
+                yield item -> values[e.isScan() ? item.place % size : size - 1];
+              }
+              case Expression.Ballot _ -> {
+                long votes = IntStream.range(0, size).mapToLong(lane -> values[lane] << lane).sum();
+                yield _ -> votes;
+              }
+              case Expression.Shuffle _ -> item -> values[(int) item.read(at, 1) & (size - 1)];
+            };
+        waiting.forEach(item -> item.registers[at.target] = result.applyAsLong(item));
       }
     }
 
@@ -254,6 +297,7 @@ public final class IrInterpreter implements Backend.Executable {
         case INDEX -> launch.starts()[d] + item.position[d];
         case LOCAL_ID -> item.position[d] % groupSize[d];
         case GROUP_ID -> item.position[d] / groupSize[d];
+        case SUBGROUP_ID -> item.place / ExecutionScope.LANES;
         case RANGE_SIZE -> launch.extents()[d];
         case LANE, ADDRESS -> throw new IllegalStateException("only a CPU's schedule has " + input);
       };

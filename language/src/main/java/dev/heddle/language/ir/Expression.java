@@ -1,6 +1,7 @@
 package dev.heddle.language.ir;
 
 import dev.heddle.language.scalar.AtomicOp;
+import dev.heddle.language.scalar.GroupScan;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
@@ -77,7 +78,9 @@ public sealed interface Expression {
       /** The work-item's place in its vector. */
       LANE,
       /** Of the first element of the argument buffer with this id. Only a CPU has it. */
-      ADDRESS
+      ADDRESS,
+      /** In the group. Only for a target whose vectors each lie in one subgroup. */
+      SUBGROUP_ID
     }
 
     @Override
@@ -135,21 +138,56 @@ public sealed interface Expression {
     }
   }
 
-  /** Combines a value over the group, and acts as a barrier. */
-  record Collective(Op op, boolean isScan, Operand value) implements Expression {
-    @Override
-    public ScalarType type() {
-      return value.type();
+  /** Takes a value from each work-item of its scope that has not returned, and is their barrier. */
+  sealed interface Collective extends Expression {
+    Operand value();
+
+    default ExecutionScope scope() {
+      return ExecutionScope.SUBGROUP;
     }
 
     @Override
-    public List<Operand> operands() {
-      return List.of(value);
+    default ScalarType type() {
+      return value().type();
+    }
+
+    @Override
+    default List<Operand> operands() {
+      return List.of(value());
+    }
+  }
+
+  /** Combines the values in the order of {@link GroupScan}. */
+  record Combine(ExecutionScope scope, Op op, boolean isScan, Operand value) implements Collective {
+    @Override
+    public Expression map(UnaryOperator<Operand> replace) {
+      return new Combine(scope, op, isScan, replace.apply(value));
+    }
+  }
+
+  /** A bit for each lane of the subgroup whose value is true. */
+  record Ballot(Operand value) implements Collective {
+    @Override
+    public ScalarType type() {
+      return ScalarType.U32;
     }
 
     @Override
     public Expression map(UnaryOperator<Operand> replace) {
-      return new Collective(op, isScan, replace.apply(value));
+      return new Ballot(replace.apply(value));
+    }
+  }
+
+  /** The value in a lane from 0 to 31 of the subgroup; any value if that lane takes no part. */
+  record Shuffle(Operand value, Operand lane) implements Collective {
+    @Override
+    public List<Operand> operands() {
+      return List.of(value, lane);
+    }
+
+    @Override
+    public Expression map(UnaryOperator<Operand> replace) {
+      return new Shuffle(replace.apply(value), replace.apply(lane));
     }
   }
 }

@@ -100,6 +100,17 @@ public final class IrBuilder {
     return place;
   }
 
+  /** The work-item's place in its subgroup, in a group of this shape. */
+  public Operand lane(List<Integer> group) {
+    return apply(Op.AND, placeInGroup(group), Constant.i64(ExecutionScope.LANES - 1));
+  }
+
+  /** Whether a ballot has the bit of a lane from 0 to 31. */
+  public Operand hasLane(Operand ballot, Operand lane) {
+    Operand shifted = apply(Op.SHR, ballot, convert(lane, ScalarType.U32));
+    return convert(apply(Op.AND, shifted, new Constant(ScalarType.U32, 1)), ScalarType.BOOL);
+  }
+
   /** A nameless variable to assign again, set to {@code initial}. */
   public Variable slot(Operand initial) {
     Variable slot = variable("", initial.type(), Variable.Role.SLOT);

@@ -120,7 +120,8 @@ public final class IrPrinter {
       case Statement.Check s -> "check " + s.condition() + failure(s);
       case Statement.CheckIndex s -> "check 0 <= " + s.index() + " < " + s.length() + failure(s);
       case Statement.Print s -> "print " + s.format() + " " + s.values();
-      case Statement.Barrier _ -> "barrier";
+      case Statement.Barrier s ->
+          s.scope() == ExecutionScope.GROUP ? "barrier" : "subgroup_barrier";
       case Statement.Mark _ -> "mark";
       case Statement.Show s ->
           "show " + s.place() + " = " + content(s.content()) + " " + s.values();
@@ -201,8 +202,10 @@ public final class IrPrinter {
       case Expression.Load e -> element(e.buffer(), e.offset(), e.subscripts());
       case Expression.Recall e -> "recall " + e.place();
       case Expression.Atomic e -> e.op().spelling() + " " + e.buffer() + ", " + operands;
-      case Expression.Collective e ->
-          (e.isScan() ? "group_scan " : "group_reduce ") + word(e.op()) + " " + operands;
+      case Expression.Combine e ->
+          e.scope() + (e.isScan() ? "_scan " : "_reduce ") + word(e.op()) + " " + operands;
+      case Expression.Ballot _ -> "subgroup_ballot " + operands;
+      case Expression.Shuffle _ -> "subgroup_shuffle " + operands;
     };
   }
 

@@ -181,7 +181,9 @@ public final class IrVerifier {
           operands.size() == 1 + atomic.op().arity()
               && operands.stream().skip(1).allMatch(value -> value.type() == atomic.type());
       case Expression.Recall _ -> kernel.debugging().showsLocals();
-      case Expression.Copy _, Expression.Collective _ -> true;
+      case Expression.Ballot ballot -> ballot.value().type() == ScalarType.BOOL;
+      case Expression.Shuffle shuffle -> shuffle.lane().type() == ScalarType.I64;
+      case Expression.Copy _, Expression.Combine _ -> true;
     };
   }
 

@@ -144,10 +144,15 @@ public record Kernel(
     return Statement.all(body).stream().anyMatch(s -> s.isLoop() || s instanceof Statement.Reduce);
   }
 
-  public boolean hasCollectives() {
+  public boolean hasCollectives(ExecutionScope scope) {
     return Statement.all(body).stream()
-        .anyMatch(statement ->
-            statement instanceof Statement.Assign(var _, Expression.Collective _, var _));
+        .anyMatch(
+            statement -> statement instanceof Statement.Assign && statement.awaited() == scope);
+  }
+
+  /** Whether it has a barrier or a collective of this scope. */
+  public boolean awaits(ExecutionScope scope) {
+    return Statement.all(body).stream().anyMatch(statement -> statement.awaited() == scope);
   }
 
   /** The variables that the body assigns, in order of first assignment. */

@@ -74,7 +74,7 @@ public sealed interface Statement {
               site);
       case Print s -> new Print(s.format, all.apply(s.values), site);
       case Show s -> new Show(s.place, s.content, all.apply(s.values), site);
-      case Barrier _ -> new Barrier(site);
+      case Barrier s -> new Barrier(s.scope, site);
       case Mark _ -> new Mark(site);
       case Count s -> new Count(s.counter, reads.apply(s.when), site);
       case If s -> new If(reads.apply(s.condition), s.then, s.otherwise, site);
@@ -158,6 +158,15 @@ public sealed interface Statement {
         || isLoop()
         || (this instanceof Call call && !call.callee.returns())
         || (this instanceof Check check && check.condition.equals(Constant.FALSE));
+  }
+
+  /** The scope of a barrier or a collective; null for any other statement. */
+  default @Nullable ExecutionScope awaited() {
+    return switch (this) {
+      case Barrier s -> s.scope;
+      case Assign(var _, Expression.Collective collective, var _) -> collective.scope();
+      default -> null;
+    };
   }
 
   default boolean isLoop() {
@@ -260,7 +269,11 @@ public sealed interface Statement {
     public static final int ELEMENT = 0;
   }
 
-  record Barrier(Site site) implements Statement {}
+  record Barrier(ExecutionScope scope, Site site) implements Statement {
+    public Barrier(Site site) {
+      this(ExecutionScope.GROUP, site);
+    }
+  }
 
   /** Where a debugger stops: the start of one of the program's statements, or a closing brace. */
   record Mark(Site site) implements Statement {}

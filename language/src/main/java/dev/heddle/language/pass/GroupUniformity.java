@@ -2,6 +2,7 @@ package dev.heddle.language.pass;
 
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Refuses a kernel in which a barrier or collective stands under a condition that may differ
- * between the work-items of a group. It follows the IR forward, before any pass has removed or
+ * between the work-items of its scope. It follows the IR forward, before any pass has removed or
  * folded anything.
  */
 public final class GroupUniformity {
@@ -31,7 +32,7 @@ public final class GroupUniformity {
   private final Map<Label, BitSet> atExits = new HashMap<>();
   private final IdentityHashMap<Statement.Loop, FixedPoint> fixedPoints = new IdentityHashMap<>();
 
-  /** The variables that may differ within the group. */
+  /** The variables that may differ within the scope. */
   private BitSet differing = new BitSet();
 
   private @Nullable Site lastBarrier;
@@ -40,14 +41,19 @@ public final class GroupUniformity {
   /** The buffers in which an element is the same whenever the work-items read it. */
   private final Predicate<Buffer> steady;
 
+  private final ExecutionScope scope;
+  private final @Nullable PlaceFunctions places;
+
   /** What held at the top of a loop. */
   private record FixedPoint(BitSet differing, Map<Label, Site> left) {}
 
-  private GroupUniformity(Predicate<Buffer> steady) {
+  private GroupUniformity(Kernel kernel, ExecutionScope scope, Predicate<Buffer> steady) {
+    this.scope = scope;
     this.steady = steady;
+    places = scope == ExecutionScope.SUBGROUP ? new PlaceFunctions(kernel) : null;
   }
 
-  /** Whether a group stays together even if all buffers but the steady ones change under it. */
+  /** Whether groups and subgroups stay together even if all buffers but the steady ones change. */
   public static boolean holdsDespiteRaces(Kernel kernel, Predicate<Buffer> steady) {
     try {
       check(kernel, steady);
@@ -62,8 +68,11 @@ public final class GroupUniformity {
   }
 
   private static void check(Kernel kernel, Predicate<Buffer> steady) {
-    if (!kernel.group().isEmpty()) {
-      new GroupUniformity(steady).body(LowerLoops.run(ExpandReductions.run(kernel)).body(), null);
+    for (ExecutionScope scope : ExecutionScope.values()) {
+      if (kernel.awaits(scope)) {
+        Kernel lowered = LowerLoops.run(ExpandReductions.run(kernel));
+        new GroupUniformity(lowered, scope, steady).body(lowered.body(), null);
+      }
     }
   }
 
@@ -71,14 +80,11 @@ public final class GroupUniformity {
   private void body(List<Statement> body, @Nullable Site under) {
     for (Statement statement : body) {
       Site cause = under != null || left.isEmpty() ? under : left.values().iterator().next();
+      if (statement.awaited() == scope) {
+        barrier(statement.site(), cause);
+      }
       switch (statement) {
-        case Statement.Barrier s -> barrier(s.site(), cause);
-        case Statement.Assign s -> {
-          if (s.value() instanceof Expression.Collective) {
-            barrier(s.site(), cause);
-          }
-          differing.set(s.target().id(), cause != null || differs(s.value()));
-        }
+        case Statement.Assign s -> assign(s, cause != null);
         case Statement.If s -> {
           Site inner = under == null && differs(s.condition()) ? s.site() : under;
           BitSet before = (BitSet) differing.clone();
@@ -105,6 +111,16 @@ public final class GroupUniformity {
         return;
       }
     }
+  }
+
+  private void assign(Statement.Assign assign, boolean isDivergent) {
+    boolean isSame = !differs(assign.value());
+    if (places != null && isDivergent) {
+      places.forget(assign.target());
+    } else if (places != null) {
+      isSame |= places.follow(assign, this::differs);
+    }
+    differing.set(assign.target().id(), isDivergent || !isSame);
   }
 
   private void block(Statement.Block block, @Nullable Site under) {
@@ -148,7 +164,10 @@ public final class GroupUniformity {
           e.source() == Expression.Input.Source.INDEX
               || e.source() == Expression.Input.Source.LOCAL_ID;
       case Expression.Atomic _, Expression.Recall _ -> true;
-      case Expression.Collective e -> e.isScan();
+      case Expression.Collective e when scope == ExecutionScope.GROUP && e.scope() != scope -> true;
+      case Expression.Combine e -> e.isScan();
+      case Expression.Ballot _ -> false;
+      case Expression.Shuffle e -> differs(e.value()) && differs(e.lane());
       case Expression.Load e ->
           !steady.test(e.buffer()) || e.operands().stream().anyMatch(this::differs);
       case Expression.Copy _, Expression.Apply _ ->
@@ -165,19 +184,24 @@ public final class GroupUniformity {
     String call = "`" + site.span().text().split("\\(", -1)[0].strip() + "`";
     if (cause.span().equals(site.span())) {
       throw site.locate(
-          HeddleError.rule("the value given to " + call + " may have different types in one group")
+          HeddleError.rule(
+                  "the value given to " + call + " may have different types in one " + scope)
               .withHint("give it one type, as in `f32(...)`"));
     }
     String condition = cause.span().text().lines().findFirst().orElse("");
     throw site.locate(
         HeddleError.rule(
                 call
-                    + " waits for the whole group, but depends on `"
+                    + " waits for the whole "
+                    + scope
+                    + ", but depends on `"
                     + condition
                     + "` (line "
                     + cause.span().line()
                     + "), which may differ between its work-items")
             .withHint(
-                "move the barrier out from under that condition, or compute the condition from values that the group shares"));
+                scope == ExecutionScope.GROUP
+                    ? "move the barrier out from under that condition, or compute the condition from values that the group shares"
+                    : "move the call out from under that condition, or compute the condition from values that the subgroup shares, such as `local_id() // 32` and `subgroup_any(...)`"));
   }
 }

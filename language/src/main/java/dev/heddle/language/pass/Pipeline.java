@@ -1,5 +1,6 @@
 package dev.heddle.language.pass;
 
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.IrVerifier;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.range.Proof;
@@ -19,7 +20,7 @@ public final class Pipeline {
   private static final Pass SPLIT_VARIABLES = new Pass("split-variables", SplitVariables::run);
   private static final Pass LOWER_LOOPS = new Pass("lower-loops", LowerLoops::run);
   private static final Pass LOWER_COLLECTIVES =
-      new Pass("lower-collectives", LowerCollectives::run);
+      new Pass("lower-collectives", kernel -> LowerCollectives.run(kernel, ExecutionScope.GROUP));
 
   /** From what the partial evaluator emits to what every backend takes. */
   public static final Pipeline SHARED =
@@ -45,6 +46,13 @@ public final class Pipeline {
           new Pass("hoist-checks", HoistChecks::run).onlyIf(Kernel::hasLoops).unlessDebugged(),
           LOWER_LOOPS,
           SPLIT_VARIABLES.unlessDebugged());
+
+  /** For CPU code whose vectors cannot hold a whole subgroup. */
+  public static final Pipeline SPLIT_SUBGROUPS =
+      new Pipeline(
+          new Pass(
+              "lower-subgroups", kernel -> LowerCollectives.run(kernel, ExecutionScope.SUBGROUP)),
+          REMOVE_DEAD_CODE);
 
   private final List<Pass> passes;
 
@@ -72,7 +80,8 @@ public final class Pipeline {
   public static Pipeline gpuVariant(Proof proof, boolean shuffles) {
     return new Pipeline(
         removeProvedChecks(proof),
-        LOWER_COLLECTIVES.onlyIf(kernel -> !shuffles && kernel.hasCollectives()),
+        LOWER_COLLECTIVES.onlyIf(
+            kernel -> !shuffles && kernel.hasCollectives(ExecutionScope.GROUP)),
         // Lowered collectives bring counted loops of their own.
         LOWER_LOOPS,
         REMOVE_DEAD_CODE);
@@ -82,7 +91,10 @@ public final class Pipeline {
   public static Pipeline cpuVariant(Proof proof) {
     return new Pipeline(
         removeProvedChecks(proof),
-        LOWER_COLLECTIVES.onlyIf(Kernel::hasCollectives),
+        LOWER_COLLECTIVES.onlyIf(kernel -> kernel.hasCollectives(ExecutionScope.GROUP)),
+        new Pass("linearize-lanes", LinearizeLanes::run)
+            .onlyIf(kernel -> kernel.awaits(ExecutionScope.SUBGROUP))
+            .unlessDebugged(),
         REMOVE_DEAD_CODE);
   }
 

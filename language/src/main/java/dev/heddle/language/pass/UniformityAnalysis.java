@@ -2,6 +2,7 @@ package dev.heddle.language.pass;
 
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Constant;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Expression.Input.Source;
 import dev.heddle.language.ir.Kernel;
@@ -166,7 +167,12 @@ public final class UniformityAnalysis {
       case Expression.Load e ->
           isUniform(e.offset()) && e.buffer().space() != Buffer.Space.PRIVATE ? 0 : VARYING;
       case Expression.Apply e -> e.operands().stream().allMatch(this::isUniform) ? 0 : linear(e);
-      case Expression.Atomic _, Expression.Collective _, Expression.Recall _ -> VARYING;
+      // A subgroup's collective is left only where one vector holds the subgroup.
+      case Expression.Combine e ->
+          e.scope() == ExecutionScope.SUBGROUP && !e.isScan() ? 0 : VARYING;
+      case Expression.Ballot _ -> 0;
+      case Expression.Shuffle e -> isUniform(e.lane()) ? 0 : VARYING;
+      case Expression.Atomic _, Expression.Recall _ -> VARYING;
     };
   }
 

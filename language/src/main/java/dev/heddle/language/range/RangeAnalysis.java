@@ -4,6 +4,7 @@ import dev.heddle.language.array.Access;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.ir.Buffer;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Label;
@@ -157,6 +158,7 @@ final class RangeAnalysis {
       case RANGE_SIZE -> Interval.of(launch.extents()[d]);
       case LANE, ADDRESS -> Interval.ANY;
       case LOCAL_ID -> new Interval(0, kernel.group().get(d) - 1L);
+      case SUBGROUP_ID -> new Interval(0, (kernel.groupItems() - 1) / ExecutionScope.LANES);
       case GROUP_ID -> new Interval(0, (launch.extents()[d] - 1) / kernel.group().get(d));
     };
   }

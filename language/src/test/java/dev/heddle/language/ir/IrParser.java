@@ -278,6 +278,8 @@ public final class IrParser {
       return new Statement.Count(t.number(1), operand(t.get(2)), site);
     } else if (t.is("barrier")) {
       return new Statement.Barrier(site);
+    } else if (t.is("subgroup_barrier")) {
+      return new Statement.Barrier(ExecutionScope.SUBGROUP, site);
     } else if (t.is("mark")) {
       return new Statement.Mark(site);
     } else if (t.is("if (\\S+)")) {
@@ -299,14 +301,22 @@ public final class IrParser {
   private Expression expression(Text t, ScalarType type) {
     if (t.is(ELEMENT)) {
       return new Expression.Load(buffer(t.get(1), type), operand(t.get(2)), subscripts(t.get(3)));
-    } else if (t.is("(argument|index|local_id|group_id|range_size|lane|address) (\\d+)")) {
+    } else if (t.is(
+        "(argument|index|local_id|group_id|subgroup_id|range_size|lane|address) (\\d+)")) {
       return new Expression.Input(word(Expression.Input.Source.class, t.get(1)), t.number(2), type);
     } else if (t.is("atomic_(\\w+) (\\S+), (.*)")) {
       return new Expression.Atomic(
           word(AtomicOp.class, t.get(1)), find(buffers, t.get(2)), operands(t.get(3)));
-    } else if (t.is("group_(scan|reduce) (\\w+) (\\S+)")) {
-      return new Expression.Collective(
-          word(Op.class, t.get(2)), t.get(1).equals("scan"), operand(t.get(3)));
+    } else if (t.is("(group|subgroup)_(scan|reduce) (\\w+) (\\S+)")) {
+      return new Expression.Combine(
+          word(ExecutionScope.class, t.get(1)),
+          word(Op.class, t.get(3)),
+          t.get(2).equals("scan"),
+          operand(t.get(4)));
+    } else if (t.is("subgroup_ballot (\\S+)")) {
+      return new Expression.Ballot(operand(t.get(1)));
+    } else if (t.is("subgroup_shuffle (\\S+), (\\S+)")) {
+      return new Expression.Shuffle(operand(t.get(1)), operand(t.get(2)));
     } else if (t.is("(\\w+) (.*)")) {
       List<Operand> operands = operands(t.get(2));
       return new Expression.Apply(operation(t.get(1), operands, type), operands);

@@ -90,6 +90,7 @@ class PassTest {
             Pipeline.SHARED,
             Pipeline.CPU_LINES,
             Pipeline.cpuVariant(proof),
+            Pipeline.SPLIT_SUBGROUPS,
             Pipeline.cpuSchedule(width, rows),
             Pipeline.GPU,
             Pipeline.gpuVariant(proof, false))

@@ -21,6 +21,13 @@ public interface WorkItem {
 
   Object collective(Builtin which, Object value);
 
+  int lane();
+
+  /** A bit for each lane of the subgroup that votes true. */
+  long ballot(Builtin which, boolean vote);
+
+  Object shuffle(Object value, long lane);
+
   /** Runs the update of one element, and gives its result. */
   long atomically(AtomicOp op, LongSupplier update);
 }

@@ -6,6 +6,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.ir.Buffer;
 import dev.heddle.language.ir.Constant;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.Expression.Input.Source;
 import dev.heddle.language.ir.IrBuilder;
@@ -147,11 +148,59 @@ final class GroupOperations {
     }
     Operand combined =
         ir.temporary(
-            new Expression.Collective(
+            new Expression.Combine(
+                which.scope(),
                 which.combiner(),
-                which == Builtin.GROUP_SCAN,
+                which.isScan(),
                 ir.convert(value, value.type().computedIn())));
     return new PartialValue.Dynamic(ir.convert(combined, value.type()));
+  }
+
+  PartialValue lane() {
+    requireGroup(Builtin.LANE_ID);
+    return PartialValue.of(ir.lane(group));
+  }
+
+  PartialValue vote(Builtin which, Arguments<PartialValue> arguments) {
+    synchronize(which);
+    Operand vote = arguments.get(0).scalar();
+    if (vote == null || vote.type() != ScalarType.BOOL) {
+      throw arguments.misfit(0, "a bool", arguments.get(0).describe());
+    }
+    Constant none = new Constant(ScalarType.U32, 0);
+    return new PartialValue.Dynamic(
+        switch (which) {
+          case SUBGROUP_ANY -> ir.apply(Op.NE, ballot(vote), none);
+          case SUBGROUP_ALL -> ir.apply(Op.EQ, ballot(ir.apply(Op.INVERT, vote)), none);
+          default -> ballot(vote);
+        });
+  }
+
+  private Operand ballot(Operand vote) {
+    return ir.temporary(new Expression.Ballot(vote));
+  }
+
+  PartialValue shuffle(Arguments<PartialValue> arguments) {
+    synchronize(Builtin.SUBGROUP_SHUFFLE);
+    Operand value = arguments.get(0).scalar();
+    if (value == null) {
+      throw arguments.misfit(0, "a number or a bool", arguments.get(0).describe());
+    }
+    Operand given = arguments.get(1).scalar();
+    if (given == null || !given.type().isInteger()) {
+      throw arguments.misfit(1, "an integer", arguments.get(1).describe());
+    }
+    Operand asked = ir.convert(given, ScalarType.I64);
+    Operand lane = ir.apply(Op.AND, asked, Constant.i64(ExecutionScope.LANES - 1));
+    // The check comes last, because on a GPU a lane that fails is gone at once.
+    Operand present = ballot(Constant.TRUE);
+    Operand result = ir.temporary(new Expression.Shuffle(value, lane));
+    pe.messages()
+        .check(
+            ir.apply(Op.AND, ir.apply(Op.EQ, lane, asked), ir.hasLane(present, lane)),
+            List.of(asked),
+            values -> ValueKinds.absentLane(values.value()));
+    return new PartialValue.Dynamic(result);
   }
 
   private void synchronize(Builtin builtin) {

@@ -188,8 +188,19 @@ final class KernelBuiltins {
       case SHARED ->
           pe.kernel().groups().shared(dtype(arguments, 1), arrays.shape(arguments.get(0)));
       case BARRIER -> pe.kernel().groups().barrier();
-      case GROUP_SUM, GROUP_MIN, GROUP_MAX, GROUP_SCAN ->
+      case GROUP_SUM,
+          GROUP_MIN,
+          GROUP_MAX,
+          GROUP_SCAN,
+          SUBGROUP_SUM,
+          SUBGROUP_MIN,
+          SUBGROUP_MAX,
+          SUBGROUP_SCAN ->
           pe.kernel().groups().collective(builtin, arguments);
+      case LANE_ID -> pe.kernel().groups().lane();
+      case SUBGROUP_ANY, SUBGROUP_ALL, SUBGROUP_BALLOT ->
+          pe.kernel().groups().vote(builtin, arguments);
+      case SUBGROUP_SHUFFLE -> pe.kernel().groups().shuffle(arguments);
       default -> throw new IllegalArgumentException(builtin + " is no primitive");
     };
   }

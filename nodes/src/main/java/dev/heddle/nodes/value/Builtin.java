@@ -3,6 +3,7 @@ package dev.heddle.nodes.value;
 import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.library.ExportLibrary;
 import com.oracle.truffle.api.library.ExportMessage;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.scalar.Op;
 import java.util.Locale;
 
@@ -252,7 +253,29 @@ public enum Builtin implements HeddleValue {
   GROUP_SCAN(
       Topic.GROUPS,
       "v",
-      "The sum of `v` up to and including this work-item, in row-major order. It acts as a barrier.");
+      "The sum of `v` up to and including this work-item, in row-major order. It acts as a barrier."),
+  LANE_ID(
+      Topic.GROUPS,
+      "",
+      "The work-item's place in its subgroup, which is 32 consecutive work-items of its group."),
+  SUBGROUP_SUM(Topic.GROUPS, "v", "The sum of `v` over the subgroup."),
+  SUBGROUP_MIN(Topic.GROUPS, "v", "The least `v` in the subgroup."),
+  SUBGROUP_MAX(Topic.GROUPS, "v", "The greatest `v` in the subgroup."),
+  SUBGROUP_SCAN(
+      Topic.GROUPS, "v", "The sum of `v` over the subgroup's lanes up to and including this one."),
+  SUBGROUP_ANY(Topic.GROUPS, "c", "Whether `c` is true in some lane of the subgroup."),
+  SUBGROUP_ALL(
+      Topic.GROUPS,
+      "c",
+      "Whether `c` is true in every lane of the subgroup that has not returned."),
+  SUBGROUP_BALLOT(
+      Topic.GROUPS,
+      "c",
+      "A `u32` whose bit `k` says whether `c` is true in lane `k` of the subgroup."),
+  SUBGROUP_SHUFFLE(
+      Topic.GROUPS,
+      "v, lane",
+      "The `v` of that lane of the subgroup. A lane that is absent or has returned is an error.");
 
   private final Topic topic;
 
@@ -283,7 +306,20 @@ public enum Builtin implements HeddleValue {
 
   /** How a collective combines values. */
   public Op combiner() {
-    return this == GROUP_MIN ? Op.MIN : this == GROUP_MAX ? Op.MAX : Op.ADD;
+    return switch (this) {
+      case GROUP_MIN, SUBGROUP_MIN -> Op.MIN;
+      case GROUP_MAX, SUBGROUP_MAX -> Op.MAX;
+      default -> Op.ADD;
+    };
+  }
+
+  public boolean isScan() {
+    return this == GROUP_SCAN || this == SUBGROUP_SCAN;
+  }
+
+  /** Whom a barrier or a collective waits for. */
+  public ExecutionScope scope() {
+    return name().startsWith("SUBGROUP_") ? ExecutionScope.SUBGROUP : ExecutionScope.GROUP;
   }
 
   @Override

@@ -4,6 +4,7 @@ import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import dev.heddle.language.diagnostic.ForeignSpellings;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.List;
@@ -141,5 +142,14 @@ public final class ValueKinds {
 
   public static HeddleError failedAssertion(@Nullable String message) {
     return HeddleError.value(message == null ? "assertion failed" : "assertion failed: " + message);
+  }
+
+  public static HeddleError absentLane(long lane) {
+    String reads = "`subgroup_shuffle` reads lane " + lane;
+    return lane < 0 || lane >= ExecutionScope.LANES
+        ? HeddleError.value(
+            reads + ", but lanes are numbered from 0 to " + (ExecutionScope.LANES - 1))
+        : HeddleError.value(reads + ", which is absent or has returned")
+            .withHint("`subgroup_ballot(true)` has a bit for each lane that can be read");
   }
 }

@@ -1,6 +1,7 @@
 package dev.heddle.tck.generated;
 
 import java.util.List;
+import java.util.function.Supplier;
 
 /** What work-items do together, in ways whose result does not depend on their order. */
 final class Cooperation {
@@ -48,6 +49,9 @@ final class Cooperation {
 
   Code groupOperation(Scope scope) {
     Dice dice = generator.dice;
+    if (generator.hasSubgroups && !dice.oneIn(4)) {
+      return subgroupOperation(scope);
+    }
     if (generator.range.hasWholeGroups() && dice.oneIn(2)) {
       return exchange(scope);
     }
@@ -63,6 +67,58 @@ final class Cooperation {
     String name = generator.fresh("v");
     scope.declare(new Variable.Uniform(name, type));
     return Code.of("$ = $", name, call);
+  }
+
+  /** Updates a variable, under conditions that may differ between the subgroups of a group. */
+  private Code subgroupOperation(Scope scope) {
+    ScalarType type = generator.numberType();
+    Code start = generator.expressions.of(type, scope, 1);
+    String name = generator.fresh("v");
+    scope.declare(new Variable.Scalar(name, type));
+    return Code.of("$ = $\n$", name, start, subgroupStep(name, type, scope, 2));
+  }
+
+  private Code subgroupStep(String name, ScalarType type, Scope scope, int depth) {
+    Dice dice = generator.dice;
+    Expressions expressions = generator.expressions;
+    String subgroup = "(" + generator.range.localPosition() + ") // 32";
+    Supplier<Code> inner = () -> subgroupStep(name, type, scope, depth - 1);
+    return switch (dice.below(depth > 0 ? 9 : 5)) {
+      case 0, 1 ->
+          Code.of("$ += subgroup_$($)", name, dice.pick("sum", "min", "max", "scan"), name);
+      case 2 ->
+          Code.of(
+              "$ += $(subgroup_$($))",
+              name,
+              type,
+              dice.pick("any", "all", "ballot"),
+              expressions.condition(scope));
+      case 3, 4 -> {
+        ScalarType moved = generator.anyType();
+        String lane = generator.fresh("v");
+        // A lane that is missing would be a fault, which only one work-item may report.
+        yield Code.of(
+            "$ = $\n$ += $(subgroup_shuffle($, (subgroup_ballot(true) >> $) & 1 == 1 ? $ : lane_id()))",
+            lane,
+            expressions.below(32, scope),
+            name,
+            type,
+            expressions.of(moved, scope, 1),
+            lane,
+            lane);
+      }
+      case 5 ->
+          Code.of(
+              "if $ == $ {\n$\n} else {\n$\n}", subgroup, dice.below(2), inner.get(), inner.get());
+      case 6 ->
+          Code.of(
+              "if subgroup_$($) {\n$\n}",
+              dice.pick("any", "all"),
+              expressions.condition(scope),
+              inner.get());
+      case 7 -> Code.of("for _ in range($ + 1) {\n$\n}", subgroup, inner.get());
+      default -> Code.of("$\n$\n$", inner.get(), generator.control.earlyReturn(scope), inner.get());
+    };
   }
 
   /** The second barrier keeps a later iteration of a loop from writing while others still read. */

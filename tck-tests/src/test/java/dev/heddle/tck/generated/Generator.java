@@ -12,6 +12,7 @@ import java.util.List;
  */
 final class Generator implements Operations.Palette {
   private static final int ARRAY_PERIOD = 8;
+  private static final int SUBGROUP_PHASE = 3;
 
   final Dice dice;
   final Range range;
@@ -20,6 +21,9 @@ final class Generator implements Operations.Palette {
 
   /** Whether the program is mostly array expressions. Such a one is short, as each is much code. */
   final boolean hasArrayExpressions;
+
+  /** Whether its groups are large, and their subgroups work together. */
+  final boolean hasSubgroups;
 
   final Memory memory = new Memory(this);
   final Expressions expressions = new Expressions(this);
@@ -65,7 +69,11 @@ final class Generator implements Operations.Palette {
       numberTypes.add(dice.pick(ScalarType.NUMBERS));
     }
     numberTypes.add(dice.pick(List.of(ScalarType.I64, ScalarType.F32, ScalarType.F64)));
-    range = Range.random(dice, uses(Feature.GROUPS));
+    hasSubgroups = seed % ARRAY_PERIOD == SUBGROUP_PHASE;
+    if (hasSubgroups) {
+      features.addAll(List.of(Feature.GROUPS, Feature.GROUPS));
+    }
+    range = hasSubgroups ? Range.ofSubgroups(dice) : Range.random(dice, uses(Feature.GROUPS));
     rowLength = dice.pick(List.of(2, 3, 3, 4, 5, 9));
     transcendental = dice.oneIn(8);
     hasArrayExpressions = seed % ARRAY_PERIOD == ARRAY_PERIOD - 1;
@@ -74,6 +82,11 @@ final class Generator implements Operations.Palette {
   /** The seed of the program with array expressions that has this number. */
   static long arraySeed(long number) {
     return (number + 1) * ARRAY_PERIOD - 1;
+  }
+
+  /** The same for the programs with subgroups. */
+  static long subgroupSeed(long number) {
+    return number * ARRAY_PERIOD + SUBGROUP_PHASE;
   }
 
   static Program generate(long seed) {

@@ -32,6 +32,33 @@ record Range(List<Axis> axes, boolean grouped) {
     return new Range(axes, grouped);
   }
 
+  /** A group or two, most of several subgroups, with rows that may cut across those. */
+  static Range ofSubgroups(Dice dice) {
+    List<Integer> group =
+        dice.pick(
+            List.of(
+                List.of(8),
+                List.of(32),
+                List.of(33),
+                List.of(48),
+                List.of(64),
+                List.of(70),
+                List.of(2, 32),
+                List.of(3, 16),
+                List.of(5, 12),
+                List.of(5, 7),
+                List.of(2, 3, 8)));
+    boolean whole = dice.oneIn(2);
+    List<Axis> axes = new ArrayList<>();
+    for (int d = 0; d < group.size(); d++) {
+      int size = group.get(d);
+      int length =
+          size * (d == 0 ? dice.between(1, 2) : 1) - (whole ? 0 : dice.below(size / 2 + 1));
+      axes.add(new Axis("ijk".substring(d, d + 1), dice.oneIn(5) ? 2 : 0, length, size));
+    }
+    return new Range(axes, true);
+  }
+
   int size() {
     return axes.stream().mapToInt(Axis::length).reduce(1, Math::multiplyExact);
   }

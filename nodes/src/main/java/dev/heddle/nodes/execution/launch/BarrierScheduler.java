@@ -3,6 +3,7 @@ package dev.heddle.nodes.execution.launch;
 import com.oracle.truffle.api.TruffleContext;
 import com.oracle.truffle.api.TruffleSafepoint;
 import com.oracle.truffle.api.nodes.ControlFlowException;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.nodes.execution.debugger.BarrierStepping;
 import dev.heddle.nodes.runtime.HostCall;
 import dev.heddle.nodes.runtime.InterpreterLock;
@@ -33,7 +34,8 @@ final class BarrierScheduler implements AutoCloseable {
   // Only the holder of the permit touches these.
   private final Deque<Runner> thisRound = new ArrayDeque<>();
   private final Deque<Runner> nextRound = new ArrayDeque<>();
-  private Runnable betweenRounds = () -> {};
+  private final Deque<Runner> awaitingSubgroup = new ArrayDeque<>();
+  private Consumer<ExecutionScope> betweenRounds = _ -> {};
   private @Nullable Throwable failure;
 
   /** Unwinds a waiting work-item after another has failed. */
@@ -48,6 +50,10 @@ final class BarrierScheduler implements AutoCloseable {
     Runner() {
       super(null, null, "heddle-work-item", STACK_BYTES);
       setDaemon(true);
+    }
+
+    int subgroup() {
+      return Objects.requireNonNull(item).subgroup();
     }
 
     @Override
@@ -84,8 +90,11 @@ final class BarrierScheduler implements AutoCloseable {
     this.stepping = stepping;
   }
 
-  /** Runs the items in order up to each barrier, and {@code between} once all have reached it. */
-  void run(List<InterpretedWorkItem> items, Runnable between) {
+  /**
+   * Runs the items in order up to each barrier, and {@code between} once all of its scope have
+   * reached it. A subgroup passes all its own barriers before the next one runs.
+   */
+  void run(List<InterpretedWorkItem> items, Consumer<ExecutionScope> between) {
     betweenRounds = between;
     while (runners.size() < items.size()) {
       Runner runner = new Runner();
@@ -121,12 +130,13 @@ final class BarrierScheduler implements AutoCloseable {
   }
 
   /** Called by a work-item at a barrier. */
-  void pause() {
+  void pause(ExecutionScope scope) {
     Runner me = (Runner) Thread.currentThread();
     if (stepping != null) {
       stepping.pausing();
     }
-    passPermitAndWait(me.permit, () -> nextRound.add(me));
+    passPermitAndWait(
+        me.permit, () -> (scope == ExecutionScope.GROUP ? nextRound : awaitingSubgroup).add(me));
     if (stepping != null) {
       stepping.resumed();
     }
@@ -163,8 +173,14 @@ final class BarrierScheduler implements AutoCloseable {
   }
 
   private void passPermit() {
-    if (thisRound.isEmpty()) {
-      betweenRounds.run();
+    if (!awaitingSubgroup.isEmpty()
+        && (thisRound.isEmpty()
+            || thisRound.element().subgroup() != awaitingSubgroup.element().subgroup())) {
+      betweenRounds.accept(ExecutionScope.SUBGROUP);
+      awaitingSubgroup.reversed().forEach(thisRound::addFirst);
+      awaitingSubgroup.clear();
+    } else if (thisRound.isEmpty()) {
+      betweenRounds.accept(ExecutionScope.GROUP);
       thisRound.addAll(nextRound);
       nextRound.clear();
     }

@@ -115,7 +115,7 @@ final class InterpretedLaunch implements Supervisor.Activity {
     try {
       if (groupSize.length == 0) {
         for (long linear = first; linear < end; linear++) {
-          execute(new InterpretedWorkItem(this, linear, null));
+          execute(new InterpretedWorkItem(this, linear, null, 0));
         }
       } else {
         context.state().references().suspendDuring(() -> runGroups(first, end));
@@ -132,11 +132,12 @@ final class InterpretedLaunch implements Supervisor.Activity {
             new BarrierScheduler(
                 context.env().getContext(), context.state().lock(), this::execute, stepping)) {
       for (long number = first; number < end; number++) {
-        InterpretedGroup group = new InterpretedGroup(relay, number, races);
+        InterpretedGroup group =
+            new InterpretedGroup(relay, number, residual.kernel().groupItems(), races);
         List<InterpretedWorkItem> items =
             members(group, Shapes.unravel(number, groupCounts), groupSize);
         if (residual.hasBarriers()) {
-          relay.run(items, group::completeCollective);
+          relay.run(items, group::complete);
         } else {
           items.forEach(this::execute);
         }
@@ -157,7 +158,7 @@ final class InterpretedLaunch implements Supervisor.Activity {
         linear = linear * range.extents()[d] + position[d];
       }
       if (exists) {
-        items.add(new InterpretedWorkItem(this, linear, group));
+        items.add(new InterpretedWorkItem(this, linear, group, (int) local));
       }
     }
     return items;

@@ -6,14 +6,18 @@ import com.oracle.truffle.api.nodes.Node;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.scalar.AtomicOp;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.execution.races.Accessor;
 import dev.heddle.nodes.execution.races.RaceCheck;
 import dev.heddle.nodes.runtime.WorkItem;
 import dev.heddle.nodes.tree.call.CallNode;
 import dev.heddle.nodes.value.ArrayValue;
 import dev.heddle.nodes.value.Builtin;
 import dev.heddle.nodes.value.None;
+import dev.heddle.nodes.value.Scalars;
+import dev.heddle.nodes.value.ValueKinds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -26,7 +30,12 @@ final class InterpretedWorkItem implements WorkItem {
   private final long linear;
   private final @Nullable InterpretedGroup group;
 
-  InterpretedWorkItem(InterpretedLaunch launch, long linear, @Nullable InterpretedGroup group) {
+  /** Its number in the row-major order of its group. */
+  private final int place;
+
+  InterpretedWorkItem(
+      InterpretedLaunch launch, long linear, @Nullable InterpretedGroup group, int place) {
+    this.place = place;
     this.launch = launch;
     this.linear = linear;
     this.group = group;
@@ -37,13 +46,20 @@ final class InterpretedWorkItem implements WorkItem {
     return linear;
   }
 
+  int subgroup() {
+    return place / ExecutionScope.LANES;
+  }
+
   /** It starts, or goes on after a barrier. */
   void resume() {
     launch.context().state().setWorkItem(this);
     RaceCheck races = launch.races();
     if (races != null) {
       races.resume(
-          linear, group == null ? linear : group.number(), group == null ? 0 : group.round());
+          group == null
+              ? new Accessor(linear, linear, 0, 0, 0)
+              : new Accessor(
+                  linear, group.number(), group.round(), subgroup(), group.subgroupRound()));
     }
   }
 
@@ -75,7 +91,7 @@ final class InterpretedWorkItem implements WorkItem {
       return extent;
     }
     if (launch.kernel().group().isEmpty()) {
-      throw HeddleError.rule("`" + which + "` needs a group size, and this kernel has none");
+      throw needsGroup(which);
     }
     long size = launch.kernel().group().get(dimension);
     long position = Shapes.unravel(linear, launch.range().extents())[dimension];
@@ -115,11 +131,44 @@ final class InterpretedWorkItem implements WorkItem {
   @Override
   public Object collective(Builtin which, Object value) {
     InterpretedGroup own = group(which);
-    long place = 0;
-    for (int d = 0; d < launch.range().extents().length; d++) {
-      place = place * geometry(Builtin.GROUP_SIZE, d) + geometry(Builtin.LOCAL_ID, d);
+    ScalarType type = Scalars.typeOf(value);
+    if (type == null || type == ScalarType.BOOL) {
+      throw ValueKinds.expected("`v` of `" + which + "`", "a number", ValueKinds.of(value));
     }
-    return own.collective(which, (int) place, value);
+    int at = which.scope() == ExecutionScope.GROUP ? place : lane();
+    return own.exchange(which, at, value).combined(at);
+  }
+
+  @Override
+  public int lane() {
+    if (group != null) {
+      return place % ExecutionScope.LANES;
+    }
+    // Only a debugger asks in a kernel that takes no notice of its groups.
+    if (launch.kernel().group().isEmpty()) {
+      throw needsGroup(Builtin.LANE_ID);
+    }
+    long inGroup = 0;
+    for (int d = 0; d < launch.range().extents().length; d++) {
+      inGroup = inGroup * geometry(Builtin.GROUP_SIZE, d) + geometry(Builtin.LOCAL_ID, d);
+    }
+    return (int) inGroup % ExecutionScope.LANES;
+  }
+
+  private static HeddleError needsGroup(Builtin which) {
+    return HeddleError.rule("`" + which + "` needs a group size, and this kernel has none");
+  }
+
+  @Override
+  public long ballot(Builtin which, boolean vote) {
+    return group(which).exchange(which, lane(), vote).ballot();
+  }
+
+  @Override
+  public Object shuffle(Object value, long lane) {
+    return group(Builtin.SUBGROUP_SHUFFLE)
+        .exchange(Builtin.SUBGROUP_SHUFFLE, lane(), value)
+        .ofLane(lane);
   }
 
   /** The kernel has been checked, so only a debugger's code or values can make this fail. */

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One access of each use is enough. Groups run one after another, and so do the phases of a
  * round. So an access from an earlier group is unordered with all that follow. Otherwise the first
- * access of the latest round tells whether that round had one by an earlier work-item.
+ * access of the latest round tells whether that round had one by an earlier work-item. Within a
+ * round, the same holds of subgroups and their rounds.
  */
 final class AccessHistory {
   /** Pages are small, so that a stride or a scatter wastes little. */
@@ -32,9 +33,7 @@ final class AccessHistory {
       }
     }
     RecordedAccess kept = page[first + now.use().ordinal()];
-    if (kept == null
-        || (kept.accessor().group() == now.accessor().group()
-            && kept.accessor().round() < now.accessor().round())) {
+    if (kept == null || kept.accessor().hasBarrierBefore(now.accessor())) {
       page[first + now.use().ordinal()] = now;
     }
     return null;

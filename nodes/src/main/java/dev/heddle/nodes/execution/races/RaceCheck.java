@@ -65,9 +65,9 @@ public final class RaceCheck implements AutoCloseable {
     array.storage().setWatcher(new Watcher(List.of(new Named(name, array, false)), true));
   }
 
-  /** Says who runs from now on; the numbers are those of a {@link Accessor}. */
-  public void resume(long workItem, long group, long round) {
-    accessor = new Accessor(workItem, group, round);
+  /** Says who runs from now on. */
+  public void resume(Accessor next) {
+    accessor = next;
     last = null;
   }
 

@@ -60,6 +60,7 @@ import dev.heddle.nodes.value.ReductionFunction;
 import dev.heddle.nodes.value.ScalarFunction;
 import dev.heddle.nodes.value.Scalars;
 import dev.heddle.nodes.value.Sequences;
+import dev.heddle.nodes.value.Topic;
 import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.TypeValue;
 import dev.heddle.nodes.value.ValueKinds;
@@ -361,19 +362,12 @@ public final class Builtins {
               arguments.has(2)
                   ? ArrayArguments.accumulator(arguments, 2, ArrayArguments.dtype(arguments, 2))
                   : null);
-      case LOCAL_ID,
-          GROUP_ID,
-          GROUP_SIZE,
-          NUM_GROUPS,
-          RANGE_SIZE,
-          SHARED,
-          BARRIER,
-          GROUP_SUM,
-          GROUP_MIN,
-          GROUP_MAX,
-          GROUP_SCAN ->
-          GroupBuiltins.call(workItem(arguments), builtin, arguments, site);
-      default -> throw new IllegalArgumentException(builtin + " is defined in the prelude");
+      default -> {
+        if (builtin.declaration().topic() != Topic.GROUPS) {
+          throw new IllegalArgumentException(builtin + " is defined in the prelude");
+        }
+        yield GroupBuiltins.call(workItem(arguments), builtin, arguments, site);
+      }
     };
   }
 

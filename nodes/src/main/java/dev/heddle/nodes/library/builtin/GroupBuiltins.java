@@ -26,8 +26,21 @@ final class GroupBuiltins {
       case SHARED ->
           item.shared(site, ArrayArguments.dtype(arguments, 1), ArrayArguments.shape(arguments, 0));
       case BARRIER -> item.barrier();
-      case GROUP_SUM, GROUP_MIN, GROUP_MAX, GROUP_SCAN ->
+      case GROUP_SUM,
+          GROUP_MIN,
+          GROUP_MAX,
+          GROUP_SCAN,
+          SUBGROUP_SUM,
+          SUBGROUP_MIN,
+          SUBGROUP_MAX,
+          SUBGROUP_SCAN ->
           collective(item, builtin, arguments.get(0));
+      case LANE_ID -> Long.valueOf(item.lane());
+      case SUBGROUP_ANY -> item.ballot(builtin, condition(arguments)) != 0;
+      case SUBGROUP_ALL -> item.ballot(builtin, !condition(arguments)) == 0;
+      case SUBGROUP_BALLOT ->
+          Scalars.box(ScalarType.U32, item.ballot(builtin, condition(arguments)));
+      case SUBGROUP_SHUFFLE -> shuffle(item, arguments);
       default ->
           Long.valueOf(
               item.geometry(builtin, Scalars.integer(arguments.get(0, 0L), "a dimension")));
@@ -40,6 +53,23 @@ final class GroupBuiltins {
         ? Operators.convert(
             item.collective(builtin, Operators.convert(value, type.computedIn())), type)
         : item.collective(builtin, value);
+  }
+
+  private static boolean condition(Arguments<Object> arguments) {
+    if (arguments.get(0) instanceof Boolean holds) {
+      return holds;
+    }
+    throw arguments.misfit(0, "a bool", ValueKinds.of(arguments.get(0)));
+  }
+
+  private static Object shuffle(WorkItem item, Arguments<Object> arguments) {
+    if (Scalars.typeOf(arguments.get(0)) == null) {
+      throw arguments.misfit(0, "a number or a bool", ValueKinds.of(arguments.get(0)));
+    }
+    if (!Scalars.isInteger(arguments.get(1))) {
+      throw arguments.misfit(1, "an integer", ValueKinds.of(arguments.get(1)));
+    }
+    return item.shuffle(arguments.get(0), Scalars.convert(arguments.get(1), ScalarType.I64));
   }
 
   static Object atomic(WorkItem item, AtomicOp op, Arguments<Object> arguments) {
