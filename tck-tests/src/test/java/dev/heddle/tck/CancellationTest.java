@@ -171,25 +171,28 @@ class CancellationTest {
         "k[1](out, false); x = ones(9); x[0] = 2; k[1](x, false)"
       })
   void aStopReachesWhatIsQueuedOnAGpu(String next) throws Exception {
-    try (Context context = context("cuda");
-        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor()) {
+    try (Context context = context("cuda")) {
       context.eval(
           "heddle",
           "kernel k[i](rw out, on) { while on { }; out[i] += 1 }; out = zeros(1); k(out, false)");
+      interrupt(context, "k(out, true); " + next);
+      assertEquals(2, context.eval("heddle", "k(out, false); out[0]").asDouble());
+    }
+  }
+
+  private static void interrupt(Context context, String endless) {
+    try (ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor()) {
       var _ =
           timer.schedule(
               () -> {
                 context.interrupt(PATIENCE);
                 return true;
               },
-              300,
+              500,
               TimeUnit.MILLISECONDS);
       assertTrue(
-          assertThrows(
-                  PolyglotException.class, () -> context.eval("heddle", "k(out, true); " + next))
+          assertThrows(PolyglotException.class, () -> context.eval("heddle", endless))
               .isInterrupted());
-      timer.close();
-      assertEquals(2, context.eval("heddle", "k(out, false); out[0]").asDouble());
     }
   }
 
@@ -215,32 +218,31 @@ class CancellationTest {
   }
 
   @Test
-  void aTimeoutStopsAGpuKernelThatPrints() {
-    try (Embedded heddle =
-        new Embedded(Embedded.builder("cuda").option("heddle.Timeout", "1s").build())) {
-      heddle.eval("kernel k[i](n) { while n > 1 { }; if n < 0 { print(n) } }");
-      Embedded.fails("heddle.Timeout", () -> heddle.eval("k[1](2)"));
-      assertEquals(3, heddle.eval("k[1](1); 3").asInt());
+  void aGpuKernelThatPrintsStopsToo() {
+    try (Embedded heddle = Embedded.on("cuda")) {
+      heddle.eval("kernel k[i](n) { while n[0] > 1 { }; if n[0] < 0 { print(n[0]) } }; k[1]([1])");
+      interrupt(heddle.context(), "k[1]([2])");
+      assertEquals(3, heddle.eval("k[1]([1]); 3").asInt());
     }
   }
 
   /** Were the others to go on without work-item 0, they would read far outside the array. */
   @Test
   void noWorkItemOnAGpuPassesABarrierThatAStoppedOneHasMissed() {
-    try (Embedded heddle =
-        new Embedded(Embedded.builder("cuda").option("heddle.Timeout", "1s").build())) {
+    try (Embedded heddle = Embedded.on("cuda")) {
       heddle.eval(
           """
           @unchecked kernel k[i](rw x, on) {
               back = shared(1, i64)
-              if i == 0 { while on { }; back[0] = 1 << 40 }
+              if i == 0 { while on[0] { }; back[0] = 1 << 40 }
               barrier()
               x[(1 << 40) - back[0] + i] += 1
           }
           x = zeros(64)
+          k[64, group=64](x, [false])
           """);
-      Embedded.fails("heddle.Timeout", () -> heddle.eval("k[64, group=64](x, true)"));
-      assertEquals(1, heddle.eval("k[64, group=64](x, false); x[63]").asDouble());
+      interrupt(heddle.context(), "k[64, group=64](x, [true])");
+      assertEquals(2, heddle.eval("k[64, group=64](x, [false]); x[63]").asDouble());
     }
   }
 
