@@ -3,6 +3,7 @@ package dev.heddle.language.pass;
 import dev.heddle.language.ir.ExecutionScope;
 import dev.heddle.language.ir.IrVerifier;
 import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.ir.Statement;
 import dev.heddle.language.range.Proof;
 import java.util.List;
 import java.util.function.Predicate;
@@ -54,6 +55,9 @@ public final class Pipeline {
               "lower-subgroups", kernel -> LowerCollectives.run(kernel, ExecutionScope.SUBGROUP)),
           REMOVE_DEAD_CODE);
 
+  /** In statements. A CPU's form has second copies of some, and must stay within the size limit. */
+  private static final int LARGEST_EXPANDED_AGAIN = 5000;
+
   private final List<Pass> passes;
 
   private Pipeline(Pass... passes) {
@@ -63,7 +67,8 @@ public final class Pipeline {
   /** Runs {@link #SHARED}, and keeps what {@link #forCpu} needs. */
   public static Kernel shared(Kernel source) {
     Kernel kernel = SHARED.run(source);
-    return !source.debugging().showsLocals()
+    return Statement.all(kernel.body()).size() <= LARGEST_EXPANDED_AGAIN
+            && !source.debugging().showsLocals()
             && source.lanes() == 0
             && (VectorizeLines.mayApply(source) || SplitBroadcasts.applies(source))
         ? kernel.expandedFrom(source)

@@ -42,7 +42,11 @@ final class VectorizeLines {
   }
 
   static Kernel run(Kernel kernel) {
-    return kernel.withBody(new VectorizeLines(kernel).body(kernel.body()));
+    boolean canExpandMath =
+        kernel.functions().stream()
+            .flatMap(f -> Statement.all(f.body()).stream())
+            .allMatch(VectorizeLines::isSelfContained);
+    return canExpandMath ? kernel.withBody(new VectorizeLines(kernel).body(kernel.body())) : kernel;
   }
 
   private static boolean suits(Statement.Reduce line) {
@@ -53,12 +57,16 @@ final class VectorizeLines {
       return false;
     }
     List<Statement> all = Statement.all(line.body());
-    return all.stream()
-            .allMatch(s ->
-                s instanceof Statement.Assign
-                    && (s.touched() == null || s.touched().space() != Buffer.Space.PRIVATE))
+    return all.stream().allMatch(s -> s instanceof Statement.Assign && isSelfContained(s))
         && !walks(line).isEmpty()
         && walks(line).stream().allMatch(load -> isDense(line, load));
+  }
+
+  /** The positions along a line have no inputs or private arrays of their own. */
+  private static boolean isSelfContained(Statement statement) {
+    Buffer buffer = statement.touched();
+    return !(statement instanceof Statement.Assign(var _, Expression.Input _, var _))
+        && (buffer == null || buffer.space() != Buffer.Space.PRIVATE);
   }
 
   private static boolean isOrdered(Statement.Reduce line) {
