@@ -87,6 +87,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>${quiet.jvm} -ea -Xss64m -XX:+UnlockExperimentalVMOptions -XX:+EnableJVMCI -XX:-UseJVMCICompiler "--upgrade-module-path=${project.basedir}/../launcher/target/jit"</argLine>
+          <!-- Most tests keep only one core busy. -->
+          <forkCount>2</forkCount>
           <!-- Tests keep out of the user's own kernel cache. -->
           <environmentVariables>
             <XDG_CACHE_HOME>${project.build.directory}/cache</XDG_CACHE_HOME>

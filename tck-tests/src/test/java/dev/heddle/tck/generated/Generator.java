@@ -14,6 +14,12 @@ final class Generator implements Operations.Palette {
   private static final int ARRAY_PERIOD = 8;
   private static final int SUBGROUP_PHASE = 3;
 
+  /**
+   * From this seed on, kernels are short, so that a campaign gets through several times as many.
+   */
+  private static final long FIRST_SHORT = 1_000_000;
+
+  private final boolean isShort;
   final Dice dice;
   final Range range;
   final int rowLength;
@@ -59,6 +65,7 @@ final class Generator implements Operations.Palette {
 
   private Generator(long seed) {
     dice = new Dice(seed);
+    isShort = seed >= FIRST_SHORT;
     operations = new Operations(dice, this);
     for (Feature feature : Feature.values()) {
       if (dice.below(10) < (feature == Feature.LOOPS ? 7 : 3)) {
@@ -96,7 +103,10 @@ final class Generator implements Operations.Palette {
   private Program program() {
     helpers.defineCommon();
     Code body =
-        statements.kernelBody(hasArrayExpressions ? dice.between(2, 5) : dice.between(5, 11));
+        statements.kernelBody(
+            isShort
+                ? dice.between(1, 2)
+                : hasArrayExpressions ? dice.between(2, 5) : dice.between(5, 11));
     String header = "kernel generated[" + range.indices() + "]";
     String extents = range.extents();
     // Without group operations, a group size is a hint that must change nothing.
