@@ -99,14 +99,14 @@ public final class NdArray {
     }
 
     /**
-     * Whether the array has this layout, in the same owner's memory, and {@link Storage#isInPlace}.
+     * Whether the array has this layout, in the same owner's memory, and {@link NdArray#isInPlace}.
      */
     public boolean admits(NdArray array) {
       boolean same = array.type == type && array.shape.length == shape.length;
       for (int axis = 0; same && axis < shape.length; axis++) {
         same = array.shape[axis] == shape[axis] && array.strides[axis] == strides[axis];
       }
-      return same && array.storage.isInPlace() && array.storage instanceof HostStorage == isJavas;
+      return same && array.isInPlace() && array.storage instanceof HostStorage == isJavas;
     }
   }
 
@@ -383,5 +383,13 @@ public final class NdArray {
       divisor = length(axis) > 1 ? divisor.gcd(BigInteger.valueOf(stride(axis))) : divisor;
     }
     return divisor.longValue();
+  }
+
+  /**
+   * Whether its memory is local, or is Java's off the heap with no watcher and no copy on a device.
+   */
+  public boolean isInPlace() {
+    return storage.isLocal()
+        || (storage instanceof SegmentStorage && !storage.isWatched() && storage.replica() == null);
   }
 }

@@ -394,13 +394,6 @@ public sealed class Storage permits GatheredRows, HostStorage {
     return isLocal;
   }
 
-  /**
-   * Whether it {@link #isLocal}, or is Java's memory off the heap that no watcher or device shares.
-   */
-  public final boolean isInPlace() {
-    return isLocal || (this instanceof SegmentStorage && watcher == null && replica == null);
-  }
-
   /** Like {@link #claim} and then {@link #address}, for storage that {@link #isLocal}. */
   final long claimLocal(boolean writes) {
     version += writes ? 1 : 0;

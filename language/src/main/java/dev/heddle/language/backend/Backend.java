@@ -97,7 +97,7 @@ public interface Backend extends AutoCloseable {
   /**
    * A launch with all decided that depends on its range and its arrays' layouts. Between runs, its
    * owner replaces the {@link Launch}'s scalars and arrays, by others of the same layouts that are
-   * {@link Storage#isInPlace in place}.
+   * {@link NdArray#isInPlace in place}.
    */
   interface Plan {
     /** Null, with nothing done, if the scalars now need other code. */

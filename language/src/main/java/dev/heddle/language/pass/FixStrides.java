@@ -63,8 +63,9 @@ public final class FixStrides {
         .map(s ->
             s instanceof Statement.Assign(Variable target, Expression.Input input, Site site)
                     && isWord(input)
-                    && values.get(input.index()) instanceof Long value
-                ? new Statement.Assign(target, new Expression.Copy(Constant.i64(value)), site)
+                    && values.containsKey(input.index())
+                ? new Statement.Assign(
+                    target, new Expression.Copy(Constant.i64(values.get(input.index()))), site)
                 : s.mapBodies(inner -> body(inner, values)))
         .toList();
   }

@@ -67,8 +67,8 @@ final class SplitBroadcasts {
         } else if (apply.operation().op() == Op.WHERE
             && operands.get(1).equals(ZERO)
             && operands.getLast().equals(index)
-            && conditions.get(operands.getFirst()) instanceof Expression condition) {
-          found.put(target, condition);
+            && conditions.containsKey(operands.getFirst())) {
+          found.put(target, conditions.get(operands.getFirst()));
         }
       }
     }

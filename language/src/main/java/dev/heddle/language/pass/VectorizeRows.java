@@ -167,9 +167,8 @@ final class VectorizeRows {
         touches.add(new Touch(buffer, offset, isStore));
       } else if (statement instanceof Statement.Assign(Variable target, Expression value, var _)
           && target.type() == ScalarType.I64
-          && Collections.frequency(assigned, target) == 1
-          && follow(value, of) instanceof Progression progression) {
-        known.put(target, progression);
+          && Collections.frequency(assigned, target) == 1) {
+        known.compute(target, (_, _) -> follow(value, of));
       }
     }
     return touches;

@@ -58,7 +58,7 @@ final class LaunchPlan implements PlannedLaunch {
       return null;
     }
     for (NdArray array : request.arrays()) {
-      if (!array.storage().isInPlace()) {
+      if (!array.isInPlace()) {
         return null;
       }
     }
