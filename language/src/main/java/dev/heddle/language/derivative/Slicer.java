@@ -138,9 +138,10 @@ final class Slicer {
   private List<Statement> kept(List<Statement> body) {
     List<Statement> kept = new ArrayList<>();
     for (Statement statement : body) {
+      ExecutionScope scope = statement.awaited();
       if (isLive(statement)) {
         kept.add(statement.mapBodies(this::kept));
-      } else if (statement.awaited() instanceof ExecutionScope scope) {
+      } else if (scope != null) {
         kept.add(new Statement.Barrier(scope, statement.site()));
       }
     }
