@@ -12,6 +12,8 @@
   <description>Tests that run whole programs and the launcher.</description>
 
   <properties>
+    <!-- Most test code runs briefly, and C2 would take a quarter of the time. An empty value brings it back. -->
+    <tests.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</tests.jit>
     <tck.version>24.2.0</tck.version>
   </properties>
 
@@ -86,7 +88,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>${quiet.jvm} -ea -Xss64m -XX:+UnlockExperimentalVMOptions -XX:+EnableJVMCI -XX:-UseJVMCICompiler "--upgrade-module-path=${project.basedir}/../launcher/target/jit"</argLine>
+          <argLine>${quiet.jvm} ${tests.jit} -ea -Xss64m -XX:+UnlockExperimentalVMOptions -XX:+EnableJVMCI -XX:-UseJVMCICompiler "--upgrade-module-path=${project.basedir}/../launcher/target/jit"</argLine>
           <!-- Most tests keep only one core busy. -->
           <forkCount>2</forkCount>
           <!-- Tests keep out of the user's own kernel cache. -->

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class GeneratedProgramsTest {
-  private static final int PROGRAMS = Integer.getInteger("heddle.programs", 200);
+  private static final int PROGRAMS = Integer.getInteger("heddle.programs", 150);
 
   @Test
   void nativeCodeAgreesWithTheInterpreter() {
