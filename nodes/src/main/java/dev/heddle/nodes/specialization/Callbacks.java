@@ -114,10 +114,11 @@ final class Callbacks {
   }
 
   static boolean hasUnknown(PartialValue value) {
-    if (value instanceof PartialValue.Compound(PartialValue.Complex _, List<PartialValue> parts)) {
-      return parts.stream().anyMatch(Callbacks::hasUnknown);
+    if (value instanceof PartialValue.Compound(var _, List<PartialValue> parts)) {
+      return isUnknown(value) || parts.stream().anyMatch(Callbacks::hasUnknown);
     }
-    return !(value instanceof PartialValue.Fused)
+    // An array that has not been computed has no layout to ask.
+    return !(value instanceof PartialValue.ArrayLike)
         && WordLayout.of(value)
             .has(each ->
                 each instanceof Representation.Boxed
