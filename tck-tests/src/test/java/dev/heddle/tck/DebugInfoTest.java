@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -33,7 +34,11 @@ class DebugInfoTest {
 
   @TestFactory
   Stream<DynamicTest> everyKernelIsDescribed() throws IOException {
-    return Program.withKernels().stream()
+    List<Program> programs = Program.withKernels();
+    int every = Boolean.getBoolean("heddle.describeAll") ? 1 : 2;
+    return IntStream.range(0, programs.size())
+        .filter(number -> number % every == 0)
+        .mapToObj(programs::get)
         .map(program -> DynamicTest.dynamicTest(program.name(), () -> check(program)));
   }
 

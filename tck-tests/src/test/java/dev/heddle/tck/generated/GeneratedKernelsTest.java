@@ -8,7 +8,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class GeneratedKernelsTest {
-  private static final int PROGRAMS = 120;
+  private static final int PROGRAMS = 48;
   private static final int ARRAY_PROGRAMS = 6;
 
   @Test

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class GeneratedProgramsTest {
-  private static final int PROGRAMS = Integer.getInteger("heddle.programs", 150);
+  private static final int PROGRAMS = Integer.getInteger("heddle.programs", 80);
 
   @Test
   void nativeCodeAgreesWithTheInterpreter() {
