@@ -24,6 +24,8 @@ module dev.heddle.language {
   exports dev.heddle.language.monitor to
       dev.heddle,
       dev.heddle.backend;
+  exports dev.heddle.language.names to
+      dev.heddle;
   exports dev.heddle.language.pass to
       dev.heddle,
       dev.heddle.backend;

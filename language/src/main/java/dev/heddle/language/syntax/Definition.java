@@ -22,7 +22,12 @@ public record Definition(
       boolean isConst,
       @Nullable Access access,
       @Nullable Type annotation,
-      @Nullable Expr defaultValue) {}
+      @Nullable Expr defaultValue) {
+    /** Those of its annotation and of that one's fields. */
+    public List<Dimension> dimensions() {
+      return annotation == null ? List.of() : annotation.allDimensions();
+    }
+  }
 
   /**
    * A scalar type, dimensions, both, or else the fields of a record or table. A complex type has

@@ -77,7 +77,8 @@ final class ExpressionParser {
     return expression();
   }
 
-  private static int precedence(Token token) {
+  /** 0 unless it is a binary operator. */
+  static int precedence(Token token) {
     return switch (token.kind() == Kind.SYMBOL ? token.text() : "") {
       case "or" -> OR;
       case "and" -> AND;

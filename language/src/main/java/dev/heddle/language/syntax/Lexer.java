@@ -56,6 +56,13 @@ final class Lexer {
   private static final Pattern HOLE_END = Pattern.compile("(?::([^{}\"\r\n]*))?}");
   private static final int MAX_FORMAT_NESTING = 16;
 
+  /** A string, even in the wrong quotes. A run does not compile this. */
+  private static final class Quoted {
+    static final Pattern PATTERN =
+        Pattern.compile(
+            "f?\"(?:\\\\.|[^\"\\\\\r\n])*+\"|'[^'\r\n]*'|[\u2018\u201c][^\u2019\u201d\r\n]*[\u2019\u201d]");
+  }
+
   private final SourceText source;
   private final String text;
   private final List<Token> tokens = new ArrayList<>();
@@ -69,9 +76,20 @@ final class Lexer {
   }
 
   static List<Token> tokenize(SourceText source) {
+    return tokenize(source, null);
+  }
+
+  /** With a list for {@code errors}, a mistake is not thrown, and leaves a token of its own. */
+  static List<Token> tokenize(SourceText source, @Nullable List<HeddleError> errors) {
     Lexer lexer = new Lexer(source);
     while (lexer.at < lexer.text.length()) {
-      lexer.next();
+      if (errors == null) {
+        lexer.next();
+      } else if (errors.size() < Recovery.MAX_ERRORS) {
+        lexer.nextOrSkip(errors);
+      } else {
+        break;
+      }
     }
     int end =
         lexer.tokens.reversed().stream()
@@ -83,6 +101,31 @@ final class Lexer {
     return lexer.tokens;
   }
 
+  private void nextOrSkip(List<HeddleError> errors) {
+    int start = at;
+    int count = tokens.size();
+    try {
+      next();
+    } catch (HeddleError error) {
+      errors.add(error);
+      tokens.subList(count, tokens.size()).clear();
+      formatNesting = 0;
+      Matcher quoted = Quoted.PATTERN.matcher(text).region(start, text.length());
+      if (quoted.lookingAt() && quoted.end() >= at) {
+        at = quoted.end();
+      } else if (text.startsWith("\"", start) || text.startsWith("f\"", start)) {
+        skipLine();
+      }
+      add(Kind.ERROR, "", start);
+    }
+  }
+
+  private void skipLine() {
+    while (!atLineEnd()) {
+      at++;
+    }
+  }
+
   private void next() {
     int start = at;
     int c = text.codePointAt(at);
@@ -92,9 +135,7 @@ final class Lexer {
     } else if (Character.isWhitespace(c) || Character.isSpaceChar(c)) {
       at++;
     } else if (c == '#') {
-      while (!atLineEnd()) {
-        at++;
-      }
+      skipLine();
     } else if (c == '"' || text.startsWith("f\"", at)) {
       string(c == 'f');
     } else if (isDigit(at) || (c == '.' && isDigit(at + 1))) {
@@ -141,7 +182,7 @@ final class Lexer {
   private void symbol(int c) {
     int start = at;
     for (String symbol : SYMBOLS) {
-      if (text.startsWith(symbol, at)) {
+      if (symbol.charAt(0) == c && text.startsWith(symbol, at)) {
         at += symbol.length();
         add(Kind.SYMBOL, symbol, start);
         return;

@@ -10,8 +10,10 @@ import dev.heddle.language.stack.DeepStack;
 import dev.heddle.language.syntax.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Parses a program into statements. The first mistake ends the parse. */
+/** Parses a program into statements. */
 public final class Parser {
   public static final int MAX_CHARACTERS = 64 << 20;
 
@@ -20,24 +22,48 @@ public final class Parser {
   private boolean inFunction;
   private boolean inLoop;
 
-  private Parser(SourceText source) {
-    tokens = new TokenStream(source);
+  private @Nullable Recovery recovery;
+
+  private Parser(List<Token> all) {
+    tokens = new TokenStream(all);
     expressions = new ExpressionParser(tokens);
   }
 
-  /** Throws {@link DeepStack.Needed} for a tree that this thread may have no room to walk. */
+  /**
+   * Throws the first mistake, or {@link DeepStack.Needed} for a tree that this thread may have no
+   * room to walk.
+   */
   public static List<Stmt> parse(SourceText source) {
     if (source.text().length() > MAX_CHARACTERS) {
-      throw HeddleError.syntax(
-              new Span(source, 0, 0), "the source has more than " + MAX_CHARACTERS + " characters")
-          .withHint("keep data in a file, and `load` it");
+      throw tooLong(source);
     }
-    Parser parser = new Parser(source);
+    Parser parser = new Parser(Lexer.tokenize(source));
     List<Stmt> program = parser.statements();
     if (parser.tokens.peek().kind() != Kind.END) {
-      throw HeddleError.syntax(parser.tokens.peek().span(), "this `}` closes nothing");
+      throw closesNothing(parser.tokens.peek());
     }
     return program;
+  }
+
+  /** The same, but it lists the mistakes, and goes on after each. */
+  public static ParsedSource recover(SourceText source) {
+    if (source.text().length() > MAX_CHARACTERS) {
+      return new ParsedSource(source, List.of(), List.of(), List.of(tooLong(source)), false);
+    }
+    List<HeddleError> errors = new ArrayList<>();
+    Parser parser = new Parser(Lexer.tokenize(source, errors));
+    parser.recovery = new Recovery(parser, parser.tokens, errors);
+    return parser.recovery.program(source);
+  }
+
+  private static HeddleError tooLong(SourceText source) {
+    return HeddleError.syntax(
+            new Span(source, 0, 0), "the source has more than " + MAX_CHARACTERS + " characters")
+        .withHint("keep data in a file, and `load` it");
+  }
+
+  static HeddleError closesNothing(Token brace) {
+    return HeddleError.syntax(brace.span(), "this `}` closes nothing");
   }
 
   private List<Stmt> statements() {
@@ -45,16 +71,33 @@ public final class Parser {
     while (tokens.peek().kind() != Kind.END && !tokens.peek().is("}")) {
       if (ExpressionParser.endsStatement(tokens.peek())) {
         tokens.take();
-        continue;
-      }
-      statements.add(statement());
-      if (!ExpressionParser.endsStatement(tokens.peek())) {
-        throw tokens
-            .expected("the end of the statement")
-            .withHint(ForeignSpellings.ofKeyword(statements.getLast().span().text()));
+      } else {
+        statements.add(wholeStatement());
       }
     }
     return statements;
+  }
+
+  Stmt wholeStatement() {
+    Stmt statement = statement();
+    if (!ExpressionParser.endsStatement(tokens.peek())) {
+      throw tokens
+          .expected("the end of the statement")
+          .withHint(ForeignSpellings.ofKeyword(statement.span().text()));
+    }
+    return statement;
+  }
+
+  /** Reads a block of a broken statement, with the jumps that this seems to allow. */
+  List<Stmt> guessedBlock(BrokenStatement of, Supplier<List<Stmt>> reader) {
+    boolean outerFunction = inFunction;
+    boolean outerLoop = inLoop;
+    inFunction |= of.isFunction();
+    inLoop |= of.isLoop();
+    List<Stmt> body = reader.get();
+    inFunction = outerFunction;
+    inLoop = outerLoop;
+    return body;
   }
 
   private List<Stmt> block() {
@@ -67,6 +110,9 @@ public final class Parser {
                   : tokens.peek(0).is("{")
                       ? "a block's `{` stands on the line that opens it"
                       : null);
+    }
+    if (recovery != null) {
+      return recovery.block();
     }
     int level = tokens.descend();
     Token opening = tokens.take();
@@ -154,9 +200,11 @@ public final class Parser {
   private List<Stmt> loopBody() {
     boolean outer = inLoop;
     inLoop = true;
-    List<Stmt> body = block();
-    inLoop = outer;
-    return body;
+    try {
+      return block();
+    } finally {
+      inLoop = outer;
+    }
   }
 
   private Stmt definition() {
@@ -174,9 +222,13 @@ public final class Parser {
     boolean outerLoop = inLoop;
     inFunction = true;
     inLoop = false;
-    List<Stmt> body = block();
-    inFunction = outerFunction;
-    inLoop = outerLoop;
+    List<Stmt> body;
+    try {
+      body = block();
+    } finally {
+      inFunction = outerFunction;
+      inLoop = outerLoop;
+    }
     Span span = tokens.since(start);
     return new Stmt.Define(name, new Definition(name.name(), parameters, body, header, span), span);
   }
@@ -186,7 +238,7 @@ public final class Parser {
     Span start = tokens.peek().span();
     Expr left = expressions.list();
     Token sign = tokens.peek();
-    if (sign.kind() != Kind.SYMBOL || !sign.text().endsWith("=")) {
+    if (!sign.assigns()) {
       return new Stmt.Evaluate(left, tokens.since(start));
     }
     checkTarget(left, sign.is("="));

@@ -123,9 +123,10 @@ public final class PartialInput {
   private Part partOf(Token token) {
     return switch (token.kind()) {
       case NAME -> builtins.contains(token.text()) ? Part.BUILTIN : Part.PLAIN;
-      case SYMBOL -> Lexer.KEYWORDS.contains(token.text()) ? Part.KEYWORD : Part.PLAIN;
+      case SYMBOL -> token.isKeyword() ? Part.KEYWORD : Part.PLAIN;
       case NUMBER -> Part.NUMBER;
       case STRING, FORMAT_START, FORMAT_END, HOLE_START, HOLE_END -> Part.STRING;
+      case ERROR -> Part.ERROR;
       case NEWLINE, END -> Part.PLAIN;
     };
   }

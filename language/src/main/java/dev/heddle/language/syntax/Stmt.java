@@ -40,4 +40,14 @@ public sealed interface Stmt {
   record Define(Expr.Name name, Definition definition, Span span) implements Stmt {}
 
   record Import(String path, Expr.@Nullable Name alias, Span span) implements Stmt {}
+
+  /**
+   * What {@link Parser#recover} could make of a statement with a syntax error.
+   *
+   * @param assigned the names that it seems to assign
+   * @param names all those outside its blocks
+   * @param body the statements of its blocks
+   */
+  record Broken(List<Expr.Name> assigned, List<Expr.Name> names, List<Stmt> body, Span span)
+      implements Stmt {}
 }

@@ -2,7 +2,6 @@ package dev.heddle.language.syntax;
 
 import dev.heddle.language.diagnostic.ForeignSpellings;
 import dev.heddle.language.diagnostic.HeddleError;
-import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.stack.DeepStack;
 import dev.heddle.language.syntax.Token.Kind;
@@ -22,11 +21,36 @@ final class TokenStream {
   private int at;
   private int brackets;
   private int nesting;
+  private boolean isTooDeep;
   private Token previous;
 
-  TokenStream(SourceText source) {
-    tokens = Lexer.tokenize(source);
+  TokenStream(List<Token> tokens) {
+    this.tokens = tokens;
     previous = tokens.getFirst();
+  }
+
+  List<Token> all() {
+    return tokens;
+  }
+
+  int position() {
+    return at;
+  }
+
+  /** To a place outside all brackets. */
+  void moveTo(int position) {
+    at = position;
+    brackets = 0;
+    previous = tokens.get(Math.max(0, at - 1));
+  }
+
+  /** Goes back over line ends, and gives the token before them. */
+  Token backToLineEnd() {
+    while (tokens.get(at - 1).kind() == Kind.NEWLINE) {
+      at--;
+    }
+    moveTo(at);
+    return previous;
   }
 
   Token peek() {
@@ -87,8 +111,7 @@ final class TokenStream {
   }
 
   Expr.Name name(String what) {
-    Token name = expect(Kind.NAME, what);
-    return new Expr.Name(name.text(), name.span());
+    return expect(Kind.NAME, what).asName();
   }
 
   void skipLines() {
@@ -123,9 +146,13 @@ final class TokenStream {
 
   void close(Token opening, String closing) {
     if (!accept(closing)) {
-      throw HeddleError.syntax(
-          opening.span(), "this `" + opening.text() + "` has no closing `" + closing + "`");
+      throw unclosed(opening, closing);
     }
+  }
+
+  static HeddleError unclosed(Token opening, String closing) {
+    return HeddleError.syntax(
+        opening.span(), "this `" + opening.text() + "` has no closing `" + closing + "`");
   }
 
   /** Whether the list that was just closed ended with a comma. */
@@ -140,6 +167,7 @@ final class TokenStream {
   /** Counts one more level of the tree; gives what {@link #ascendTo} needs to undo it. */
   int descend() {
     if (nesting >= MAX_NESTING) {
+      isTooDeep = true;
       throw HeddleError.syntax(
               peek().span(), "the program is nested more than " + MAX_NESTING + " deep")
           .withHint("give parts of it names");
@@ -148,6 +176,14 @@ final class TokenStream {
       DeepStack.require();
     }
     return nesting++;
+  }
+
+  int nesting() {
+    return nesting;
+  }
+
+  boolean isTooDeep() {
+    return isTooDeep;
   }
 
   void ascendTo(int level) {

@@ -4,10 +4,9 @@ import com.oracle.truffle.api.Assumption;
 import com.oracle.truffle.api.CompilerDirectives;
 import com.oracle.truffle.api.CompilerDirectives.CompilationFinal;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
-import dev.heddle.language.diagnostic.ForeignSpellings;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
-import dev.heddle.language.diagnostic.Wording;
+import dev.heddle.language.names.Misuse;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.value.Scalars;
 import java.util.ArrayList;
@@ -86,7 +85,7 @@ public final class Global {
     } else {
       CompilerDirectives.transferToInterpreterAndInvalidate();
       if (declaration != null) {
-        throw reassigned(name, declaration);
+        throw Misuse.reassigned(name, declaration);
       }
       replace(newValue, writes < STABLE_WRITES);
     }
@@ -105,7 +104,7 @@ public final class Global {
     if (declaration != null
         && !declaration.equals(where)
         && declaration.source().equals(where.source())) {
-      throw reassigned(name, declaration);
+      throw Misuse.reassigned(name, declaration);
     }
     declaration = where;
     replace(newValue, true);
@@ -134,18 +133,11 @@ public final class Global {
     old.invalidate();
   }
 
-  public static HeddleError reassigned(String name, Span declaration) {
-    return HeddleError.rule("`" + name + "` is a const, and cannot be assigned again")
-        .withHint("it was declared at " + declaration);
-  }
-
   /** The error for reading it without a value; {@code locals} are in scope there too. */
   @TruffleBoundary
   public HeddleError undefined(List<String> locals) {
     List<String> names = new ArrayList<>(locals);
     names.addAll(owner.visibleNames());
-    return HeddleError.rule("`" + name + "` is not defined")
-        .withHint(Wording.didYouMean(name, names))
-        .withHint(ForeignSpellings.ofName(name));
+    return Misuse.undefined(name, names);
   }
 }

@@ -4,6 +4,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
+import dev.heddle.language.names.Misuse;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.library.builtin.LibraryForms;
@@ -140,7 +141,7 @@ class ExpressionEvaluator {
                   .map(capture -> pe.frame().get(capture.outerSlot()))
                   .toList());
       case CallNode node -> pe.calls().evaluate(node);
-      case KernelNode _ -> throw HeddleError.rule("a kernel cannot be defined inside a kernel");
+      case KernelNode _ -> throw Misuse.kernelInKernel();
       default -> throw new IllegalStateException("not an expression: " + wrapped);
     };
   }

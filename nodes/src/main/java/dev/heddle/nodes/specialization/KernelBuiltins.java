@@ -5,6 +5,7 @@ import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
+import dev.heddle.language.names.Misuse;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
@@ -46,11 +47,6 @@ final class KernelBuiltins {
     this.ir = ir;
   }
 
-  static HeddleError noLaunch() {
-    return HeddleError.rule("a kernel cannot launch a kernel")
-        .withHint("make the inner one a `fn`");
-  }
-
   PartialValue call(Object written, List<PartialValue> given, List<String> names) {
     if (written instanceof Formula formula) {
       return new LibraryCalls(pe, ir).formula(formula, pe.calls().withDefaultTypes(given));
@@ -62,7 +58,7 @@ final class KernelBuiltins {
     Parameters parameters = Signatures.of(callee);
     if (parameters == null) {
       throw callee instanceof KernelValue
-          ? noLaunch()
+          ? Misuse.launchInKernel()
           : ValueKinds.cannotBe(ValueKinds.of(callee), "called");
     }
     if (callee instanceof ScalarFunction(Op op)) {
@@ -133,8 +129,7 @@ final class KernelBuiltins {
       case BuiltinDefinition.Native.PRIMITIVE -> primitive(builtin, arguments);
       case BuiltinDefinition.Native.PRECOMPUTED ->
           new PrivateArrays(pe, ir).precomputed(builtin, arguments);
-      case BuiltinDefinition.Native.HOST_ONLY ->
-          throw HeddleError.rule("`" + builtin + "` cannot be used in a kernel");
+      case BuiltinDefinition.Native.HOST_ONLY -> throw Misuse.inKernel(builtin.toString());
     };
   }
 

@@ -3,6 +3,7 @@ package dev.heddle.nodes.specialization;
 import dev.heddle.language.array.Access;
 import dev.heddle.language.array.NdArray;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.names.Capture;
 import dev.heddle.language.scalar.ScalarType;
 import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.library.element.ElementBinding;
@@ -15,7 +16,6 @@ import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.ComplexValue;
 import dev.heddle.nodes.value.ElementArgument;
 import dev.heddle.nodes.value.ElementParts;
-import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.KernelCode;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.ListValue;
@@ -383,7 +383,7 @@ public final class LaunchValues {
           parts(PartialValue.Plain.RANGE, new Object[] {start, count, step}, isConst);
       case Closure closure -> {
         List<ValueSignature> captured = new ArrayList<>();
-        for (FunctionCode.Capture capture : closure.code().captures()) {
+        for (Capture capture : closure.code().captures()) {
           captured.add(describe(closure.captured()[captured.size()], capture.isConst()));
         }
         yield new ValueSignature.Parts(closure.code(), captured);

@@ -9,6 +9,7 @@ import dev.heddle.language.ir.Expression;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Variable;
+import dev.heddle.language.names.Misuse;
 import dev.heddle.language.scalar.AtomicOp;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
@@ -158,22 +159,14 @@ class MemoryOperations {
   private HeddleError denied(Buffer buffer, String verb) {
     String name = buffer.name();
     if (pe.kernel().inputs().isGlobal(buffer)) {
-      return HeddleError.rule("a kernel may read, but not write, the global array `" + name + "`")
-          .withHint("pass it as an argument");
+      return Misuse.writesGlobal(name);
     }
     String advice = pe.kernel().inputs().adviceIfCommon(buffer);
     if (advice != null) {
       return HeddleError.rule("every element sees all of `" + name + "`, so none may write it")
           .withHint(advice);
     }
-    return HeddleError.rule("the `" + buffer.access() + "` array `" + name + "` cannot be " + verb)
-        .withHint(
-            switch (buffer.access()) {
-              case INC -> "it allows only `" + name + "[...] += v` and `" + name + "[...] -= v`";
-              case MIN, MAX ->
-                  "it allows only `" + name + "[j] = " + buffer.access() + "(" + name + "[j], v)`";
-              default -> "declare it `rw`";
-            });
+    return Misuse.denied(buffer.access(), name, verb);
   }
 
   /** The accumulating access of a view, if it has one. */

@@ -2,11 +2,11 @@ package dev.heddle.nodes.specialization;
 
 import com.oracle.truffle.api.nodes.Node;
 import dev.heddle.language.array.Access;
-import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Label;
 import dev.heddle.language.ir.Operand;
+import dev.heddle.language.names.Misuse;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.nodes.specialization.PartialValue.Compound;
 import dev.heddle.nodes.specialization.PartialValue.View;
@@ -92,9 +92,7 @@ class StatementEvaluator {
           expressions.choose(node.condition(), () -> run(node.then()), () -> run(node.otherwise()));
       case WhileNode node -> repeat(node, () -> {});
       case ForNode node -> forEach(node, expressions.named(node.sequence()));
-      case TryNode _ ->
-          throw HeddleError.rule("`try` cannot be used in a kernel")
-              .withHint("put it around the launch");
+      case TryNode _ -> throw Misuse.tryInKernel();
       case JumpNode node ->
           throw pe.flow()
               .exit(
@@ -126,10 +124,7 @@ class StatementEvaluator {
 
   private void assignLocal(int slot, PartialValue value) {
     if (pe.frame().isOutermost() && pe.kernel().inputs().isArrayParameter(slot)) {
-      String name = pe.frame().code().locals().get(slot);
-      throw HeddleError.rule(
-              "a kernel cannot assign to the name of its array parameter `" + name + "`")
-          .withHint("store in an element, as in `" + name + "[i] = ...`");
+      throw Misuse.assignsArrayParameter(pe.frame().code().locals().get(slot));
     }
     pe.frame().set(slot, value);
   }

@@ -7,6 +7,7 @@ import dev.heddle.language.ir.Constant;
 import dev.heddle.language.ir.IrBuilder;
 import dev.heddle.language.ir.Operand;
 import dev.heddle.language.ir.Variable;
+import dev.heddle.language.names.Misuse;
 import dev.heddle.language.scalar.NumberText;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
@@ -43,7 +44,7 @@ final class ViewOperations {
 
   PartialValue read(IndexNode node, PartialValue container) {
     if (container instanceof PartialValue.Static(KernelValue _)) {
-      throw KernelBuiltins.noLaunch();
+      throw Misuse.launchInKernel();
     }
     return read(node, container, parts(node));
   }

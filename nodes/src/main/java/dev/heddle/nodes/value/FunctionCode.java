@@ -5,6 +5,7 @@ import com.oracle.truffle.api.nodes.Node;
 import com.oracle.truffle.api.nodes.NodeUtil;
 import com.oracle.truffle.api.nodes.RootNode;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.names.Capture;
 import java.util.List;
 
 /**
@@ -21,9 +22,6 @@ public final class FunctionCode implements CallSite {
   private final Span span;
   private final List<String> locals;
   private final List<Capture> captures;
-
-  /** A local of the enclosing function, and the slot that its copy gets. */
-  public record Capture(int outerSlot, int slot, boolean isConst) {}
 
   public FunctionCode(
       Parameters parameters,

@@ -4,6 +4,7 @@ import dev.heddle.language.array.NdArray;
 import dev.heddle.language.array.Shapes;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
+import dev.heddle.language.names.Misuse;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -51,7 +52,7 @@ public record LaunchRange(long[] starts, long[] extents) {
                   : "to run some of the elements, slice the arrays and maps");
     }
     if (count != code.rank()) {
-      throw wrongRank(code, "the launch gives " + Wording.count(count, "extent"));
+      throw Misuse.wrongRange(code.name(), code.rank(), count);
     }
     long[] starts = new long[code.rank()];
     long[] extents = new long[code.rank()];
@@ -90,7 +91,10 @@ public record LaunchRange(long[] starts, long[] extents) {
       throw HeddleError.type("only a kernel of up to " + MAX_GROUP_RANK + " indices has groups");
     }
     if (lengths.length != code.rank()) {
-      throw wrongRank(code, "the group size has " + Wording.count(lengths.length, "dimension"));
+      throw Misuse.wrongRank(
+          code.name(),
+          code.rank(),
+          "the group size has " + Wording.count(lengths.length, "dimension"));
     }
     if (Arrays.stream(lengths).anyMatch(n -> n < 1 || n > MAX_GROUP_ITEMS)
         || Shapes.size(lengths) > MAX_GROUP_ITEMS) {
@@ -209,11 +213,5 @@ public record LaunchRange(long[] starts, long[] extents) {
 
   private static String text(long[] values) {
     return Wording.tuple(values).replace(",)", ")");
-  }
-
-  private static HeddleError wrongRank(KernelCode code, String given) {
-    return HeddleError.type(
-        "the kernel `%s` has %s, but %s"
-            .formatted(code.name(), Wording.count(code.rank(), "index", "indices"), given));
   }
 }

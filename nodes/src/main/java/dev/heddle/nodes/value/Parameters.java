@@ -3,6 +3,8 @@ package dev.heddle.nodes.value;
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Wording;
+import dev.heddle.language.syntax.Definition;
+import dev.heddle.language.syntax.NameList;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +12,15 @@ import org.jspecify.annotations.Nullable;
 /** The parameters of anything callable, and how a call's arguments are matched to them. */
 public record Parameters(
     String function, List<String> names, List<Boolean> optional, boolean variadic) {
+  public static Parameters of(Definition definition) {
+    List<Definition.Parameter> declared = definition.parameters();
+    return new Parameters(
+        definition.name(),
+        NameList.of(declared.stream().map(p -> p.name().name()).toList()),
+        declared.stream().map(p -> p.defaultValue() != null).toList(),
+        false);
+  }
+
   /** From text such as {@code "a, axis?"}, {@code "shape, dtype=f64"} or {@code "values..."}. */
   public static Parameters parse(String function, String signature) {
     List<String> words =

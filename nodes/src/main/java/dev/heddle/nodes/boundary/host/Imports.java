@@ -5,7 +5,7 @@ import com.oracle.truffle.api.TruffleFile;
 import com.oracle.truffle.api.TruffleLanguage;
 import com.oracle.truffle.api.nodes.Node;
 import com.oracle.truffle.api.source.Source;
-import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.names.Misuse;
 import dev.heddle.language.syntax.Parser;
 import dev.heddle.nodes.library.fusion.Intrinsic;
 import dev.heddle.nodes.runtime.Globals;
@@ -80,13 +80,13 @@ public final class Imports {
               .build(),
           site);
     } catch (CharacterCodingException e) {
-      throw HeddleError.value("cannot import \"" + path + "\": it is not UTF-8 text");
+      throw Misuse.cannotImport(path, "it is not UTF-8 text");
     } catch (NoSuchFileException e) {
-      throw HeddleError.value("cannot import \"" + path + "\": there is no file " + e.getFile());
+      throw Misuse.cannotImport(path, "there is no file " + e.getFile());
     } catch (SecurityException e) {
-      throw HeddleError.value("cannot import \"" + path + "\": this context may not read files");
+      throw Misuse.cannotImport(path, "this context may not read files");
     } catch (IOException | IllegalArgumentException e) {
-      throw HeddleError.value("cannot import \"" + path + "\": " + e.getMessage());
+      throw Misuse.cannotImport(path, e.getMessage());
     }
   }
 
@@ -123,8 +123,7 @@ public final class Imports {
 
   private Globals run(Object key, Source source, @Nullable Node site) {
     if (!running.add(key)) {
-      throw HeddleError.value(
-          "\"" + source.getName() + "\" imports itself, directly or through other files");
+      throw Misuse.importCycle(source.getName());
     }
     try {
       Globals globals = newGlobals.get();

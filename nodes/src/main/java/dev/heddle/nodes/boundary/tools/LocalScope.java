@@ -2,7 +2,7 @@ package dev.heddle.nodes.boundary.tools;
 
 import com.oracle.truffle.api.frame.Frame;
 import dev.heddle.language.diagnostic.Span;
-import dev.heddle.nodes.runtime.Global;
+import dev.heddle.language.names.Misuse;
 import dev.heddle.nodes.tree.base.HeddleRootNode;
 import java.util.List;
 import java.util.Objects;
@@ -42,7 +42,7 @@ final class LocalScope extends DebuggerScope {
   void set(String name, Object value) {
     Span declaration = root.constants().get(name);
     if (declaration != null) {
-      throw Global.reassigned(name, declaration);
+      throw Misuse.reassigned(name, declaration);
     }
     DebuggerAssignments.check(inspection.context().state(), name, get(name), value);
     Objects.requireNonNull(frame).setObject(root.locals().indexOf(name), pinned(value));

@@ -7,6 +7,7 @@ import dev.heddle.language.array.Reduction;
 import dev.heddle.language.array.Storage;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.names.Misuse;
 import dev.heddle.language.scalar.AtomicOp;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.Op;
@@ -446,7 +447,7 @@ public final class Builtins {
   private WorkItem workItem(Arguments<Object> arguments) {
     WorkItem item = state.workItem();
     if (item == null) {
-      throw HeddleError.rule("`" + arguments.parameters().function() + "` works only in a kernel");
+      throw Misuse.outsideKernel(arguments.parameters().function());
     }
     return item;
   }

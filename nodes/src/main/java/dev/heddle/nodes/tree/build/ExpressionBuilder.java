@@ -1,6 +1,7 @@
 package dev.heddle.nodes.tree.build;
 
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.names.Scope;
 import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.syntax.Definition;
 import dev.heddle.language.syntax.Expr;
@@ -74,7 +75,7 @@ final class ExpressionBuilder {
     return switch (expr) {
       case Expr.Constant e -> e.value() instanceof Literal;
       case Expr.Imaginary _ -> true;
-      case Expr.Name e -> scope.resolve(e.name()) < 0 || scope.constDeclaration(e.name()) != null;
+      case Expr.Name e -> scope.slot(e.name()) < 0 || scope.constDeclaration(e.name()) != null;
       case Expr.Unary e -> mayBeLiteral(e.operand());
       case Expr.Binary e ->
           !e.op().isComparison() && mayBeLiteral(e.right()) && mayBeLiteral(e.left());
@@ -94,7 +95,7 @@ final class ExpressionBuilder {
               span, new ComplexValue(new Literal.Real(0), new Literal.Real(e.value())));
       case Expr.None _ -> new ConstantNode(span, None.VALUE);
       case Expr.Name e -> {
-        int slot = scope.resolve(e.name());
+        int slot = scope.slot(e.name());
         yield slot < 0
             ? new ReadGlobalNode(span, globals.cell(e.name()))
             : ReadLocalNodeGen.create(span, slot, globals);

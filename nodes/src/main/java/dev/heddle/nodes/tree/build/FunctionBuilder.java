@@ -1,8 +1,8 @@
 package dev.heddle.nodes.tree.build;
 
+import dev.heddle.language.names.Scope;
 import dev.heddle.language.syntax.Definition;
 import dev.heddle.language.syntax.Expr;
-import dev.heddle.language.syntax.NameList;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.base.HeddleRootNode;
 import dev.heddle.nodes.tree.call.Annotation;
@@ -12,19 +12,15 @@ import dev.heddle.nodes.tree.call.ParameterNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNode;
 import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.Parameters;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.SequencedMap;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a function: its parameters, the lengths that they name, and its body. */
 final class FunctionBuilder {
   private final NodeBuilder builder;
   private final Definition definition;
-  private final Set<String> known = new HashSet<>();
 
   private FunctionBuilder(NodeBuilder builder, Definition definition) {
     this.builder = builder;
@@ -39,45 +35,15 @@ final class FunctionBuilder {
   private ClosureNode build() {
     Scope scope = builder.scope();
     List<Definition.Parameter> declared = definition.parameters();
-    for (Definition.Parameter parameter : declared) {
-      scope.declare(parameter.name().name());
-      known.add(parameter.name().name());
-      if (parameter.isConst()) {
-        scope.markConst(parameter.name());
-      }
-    }
-    lengthNames(scope, declared).keySet().forEach(scope::declare);
-    scope.declareAssigned(definition.body());
+
     List<ParameterNode> nodes = declared.stream().map(this::parameter).toList();
     HeddleRootNode root =
         builder.root(definition.name(), nodes, definition.body(), definition.span());
-    Parameters parameters =
-        new Parameters(
-            definition.name(),
-            NameList.of(declared.stream().map(p -> p.name().name()).toList()),
-            declared.stream().map(p -> p.defaultValue() != null).toList(),
-            false);
+
     return new ClosureNode(
         definition.span(),
-        new FunctionCode(parameters, root, root.span(), root.locals(), scope.captures()));
-  }
-
-  /** The locals that annotations define, each with its first mention. */
-  static Map<String, Expr.Name> lengthNames(Scope scope, List<Definition.Parameter> parameters) {
-    Map<String, Expr.Name> names = new LinkedHashMap<>();
-    for (Definition.Parameter parameter : parameters) {
-      for (Definition.Dimension dimension : dimensions(parameter)) {
-        if (dimension.length() instanceof Expr.Name name && !scope.isEarlierConst(name)) {
-          names.putIfAbsent(name.name(), name);
-        }
-      }
-    }
-    parameters.forEach(parameter -> names.remove(parameter.name().name()));
-    return names;
-  }
-
-  static List<Definition.Dimension> dimensions(Definition.Parameter parameter) {
-    return parameter.annotation() == null ? List.of() : parameter.annotation().allDimensions();
+        new FunctionCode(
+            Parameters.of(definition), root, root.span(), root.locals(), scope.captures()));
   }
 
   private ParameterNode parameter(Definition.Parameter parameter) {
@@ -99,9 +65,7 @@ final class FunctionBuilder {
     @Nullable WriteLocalNode[] defined = new WriteLocalNode[dimensions.size()];
     for (int axis = 0; axis < dimensions.size(); axis++) {
       Expr length = dimensions.get(axis).length();
-      if (length instanceof Expr.Name name
-          && !builder.scope().isEarlierConst(name)
-          && known.add(name.name())) {
+      if (length instanceof Expr.Name name && builder.scope().definesLength(name)) {
         defined[axis] = builder.local(name);
       } else if (length != null) {
         required[axis] = builder.expressions().value(length);

@@ -3,14 +3,15 @@ package dev.heddle.nodes.tree.build;
 import com.oracle.truffle.api.instrumentation.StandardTags;
 import com.oracle.truffle.api.instrumentation.Tag;
 import com.oracle.truffle.api.nodes.RootNode;
-import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.names.Capture;
+import dev.heddle.language.names.Resolver;
+import dev.heddle.language.names.Scope;
 import dev.heddle.language.syntax.Definition;
 import dev.heddle.language.syntax.Expr;
 import dev.heddle.language.syntax.Stmt;
 import dev.heddle.nodes.runtime.CountedSlots;
-import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.runtime.Globals;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.tree.base.HeatNode;
@@ -42,7 +43,6 @@ import dev.heddle.nodes.tree.variable.WriteGlobalNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNode;
 import dev.heddle.nodes.tree.variable.WriteLocalNodeGen;
 import dev.heddle.nodes.tree.variable.WriteMemberNode;
-import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.None;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -59,27 +59,23 @@ final class NodeBuilder {
   private final CountedSlots slots;
   private final BitSet assigned = new BitSet();
   private final ExpressionBuilder expressions;
-  private final boolean inKernel;
+
   private final CoverageBuilder counting;
 
-  NodeBuilder(NodeContext context, Globals globals, Scope scope, boolean inKernel) {
-    this(context, globals, scope, inKernel, CoverageBuilder.NONE);
+  NodeBuilder(NodeContext context, Globals globals, Scope scope) {
+    this(context, globals, scope, CoverageBuilder.NONE);
   }
 
-  private NodeBuilder(
-      NodeContext context,
-      Globals globals,
-      Scope scope,
-      boolean inKernel,
-      CoverageBuilder counting) {
+  private NodeBuilder(NodeContext context, Globals globals, Scope scope, CoverageBuilder counting) {
     this.counting = counting;
     this.context = context;
     this.globals = globals;
     this.scope = scope;
     this.slots = new CountedSlots(context.state().references());
-    this.inKernel = inKernel;
+
     this.expressions =
-        new ExpressionBuilder(scope, globals, counting, context.state().checksNans(), this::lambda);
+        new ExpressionBuilder(
+            scope, globals, counting, context.state().checksNans(), this::closure);
   }
 
   static RootNode program(
@@ -94,23 +90,21 @@ final class NodeBuilder {
     } else if (!body.isEmpty() && body.getLast() instanceof Stmt.Define last) {
       body.add(new Stmt.Result(last.name(), last.name().span()));
     }
-    Scope scope = new Scope(null, null);
-    scope.declareAssigned(body);
+
     NodeBuilder builder =
         new NodeBuilder(
-            context, globals, scope, false, new CoverageBuilder(coverage.of(source), null));
+            context,
+            globals,
+            Resolver.program(body),
+            new CoverageBuilder(coverage.of(source), null));
     return builder.root(
         source.name(), List.of(), body, new Span(source, 0, source.text().length()));
   }
 
   /** The builder for a function defined in this scope; a kernel's binder has no {@code span}. */
-  NodeBuilder nested(@Nullable String ownName, @Nullable Span span, boolean isKernel) {
+  NodeBuilder nested(Definition function, @Nullable Span span) {
     return new NodeBuilder(
-        context,
-        globals,
-        new Scope(scope, ownName),
-        isKernel,
-        new CoverageBuilder(counting.file(), span));
+        context, globals, scope.of(function), new CoverageBuilder(counting.file(), span));
   }
 
   Scope scope() {
@@ -131,7 +125,7 @@ final class NodeBuilder {
                 counting.block(body, heading, this::statement),
                 StandardTags.RootBodyTag.class,
                 slots.references()));
-    int[] captureSlots = scope.captures().stream().mapToInt(FunctionCode.Capture::slot).toArray();
+    int[] captureSlots = scope.captures().stream().mapToInt(Capture::slot).toArray();
     int slotCount = scope.slots().size();
     IntStream.concat(parameters.stream().mapToInt(ParameterNode::slot), Arrays.stream(captureSlots))
         .filter(slot -> !assigned.get(slot))
@@ -155,8 +149,8 @@ final class NodeBuilder {
     return new HeatNode(context, slots, span, countsSteps);
   }
 
-  private ExpressionNode lambda(Definition definition) {
-    return FunctionBuilder.function(nested(null, definition.span(), false), definition);
+  private ExpressionNode closure(Definition definition) {
+    return FunctionBuilder.function(nested(definition, definition.span()), definition);
   }
 
   private StatementNode block(List<Stmt> body, Span span) {
@@ -170,7 +164,7 @@ final class NodeBuilder {
 
   private StatementNode statement(Stmt statement) {
     StatementNode node = plainStatement(statement);
-    return context.state().isSampled() && !inKernel && !node.span().source().isInternal()
+    return context.state().isSampled() && !scope.isKernel() && !node.span().source().isInternal()
         ? new SampledNode(context.state(), node)
         : node;
   }
@@ -230,6 +224,7 @@ final class NodeBuilder {
       case Stmt.Define s -> new AssignNode(span, target(s.name()), define(s.definition()));
       case Stmt.Import s ->
           new ImportNode(span, s.path(), globals, s.alias() == null ? null : target(s.alias()));
+      case Stmt.Broken _ -> throw new IllegalArgumentException("a syntax error at " + span);
     };
   }
 
@@ -258,10 +253,7 @@ final class NodeBuilder {
 
   private StatementNode leave(Stmt.Return statement) {
     Expr value = statement.value();
-    if (value != null && inKernel) {
-      throw HeddleError.syntax(statement.span(), "a kernel cannot return a value")
-          .withHint("store it in an array argument");
-    }
+
     return new ReturnNode(
         statement.span(),
         value == null ? new ConstantNode(statement.span(), None.VALUE) : expressions.value(value),
@@ -270,9 +262,7 @@ final class NodeBuilder {
 
   private ExpressionNode define(Definition definition) {
     Definition.KernelHeader header = definition.kernel();
-    return header == null
-        ? FunctionBuilder.function(nested(definition.name(), definition.span(), false), definition)
-        : KernelBuilder.kernel(this, definition, header);
+    return header == null ? closure(definition) : KernelBuilder.kernel(this, definition, header);
   }
 
   private static boolean isExtremum(Stmt.Assign assign) {
@@ -306,15 +296,12 @@ final class NodeBuilder {
     if (scope.isTopLevel()) {
       return new WriteGlobalNode(name.span(), globals.cell(name.name()), declaresConst);
     }
-    Span declaration = scope.constDeclaration(name.name());
-    if (declaration != null && !declaration.equals(name.span())) {
-      throw Global.reassigned(name.name(), declaration).at(name.span());
-    }
-    assigned.set(scope.resolve(name.name()));
+
+    assigned.set(scope.slot(name.name()));
     return local(name);
   }
 
   WriteLocalNode local(Expr.Name name) {
-    return WriteLocalNodeGen.create(name.span(), slots, scope.resolve(name.name()));
+    return WriteLocalNodeGen.create(name.span(), slots, scope.slot(name.name()));
   }
 }

@@ -4,6 +4,8 @@ import com.oracle.truffle.api.nodes.NodeUtil;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.names.Resolver;
+import dev.heddle.language.names.Scope;
 import dev.heddle.language.syntax.Expr;
 import dev.heddle.language.syntax.Stmt;
 import dev.heddle.nodes.tree.base.HeddleRootNode;
@@ -23,12 +25,9 @@ final class SnippetBuilder {
     if (!body.isEmpty() && body.getLast() instanceof Stmt.Evaluate(Expr value, Span span)) {
       body.set(body.size() - 1, new Stmt.Result(value, span));
     }
-    Scope scope = new Scope(new Scope(null, null), null);
-    paused.locals().stream().filter(name -> !name.isEmpty()).forEach(scope::declare);
-    paused.constants().forEach((name, span) -> scope.markConst(new Expr.Name(name, span)));
-    scope.declareAssigned(body);
+    Scope scope = Resolver.snippet(body, paused.locals(), paused.constants());
     HeddleRootNode function =
-        new NodeBuilder(context, paused.globals(), scope, false)
+        new NodeBuilder(context, paused.globals(), scope)
             .root(source.name(), List.of(), body, new Span(source, 0, source.text().length()));
     ImportNode stray = NodeUtil.findFirstNodeInstance(function, ImportNode.class);
     if (stray != null) {

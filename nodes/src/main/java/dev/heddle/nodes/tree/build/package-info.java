@@ -1,4 +1,4 @@
-/** Makes nodes from the syntax tree, and resolves each name to a frame slot or a global. */
+/** Makes nodes from the syntax tree, with the frame slots and globals that the resolver chose. */
 @NullMarked
 package dev.heddle.nodes.tree.build;
 

@@ -4,6 +4,7 @@ import com.oracle.truffle.api.CompilerDirectives.CompilationFinal;
 import com.oracle.truffle.api.frame.VirtualFrame;
 import com.oracle.truffle.api.nodes.ExplodeLoop;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.language.names.Capture;
 import dev.heddle.nodes.tree.base.ExpressionNode;
 import dev.heddle.nodes.value.Closure;
 import dev.heddle.nodes.value.FunctionCode;
@@ -19,7 +20,7 @@ public final class ClosureNode extends ExpressionNode {
   public ClosureNode(Span span, FunctionCode code) {
     super(span);
     this.code = code;
-    this.outerSlots = code.captures().stream().mapToInt(FunctionCode.Capture::outerSlot).toArray();
+    this.outerSlots = code.captures().stream().mapToInt(Capture::outerSlot).toArray();
   }
 
   public FunctionCode code() {
