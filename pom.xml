@@ -23,6 +23,7 @@
     <module>nodes</module>
     <module>slim/llvm</module>
     <module>slim</module>
+    <module>editor</module>
     <module>launcher</module>
     <module>tck-tests</module>
   </modules>

@@ -53,6 +53,11 @@
       <artifactId>heddle</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-editor</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <!-- Lays out what ./heddle starts: target/heddle-launcher.jar, target/lib and target/jit. -->

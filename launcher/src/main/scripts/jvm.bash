@@ -12,6 +12,9 @@ if [[ $OSTYPE == linux* ]]; then
   sharing+=(-XX:-PrintWarnings -XX:ThreadPriorityPolicy=1 -XX:JavaPriority10_To_OSPriority=19 -XX:CompilerThreadPriority=10)
 fi
 
+# The language server has no workers to spare. It runs all day, so its garbage gets little room.
+[ "${1:-}" != lsp ] || sharing=(-Xmn128m)
+
 # Graal's JIT slows the start, so it runs only where Heddle's own compiler is off, or where it is asked for.
 uses_graal=
 [[ ${HEDDLE_JAVA_OPTS:-}${JDK_JAVA_OPTIONS:-}${JAVA_TOOL_OPTIONS:-} != *-Dpolyglot.* ]] || uses_graal=true

@@ -19,7 +19,9 @@ import picocli.CommandLine;
 
 /** Runs one command line, and turns its outcome into a report and an exit status. */
 public final class Command {
-  private static final List<String> COMMANDS = List.of("run", "debug", "devices");
+  private static final List<String> COMMANDS =
+      List.of("run", "debug", "devices", "check", "fmt", "lsp");
+  private static final List<String> ON_SOURCES = List.of("check", "fmt", "lsp");
 
   /** The script sets this property to have a command line checked before it starts a debugger. */
   private static final String CHECK_USAGE = "heddle.checkUsage";
@@ -47,6 +49,12 @@ public final class Command {
   public static int run(String[] arguments, InputStream in, OutputStream out, PrintStream err) {
     Command command = new Command(in, out, err);
     try {
+      if (arguments.length > 0 && ON_SOURCES.contains(arguments[0])) {
+        List<String> rest = List.of(arguments).subList(1, arguments.length);
+        return rest.contains("--help") || rest.contains("-h")
+            ? run(new String[] {"--help"}, in, out, err)
+            : new SourceCommands(in, command.text, err).run(arguments[0], rest);
+      }
       return List.of(arguments).equals(List.of("devices"))
           ? command.devices()
           : command.run(Options.parse(arguments));
@@ -90,8 +98,8 @@ public final class Command {
     if (!new File(name).exists()) {
       if (COMMANDS.contains(name)) {
         throw new UsageException(
-            name.equals("devices")
-                ? "write 'heddle devices' alone"
+            name.equals("devices") || name.equals("lsp")
+                ? "write 'heddle " + name + "' alone"
                 : "'"
                     + name
                     + "' must be the first word, as in 'heddle "

@@ -52,8 +52,12 @@ record Options(
             "       heddle [options] -e CODE [args]",
             "       heddle [options]",
             "       heddle debug [options] [FILE [args]] [-- gdb options]",
-            "       heddle devices")
-        .description("Runs a Heddle program, or without one the REPL.")
+            "       heddle devices",
+            "       heddle check FILE|FOLDER...",
+            "       heddle fmt [--check] FILE|FOLDER...",
+            "       heddle lsp")
+        .description(
+            "Runs a Heddle program, or without one the REPL. `check` finds mistakes without running, `fmt` lays programs out, and `lsp` serves an editor.")
         .sortOptions(false);
     spec.addOption(valued("-e", "CODE", "Run CODE instead of a file."));
     spec.addOption(
@@ -148,7 +152,7 @@ record Options(
     if (file < rest.size() && !rest.get(file).startsWith("-")) {
       return new Options(null, rest.subList(file, rest.size()), Map.of(), file == 1, false, false);
     }
-    CommandLine.ParseResult parsed = match(rest.toArray(String[]::new));
+    CommandLine.ParseResult parsed = Matching.match(rest.toArray(String[]::new));
     if (first == 1
         && Stream.of("-e", "--help", "--version").noneMatch(parsed::hasMatchedOption)
         && !parsed.hasMatchedPositional(0)) {
@@ -183,17 +187,20 @@ record Options(
         parsed.hasMatchedOption("--version"));
   }
 
-  private static CommandLine.ParseResult match(String[] arguments) {
-    CommandLine grammar = grammar();
-    try {
-      return grammar.parseArgs(arguments);
-    } catch (CommandLine.UnmatchedArgumentException e) {
-      throw UsageException.unknown(
-          "option",
-          e.getUnmatched().getFirst().split("=", -1)[0],
-          grammar.getCommandSpec().optionsMap().keySet());
-    } catch (CommandLine.ParameterException e) {
-      throw new UsageException(String.valueOf(e.getMessage()));
+  /** A class of its own, since the JVM loads the exceptions that a class catches along with it. */
+  private static final class Matching {
+    private static CommandLine.ParseResult match(String[] arguments) {
+      CommandLine grammar = grammar();
+      try {
+        return grammar.parseArgs(arguments);
+      } catch (CommandLine.UnmatchedArgumentException e) {
+        throw UsageException.unknown(
+            "option",
+            e.getUnmatched().getFirst().split("=", -1)[0],
+            grammar.getCommandSpec().optionsMap().keySet());
+      } catch (CommandLine.ParameterException e) {
+        throw new UsageException(String.valueOf(e.getMessage()));
+      }
     }
   }
 }

@@ -34,7 +34,11 @@ class ArchitectureTest {
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .importPackages(
-              "dev.heddle.language", "dev.heddle.backend", NODES, "dev.heddle.launcher");
+              "dev.heddle.language",
+              "dev.heddle.backend",
+              NODES,
+              "dev.heddle.editor",
+              "dev.heddle.launcher");
 
   @Test
   void noPackagesFormACycle() {
