@@ -1,7 +1,9 @@
 package dev.heddle.nodes;
 
+import com.oracle.truffle.api.CallTarget;
 import com.oracle.truffle.api.TruffleLanguage;
 import com.oracle.truffle.api.nodes.Node;
+import com.oracle.truffle.api.source.Source;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.nodes.boundary.host.HostBoundary;
 import dev.heddle.nodes.boundary.host.Imports;
@@ -46,6 +48,7 @@ final class HeddleContext implements NodeContext {
   private final ContextState state;
   private final Console console;
   private final Globals globals;
+  private final Supplier<Globals> newGlobals;
   private final Coverage coverage;
   private final HostBoundary boundary;
   private final Imports imports;
@@ -68,7 +71,7 @@ final class HeddleContext implements NodeContext {
     console = new Console(env, state, () -> launches().finish());
 
     Map<String, Object> predefined = Builtins.all(env.getApplicationArguments());
-    Supplier<Globals> newGlobals =
+    newGlobals =
         () -> new Globals(predefined, name -> fusion().prelude().value(name), state.references());
     globals = newGlobals.get();
     coverage = new Coverage(env);
@@ -136,6 +139,11 @@ final class HeddleContext implements NodeContext {
       // The context can throw no more, and a launch has reported what broke the device.
       env.getLogger("backends").fine(error.sentence());
     }
+  }
+
+  CallTarget parse(Source source) {
+    boolean isModule = HeddleLanguage.MODULE_MIME_TYPE.equals(source.getMimeType());
+    return boundary.parse(source, isModule ? newGlobals.get() : globals);
   }
 
   HostBoundary boundary() {

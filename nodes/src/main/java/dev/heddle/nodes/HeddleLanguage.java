@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
     id = Sources.LANGUAGE_ID,
     name = "Heddle",
     defaultMimeType = HeddleLanguage.MIME_TYPE,
-    characterMimeTypes = HeddleLanguage.MIME_TYPE,
+    characterMimeTypes = {HeddleLanguage.MIME_TYPE, HeddleLanguage.MODULE_MIME_TYPE},
     contextPolicy = TruffleLanguage.ContextPolicy.EXCLUSIVE)
 @ProvidedTags({
   StandardTags.RootTag.class,
@@ -42,6 +42,9 @@ import org.jspecify.annotations.Nullable;
 })
 public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
   static final String MIME_TYPE = "application/x-heddle";
+
+  /** Such a source has globals of its own, as an imported file has. */
+  static final String MODULE_MIME_TYPE = "application/x-heddle+module";
 
   private static final ContextReference<HeddleContext> CURRENT =
       ContextReference.create(HeddleLanguage.class);
@@ -66,7 +69,7 @@ public final class HeddleLanguage extends TruffleLanguage<HeddleContext> {
         .enter(() ->
             BreakpointCondition.isOne(source)
                 ? new BreakpointCondition(context.toolView(), source).getCallTarget()
-                : context.boundary().parse(source, context.globals()));
+                : context.parse(source));
   }
 
   @Override

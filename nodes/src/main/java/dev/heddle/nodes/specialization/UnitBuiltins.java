@@ -302,7 +302,7 @@ final class UnitBuiltins {
         ? switch (builtin) {
           case PRINT, SAVE, WRITE_TEXT, FREE, PUSH -> Representation.NONE;
           case LIST -> new Representation.Boxed(Representation.Content.LIST);
-          case TUPLE, TABLE -> pe.host().onForeign(List.of(first));
+          case TUPLE, RECORD, TABLE -> pe.host().onForeign(List.of(first));
           case STR, READ_TEXT -> new Representation.Boxed(Representation.Content.STRING);
           case CLOCK -> new Representation.Scalar(ScalarType.F64);
           case LEN, ROUND_UP -> new Representation.Scalar(ScalarType.I64);

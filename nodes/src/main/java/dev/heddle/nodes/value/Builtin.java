@@ -52,6 +52,11 @@ public enum Builtin implements HeddleValue {
       BuiltinDefinition.Native.HOST_ONLY,
       "items",
       "The items of a list, or of anything else that `for` runs over, as a tuple."),
+  RECORD(
+      Topic.CONTAINERS,
+      BuiltinDefinition.Native.HOST_ONLY,
+      "names, values",
+      "A record with these fields, for names that are not known beforehand or are not plain words."),
   FIELDS(
       Topic.CONTAINERS, "r", "The names of a record's fields or of a table's columns, as a tuple."),
   TABLE(

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.Engine;
 import org.graalvm.polyglot.PolyglotException;
+import org.graalvm.polyglot.Source;
 import org.graalvm.polyglot.Value;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -347,5 +348,19 @@ class ResultsTest {
     Arrays.fill(x, 8);
     assertEquals(24, fill.execute(x).asDouble());
     assertEquals(8 * 100_000 - 4 * 7, Arrays.stream(x).sum());
+  }
+
+  @Test
+  void aModuleHasGlobalsOfItsOwn() {
+    try (Context context = Heddle.contextBuilder().build()) {
+      context.eval("heddle", "len = 7; unit = 1");
+      Value count =
+          context.eval(
+              Source.newBuilder("heddle", "unit = 10; x => unit * len(x)", "count.hed")
+                  .mimeType("application/x-heddle+module")
+                  .buildLiteral());
+      assertEquals(30, count.execute((Object) new int[3]).asInt());
+      assertEquals(8, context.eval("heddle", "len + unit").asInt());
+    }
   }
 }

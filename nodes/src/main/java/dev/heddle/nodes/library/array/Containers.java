@@ -3,6 +3,7 @@ package dev.heddle.nodes.library.array;
 import com.oracle.truffle.api.TruffleSafepoint;
 import dev.heddle.language.array.JavaArrays;
 import dev.heddle.language.diagnostic.HeddleError;
+import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.nodes.interop.Foreign;
 import dev.heddle.nodes.value.Arguments;
 import dev.heddle.nodes.value.ListValue;
@@ -11,6 +12,9 @@ import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.Sequences;
 import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.ValueKinds;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
 /** The builtins for lists, tuples and records. */
 public final class Containers {
@@ -56,6 +60,31 @@ public final class Containers {
       items[i] = Sequences.item(sequence, i);
     }
     return items;
+  }
+
+  public static RecordValue record(Foreign foreign, Arguments<Object> arguments) {
+    for (int i = 0; i < 2; i++) {
+      if (!hasItems(arguments.get(i))) {
+        throw arguments.misfit(i, "a tuple or a list", ValueKinds.of(arguments.get(i)));
+      }
+    }
+    Set<String> names = new LinkedHashSet<>();
+    for (Object item : items(foreign, arguments.get(0))) {
+      if (!(item instanceof String name)) {
+        throw ValueKinds.expected("the name of a field", "a string", ValueKinds.of(item));
+      } else if (!names.add(name)) {
+        throw HeddleError.value("the field `" + name + "` is given twice");
+      }
+    }
+    Object[] values = items(foreign, arguments.get(1));
+    if (values.length != names.size()) {
+      throw HeddleError.value(
+          "`record` is given "
+              + Wording.count(names.size(), "name")
+              + ", but "
+              + Wording.count(values.length, "value"));
+    }
+    return new RecordValue(List.copyOf(names), values);
   }
 
   public static TupleValue fields(Arguments<Object> arguments) {

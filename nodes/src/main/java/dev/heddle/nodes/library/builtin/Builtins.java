@@ -317,6 +317,7 @@ public final class Builtins {
       }
       case POP -> Containers.list(arguments).pop();
       case TUPLE -> Containers.tuple(foreign, arguments);
+      case RECORD -> Containers.record(foreign, arguments);
       case FIELDS -> Containers.fields(arguments);
       case TABLE -> Tables.of(fusion, foreign, arguments);
       case CLOCK -> Double.valueOf(clock());

@@ -36,6 +36,7 @@ public final class ComplexBuiltins<T> {
           Builtin.LIST,
           Builtin.PUSH,
           Builtin.TUPLE,
+          Builtin.RECORD,
           Builtin.TABLE,
           Builtin.SAVE,
           Builtin.ASARRAY,
