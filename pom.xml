@@ -26,6 +26,7 @@
     <module>editor</module>
     <module>launcher</module>
     <module>tck-tests</module>
+    <module>integrations/arrow</module>
   </modules>
 
   <properties>
