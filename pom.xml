@@ -27,6 +27,7 @@
     <module>launcher</module>
     <module>tck-tests</module>
     <module>integrations/arrow</module>
+    <module>integrations/spark</module>
   </modules>
 
   <properties>
@@ -209,6 +210,7 @@
             <includes>
               <include>examples/search/src/**/*.java</include>
               <include>examples/decoder/*.java</include>
+              <include>examples/kmeans/*.java</include>
             </includes>
           </java>
         </configuration>
