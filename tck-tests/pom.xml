@@ -14,6 +14,8 @@
   <properties>
     <!-- Most test code runs briefly, and C2 would take a quarter of the time. An empty value brings it back. -->
     <tests.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</tests.jit>
+    <!-- Most tests keep only one core busy. -->
+    <tests.jvms>2</tests.jvms>
     <tck.version>24.2.0</tck.version>
   </properties>
 
@@ -89,8 +91,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>${quiet.jvm} ${tests.jit} -ea -Xss64m -XX:+UnlockExperimentalVMOptions -XX:+EnableJVMCI -XX:-UseJVMCICompiler "--upgrade-module-path=${project.basedir}/../launcher/target/jit"</argLine>
-          <!-- Most tests keep only one core busy. -->
-          <forkCount>2</forkCount>
+          <forkCount>${tests.jvms}</forkCount>
           <!-- Tests keep out of the user's own kernel cache. -->
           <environmentVariables>
             <XDG_CACHE_HOME>${project.build.directory}/cache</XDG_CACHE_HOME>
@@ -111,4 +112,17 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- To share out the test classes, Surefire loads them in Maven's own JVM, which must then be as new as they are. -->
+    <profile>
+      <id>older-maven-jvm</id>
+      <activation>
+        <jdk>(,25)</jdk>
+      </activation>
+      <properties>
+        <tests.jvms>1</tests.jvms>
+      </properties>
+    </profile>
+  </profiles>
 </project>
