@@ -12,7 +12,6 @@ import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.ScalarType;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -55,7 +54,7 @@ final class VectorSubgroups {
       }
       case Expression.Ballot _ ->
           code.cast("trunc", code.bits(code.both(mask, own)), ScalarType.U32);
-      case Expression.Shuffle _ -> shuffle(frozen(own), frozen(operands.getLast()));
+      case Expression.Shuffle _ -> shuffle(code.freeze(own), code.freeze(operands.getLast()));
     };
   }
 
@@ -90,21 +89,7 @@ final class VectorSubgroups {
 
   /** The lanes of {@code second} are numbered after those of {@code first}. */
   private Value permute(Value first, Value second, IntUnaryOperator source) {
-    String order =
-        IntStream.range(0, first.lanes())
-            .mapToObj(lane -> "i32 " + source.applyAsInt(lane))
-            .collect(Collectors.joining(", ", "<", ">"));
-    return code.let(
-        first.type(),
-        first.lanes(),
-        "shufflevector "
-            + first.typed()
-            + ", "
-            + second.typed()
-            + ", <"
-            + first.lanes()
-            + " x i32> "
-            + order);
+    return code.shuffle(first, second, first.lanes(), source);
   }
 
   private Value shuffle(Value values, Value asked) {
@@ -115,17 +100,8 @@ final class VectorSubgroups {
     Value result = values;
     for (int lane = 0; lane < values.lanes(); lane++) {
       Value moved = code.lane(values, code.lane(sources, Value.i64(lane)));
-      result =
-          code.let(
-              values.type(),
-              values.lanes(),
-              "insertelement " + result.typed() + ", " + moved.typed() + ", i64 " + lane);
+      result = code.insert(result, moved, Value.i64(lane));
     }
     return result;
-  }
-
-  /** A lane that is off may hold poison. */
-  private Value frozen(Value value) {
-    return code.let(value.type(), value.lanes(), "freeze " + value.typed());
   }
 }

@@ -158,13 +158,7 @@ final class HalfConversions {
                   + "\"("
                   + (value.lanes() == 1 ? value : code.lane(value, Value.i64(lane))).typed()
                   + ") nounwind memory(none) willreturn");
-      result =
-          value.lanes() == 1
-              ? one
-              : code.let(
-                  to,
-                  value.lanes(),
-                  "insertelement " + result.typed() + ", " + one.typed() + ", i64 " + lane);
+      result = code.insert(result, one, Value.i64(lane));
     }
     return result;
   }

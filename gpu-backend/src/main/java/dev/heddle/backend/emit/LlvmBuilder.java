@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -295,24 +296,28 @@ public final class LlvmBuilder extends FunctionText {
 
   /** Lanes {@code first}, {@code first + step} and so on, {@code count} of them. */
   public Value shuffle(Value vector, int first, int step, int count) {
-    if (count == 1) {
-      return lane(vector, Value.i64(first));
-    }
+    return count == 1
+        ? lane(vector, Value.i64(first))
+        : shuffle(vector, count, i -> first + i * step);
+  }
+
+  /** {@code source} gives each lane's origin. */
+  public Value shuffle(Value vector, int count, IntUnaryOperator source) {
+    return shuffle(vector, new Value("poison", vector.type(), vector.lanes()), count, source);
+  }
+
+  /**
+   * The same of two vectors, where the lanes of {@code b} are numbered after those of {@code a}.
+   */
+  public Value shuffle(Value a, Value b, int count, IntUnaryOperator source) {
     String order =
         IntStream.range(0, count)
-            .mapToObj(i -> "i32 " + (first + i * step))
+            .mapToObj(i -> "i32 " + source.applyAsInt(i))
             .collect(Collectors.joining(", ", "<", ">"));
     return let(
-        vector.type(),
+        a.type(),
         count,
-        "shufflevector "
-            + vector.typed()
-            + ", "
-            + vector.llvmType()
-            + " poison, <"
-            + count
-            + " x i32> "
-            + order);
+        "shufflevector " + a.typed() + ", " + b.typed() + ", <" + count + " x i32> " + order);
   }
 
   public Value lane(Value vector, Value lane) {

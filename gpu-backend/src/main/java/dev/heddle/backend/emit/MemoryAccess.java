@@ -100,8 +100,8 @@ final class MemoryAccess {
     Value low = code.load(type, half, first);
     Value high =
         code.load(type, half, code.element(first, type, Value.i64((long) half - stride + 1)));
-    return new Shuffles(code)
-        .pick(low, high, width, lane -> lane * stride + (lane < width / 2 ? 0 : stride - 1));
+    return code.shuffle(
+        low, high, width, lane -> lane * stride + (lane < width / 2 ? 0 : stride - 1));
   }
 
   /** Stores what {@link AdjacentStores} has found, with every lane on. */

@@ -3,8 +3,6 @@ package dev.heddle.backend.emit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BinaryOperator;
-import java.util.function.IntUnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -21,28 +19,14 @@ final class Shuffles {
     this.code = code;
   }
 
-  /**
-   * {@code source} gives each lane's origin, where those of {@code b} are numbered after those of
-   * {@code a}.
-   */
-  Value pick(Value a, Value b, int count, IntUnaryOperator source) {
-    String order =
-        IntStream.range(0, count)
-            .mapToObj(i -> "i32 " + source.applyAsInt(i))
-            .collect(Collectors.joining(", ", "<", ">"));
-    return code.let(
-        a.type(),
-        count,
-        "shufflevector " + a.typed() + ", " + b.typed() + ", <" + count + " x i32> " + order);
-  }
-
   private Value concatenate(List<Value> parts) {
     if (parts.size() == 1) {
       return parts.getFirst();
     }
     int half = parts.size() / 2;
     Value low = concatenate(parts.subList(0, half));
-    return pick(low, concatenate(parts.subList(half, parts.size())), 2 * low.lanes(), i -> i);
+    return code.shuffle(
+        low, concatenate(parts.subList(half, parts.size())), 2 * low.lanes(), i -> i);
   }
 
   /**
@@ -87,7 +71,7 @@ final class Shuffles {
       current =
           IntStream.range(0, n)
               .mapToObj(k ->
-                  pick(
+                  code.shuffle(
                       before.get(k / 2),
                       before.get(k / 2 + n / 2),
                       width,
@@ -108,7 +92,7 @@ final class Shuffles {
       current =
           IntStream.range(0, n)
               .mapToObj(k ->
-                  pick(
+                  code.shuffle(
                       before.get(2 * k % n),
                       before.get(2 * k % n + 1),
                       width,
@@ -142,8 +126,8 @@ final class Shuffles {
         Value b = current.get(Math.min(at + 1, current.size() - 1));
         next.add(
             combine.apply(
-                pick(a, b, count, i -> i + i / size * size),
-                pick(a, b, count, i -> i + i / size * size + size)));
+                code.shuffle(a, b, count, i -> i + i / size * size),
+                code.shuffle(a, b, count, i -> i + i / size * size + size)));
       }
       current = next;
     }
@@ -159,6 +143,6 @@ final class Shuffles {
       padded.add(columns.getFirst());
     }
     Value all = concatenate(padded);
-    return pick(all, all, count * width, i -> i % count * width + i / count);
+    return code.shuffle(all, all, count * width, i -> i % count * width + i / count);
   }
 }

@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -182,16 +181,7 @@ final class ElementAccess {
   private Value byLane(Address address, int width, IntFunction<String> pointer) {
     Value vector = new Value("poison", address.type(), width);
     for (int lane = 0; lane < width; lane++) {
-      vector =
-          code.let(
-              vector.type(),
-              width,
-              "insertelement "
-                  + vector.typed()
-                  + ", "
-                  + read(address, pointer.apply(lane), 1).typed()
-                  + ", i64 "
-                  + lane);
+      vector = code.insert(vector, read(address, pointer.apply(lane), 1), Value.i64(lane));
     }
     return vector;
   }
@@ -201,21 +191,7 @@ final class ElementAccess {
         && IntStream.range(0, width).allMatch(lane -> source.applyAsLong(lane) == lane)) {
       return vector;
     }
-    String order =
-        IntStream.range(0, width)
-            .mapToObj(lane -> "i32 " + source.applyAsLong(lane))
-            .collect(Collectors.joining(", ", "<", ">"));
-    return code.let(
-        vector.type(),
-        width,
-        "shufflevector "
-            + vector.typed()
-            + ", "
-            + vector.llvmType()
-            + " poison, <"
-            + width
-            + " x i32> "
-            + order);
+    return code.shuffle(vector, width, lane -> (int) source.applyAsLong(lane));
   }
 
   /** The first {@code finished} lanes keep what is in memory; null stands for none. */

@@ -83,6 +83,15 @@ public final class NdArray {
     return new Layout(type, shape, strides, storage instanceof HostStorage);
   }
 
+  /** Equal for arrays of one type, shape and strides. */
+  public long layoutHash() {
+    long hash = type.ordinal();
+    for (int axis = 0; axis < shape.length; axis++) {
+      hash = (hash * 31 + shape[axis]) * 31 + strides[axis];
+    }
+    return hash;
+  }
+
   /** All of an array that compiled code may depend on. */
   public static final class Layout {
     private final ScalarType type;
@@ -267,6 +276,15 @@ public final class NdArray {
       }
     }
     return view(offset, target.clone(), repeated);
+  }
+
+  /** Whether it is what {@link #broadcastTo} would give. */
+  public boolean isBroadcastTo(long[] target) {
+    boolean same = target.length == shape.length;
+    for (int axis = 0; same && axis < shape.length; axis++) {
+      same = shape[axis] == target[axis] && (shape[axis] != 1 || strides[axis] == 0);
+    }
+    return same;
   }
 
   /** A view of the same elements in another shape, or null if no strides can give one. */

@@ -65,23 +65,26 @@ public record Kernel(
 
   /** The same kernel, which remembers what it was expanded from until it is changed. */
   public Kernel expandedFrom(Kernel source) {
-    return new Kernel(
-        name,
-        definition,
-        rank,
-        group,
-        words,
-        arrays,
-        ofElements,
-        lanes,
-        fastMath,
-        debugging,
-        functions,
-        body,
-        source);
+    return changed(arrays, functions, body, source);
   }
 
   public Kernel withArrays(List<Buffer> passed) {
+    return changed(passed, functions, body, null);
+  }
+
+  public Kernel withBody(List<Statement> statements) {
+    return with(functions, statements);
+  }
+
+  public Kernel with(List<MathFunction> definitions, List<Statement> statements) {
+    return changed(arrays, definitions, statements, null);
+  }
+
+  private Kernel changed(
+      List<Buffer> passed,
+      List<MathFunction> definitions,
+      List<Statement> statements,
+      @Nullable Kernel source) {
     return new Kernel(
         name,
         definition,
@@ -93,28 +96,9 @@ public record Kernel(
         lanes,
         fastMath,
         debugging,
-        functions,
-        body);
-  }
-
-  public Kernel withBody(List<Statement> statements) {
-    return with(functions, statements);
-  }
-
-  public Kernel with(List<MathFunction> definitions, List<Statement> statements) {
-    return new Kernel(
-        name,
-        definition,
-        rank,
-        group,
-        words,
-        arrays,
-        ofElements,
-        lanes,
-        fastMath,
-        debugging,
         definitions,
-        statements);
+        statements,
+        source);
   }
 
   public int groupItems() {

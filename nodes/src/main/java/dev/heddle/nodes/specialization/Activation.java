@@ -8,6 +8,7 @@ import dev.heddle.language.ir.Statement;
 import dev.heddle.nodes.tree.base.HeddleNode;
 import dev.heddle.nodes.tree.call.BodyNode;
 import dev.heddle.nodes.value.FunctionCode;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,10 @@ final class Activation {
   private final @Nullable Site preludeSite;
   private final int depth;
   private final VariableSlots[] homes;
+  private final @Nullable Activation caller;
+
+  /** What is being evaluated. */
+  private Span position;
 
   /** What is known of each local on the current path. */
   private PartialValue[] values;
@@ -31,6 +36,8 @@ final class Activation {
     debug = pe.debug();
     List<Statement> start = pe.flow().placeholder();
     this.code = code;
+    this.caller = caller;
+    position = code.span();
     Site call = ir.site();
     boolean internal = code.span().source().isInternal();
     within =
@@ -89,6 +96,24 @@ final class Activation {
 
   boolean isOutermost() {
     return within == null;
+  }
+
+  /** Gives the position before. */
+  Span moveTo(Span next) {
+    Span before = position;
+    position = next;
+    return before;
+  }
+
+  /**
+   * Its position and those of its callers. Unlike a site's, they tell places in the prelude apart.
+   */
+  List<Span> positions() {
+    List<Span> positions = new ArrayList<>();
+    for (Activation frame = this; frame != null; frame = frame.caller) {
+      positions.add(frame.position);
+    }
+    return positions;
   }
 
   Site siteOf(HeddleNode node) {

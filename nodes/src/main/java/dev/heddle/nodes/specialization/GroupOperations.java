@@ -118,7 +118,7 @@ final class GroupOperations {
     long size = Shapes.checkedSize(shape);
     Buffer buffer =
         shared.computeIfAbsent(
-            List.of(ir.site().spans(), type, MemoryOperations.constants(shape)),
+            List.of(pe.frame().positions(), type, MemoryOperations.constants(shape)),
             _ -> {
               sharedBytes += size * type.bytes();
               if (sharedBytes > MAX_SHARED_BYTES) {

@@ -96,7 +96,13 @@ abstract sealed class PartialEvaluator permits KernelEvaluator, UnitEvaluator {
 
   /** Runs {@code action} with the node's position, and deals with the error that it raises. */
   <T> T at(HeddleNode node, Supplier<T> action) {
-    return at(frame().siteOf(node), action);
+    Activation current = frame();
+    Span outer = current.moveTo(node.span());
+    try {
+      return at(current.siteOf(node), action);
+    } finally {
+      current.moveTo(outer);
+    }
   }
 
   final <T> T at(Site site, Supplier<T> action) {

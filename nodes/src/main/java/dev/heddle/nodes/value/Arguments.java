@@ -1,13 +1,16 @@
 package dev.heddle.nodes.value;
 
 import dev.heddle.language.diagnostic.HeddleError;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A call's arguments by parameter; null where the default applies. */
+/**
+ * A call's arguments by parameter; null where the default applies. It has loops, since a stream
+ * takes a cold JVM longer than most calls.
+ */
 public record Arguments<T>(Parameters parameters, List<@Nullable T> values) {
   public T get(int index) {
     return Objects.requireNonNull(values.get(index));
@@ -22,19 +25,22 @@ public record Arguments<T>(Parameters parameters, List<@Nullable T> values) {
   }
 
   public Arguments<T> map(UnaryOperator<T> change) {
-    return new Arguments<>(
-        parameters,
-        values.stream()
-            .<@Nullable T>map(value -> value == null ? null : change.apply(value))
-            .toList());
+    List<@Nullable T> changed = new ArrayList<>(values.size());
+    for (int index = 0; index < values.size(); index++) {
+      changed.add(has(index) ? change.apply(get(index)) : null);
+    }
+    return new Arguments<>(parameters, changed);
   }
 
   /** The arguments that were given. */
   public List<T> given() {
-    return IntStream.range(0, values.size())
-        .filter(this::has)
-        .mapToObj(index -> get(index))
-        .toList();
+    List<T> given = new ArrayList<>(values.size());
+    for (int index = 0; index < values.size(); index++) {
+      if (has(index)) {
+        given.add(get(index));
+      }
+    }
+    return given;
   }
 
   /** The error for an argument of the wrong kind. */

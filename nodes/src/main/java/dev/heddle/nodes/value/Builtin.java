@@ -324,7 +324,18 @@ public enum Builtin implements HeddleValue {
 
   /** Whom a barrier or a collective waits for. */
   public ExecutionScope scope() {
-    return name().startsWith("SUBGROUP_") ? ExecutionScope.SUBGROUP : ExecutionScope.GROUP;
+    return switch (this) {
+      case SUBGROUP_SUM,
+          SUBGROUP_MIN,
+          SUBGROUP_MAX,
+          SUBGROUP_SCAN,
+          SUBGROUP_ANY,
+          SUBGROUP_ALL,
+          SUBGROUP_BALLOT,
+          SUBGROUP_SHUFFLE ->
+          ExecutionScope.SUBGROUP;
+      default -> ExecutionScope.GROUP;
+    };
   }
 
   @Override

@@ -60,7 +60,7 @@ public final class LibraryForms<T> {
       Object callee, Arguments<T> arguments, Function<Arguments<T>, T> plain) {
     int keeps = arguments.values().size() - 1;
     T axis = arguments.get(1, none);
-    boolean isNone = arguments.has(1) && axis.equals(none);
+    boolean isNone = arguments.has(1) && none.equals(axis);
     int rank =
         isNone || arguments.has(keeps) || arguments.has(1) ? evaluator.rank(arguments.get(0)) : 0;
     if (rank == 0) {

@@ -92,7 +92,7 @@ public final class DeferredArray implements Deferred {
 
   /** The term with every array in the shape {@code target}, to which this one broadcasts. */
   public Term over(long[] target) {
-    return term.withViews(array -> array.broadcastTo(target));
+    return term.isOver(target) ? term : term.withViews(array -> array.broadcastTo(target));
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.heddle.nodes.library.fusion;
 
 import dev.heddle.language.array.NdArray;
-import dev.heddle.language.scalar.Operation;
 import dev.heddle.nodes.runtime.PlannedLaunch;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -51,21 +50,20 @@ final class StorePlans {
     }
   }
 
+  /** It has no switch over types, which is slow until the JVM has compiled it. */
   private static long hash(Term term, long before) {
-    long hash = before * 1_000_003 + term.type().hashCode();
-    switch (term) {
-      case Term.Elements(NdArray array) -> {
-        for (int axis = 0; axis < array.rank(); axis++) {
-          hash = (hash * 31 + array.length(axis)) * 31 + array.stride(axis);
-        }
+    long hash = before * 1_000_003;
+    if (term instanceof Term.Apply apply) {
+      hash += apply.operation().op().ordinal() * 31L + apply.type().ordinal();
+      List<Term> operands = apply.operands();
+      for (int k = 0; k < operands.size(); k++) {
+        hash = hash(operands.get(k), hash);
       }
-      case Term.Scalar scalar -> hash += scalar.isStatic() ? Long.hashCode(scalar.bits()) : -1;
-      case Term.Apply(Operation operation, List<Term> operands) -> {
-        hash += operation.op().hashCode();
-        for (int k = 0; k < operands.size(); k++) {
-          hash = hash(operands.get(k), hash);
-        }
-      }
+    } else if (term instanceof Term.Elements elements) {
+      hash += elements.array().layoutHash();
+    } else {
+      Term.Scalar scalar = (Term.Scalar) term;
+      hash += (scalar.isStatic() ? scalar.bits() : -1) * 31 + scalar.type().ordinal();
     }
     return hash;
   }

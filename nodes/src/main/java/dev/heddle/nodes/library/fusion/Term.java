@@ -71,6 +71,18 @@ public sealed interface Term {
     }
   }
 
+  /** Whether broadcasting to the shape would change none of its arrays. */
+  default boolean isOver(long[] shape) {
+    if (this instanceof Apply apply) {
+      for (int k = 0; k < apply.operands.size(); k++) {
+        if (!apply.operands.get(k).isOver(shape)) {
+          return false;
+        }
+      }
+    }
+    return !(this instanceof Elements elements) || elements.array.isBroadcastTo(shape);
+  }
+
   /** The same computation on other views. */
   default Term withViews(UnaryOperator<NdArray> view) {
     if (this instanceof Apply apply) {
