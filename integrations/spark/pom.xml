@@ -80,6 +80,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/heddle-spark-all.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <!-- It has what heddle-slim has. That artifact is not there in a build that ends at `test`. -->
               <artifactSet>
                 <excludes>

@@ -144,15 +144,21 @@ public final class SideBySide {
   }
 
   private Timing timed(DoubleSupplier job) {
+    takeTaskSeconds();
     long start = System.nanoTime();
     double check = job.getAsDouble();
     double seconds = (System.nanoTime() - start) / 1e9;
+    return new Timing(seconds, takeTaskSeconds(), check);
+  }
+
+  /** The CPU time of the tasks that have ended since the last call. */
+  private double takeTaskSeconds() {
     try {
       spark.sparkContext().listenerBus().waitUntilEmpty();
     } catch (TimeoutException e) {
       throw new IllegalStateException(e);
     }
-    return new Timing(seconds, taskNanos.sumThenReset() / 1e9, check);
+    return taskNanos.sumThenReset() / 1e9;
   }
 
   /** The jobs take turns. One more round comes first, to warm up, and the best counts. */
