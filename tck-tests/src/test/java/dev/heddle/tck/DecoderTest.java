@@ -6,9 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -35,15 +33,7 @@ class DecoderTest {
 
   private static Run java(String program, String... arguments)
       throws IOException, InterruptedException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Run.ROOT.resolve("examples/decoder/" + program + ".java").toString()));
-    command.addAll(List.of(arguments));
-    return Run.process(new ProcessBuilder(command));
+    return Run.process(
+        Run.java(Run.ROOT.resolve("examples/decoder/" + program + ".java"), arguments));
   }
 }

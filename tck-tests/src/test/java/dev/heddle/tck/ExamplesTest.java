@@ -59,6 +59,20 @@ class ExamplesTest {
   }
 
   @Test
+  void theReadmeShowsAnExampleAndItsPicture(@TempDir Path folder) throws IOException {
+    String shown = Files.readString(Run.ROOT.resolve("README.md")).split("```(heddle\n)?", 3)[1];
+    assertTrue(Files.readString(Run.ROOT.resolve("examples/ripples.hed")).contains(shown));
+    run(folder, "ripples");
+    assertArrayEquals(
+        pixels(Run.ROOT.resolve("docs/ripples.png")), pixels(folder.resolve("ripples.png")));
+  }
+
+  private static int[] pixels(Path file) throws IOException {
+    BufferedImage image = ImageIO.read(file.toFile());
+    return image.getRGB(0, 0, image.getWidth(), image.getHeight(), null, 0, image.getWidth());
+  }
+
+  @Test
   void heatIsConservedAsItSpreads(@TempDir Path folder) throws IOException {
     String out = run(folder, "heat");
     double[] totals = numbers(out, "total");
@@ -175,7 +189,6 @@ class ExamplesTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "README.md",
         "docs/language.md",
         "docs/kernels.md",
         "docs/containers.md",
@@ -184,6 +197,7 @@ class ExamplesTest {
         "docs/arrays.md",
         "docs/library.md",
         "docs/derivatives.md",
+        "docs/native.md",
         "docs/switching.md"
       })
   void theProgramsInTheManualRun(String page, @TempDir Path folder) throws IOException {

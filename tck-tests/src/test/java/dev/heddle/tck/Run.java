@@ -7,6 +7,7 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The outcome of one command line, run in this JVM. */
@@ -21,6 +22,20 @@ record Run(int status, String out, String err) {
     int status = Command.run(arguments, out, new PrintStream(err, true, StandardCharsets.UTF_8));
     return new Run(
         status, out.toString(StandardCharsets.UTF_8), err.toString(StandardCharsets.UTF_8));
+  }
+
+  /** The command that runs a Java source file with Heddle on its class path. */
+  static ProcessBuilder java(Path source, String... arguments) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                source.toString()));
+    command.addAll(List.of(arguments));
+    return new ProcessBuilder(command);
   }
 
   /** Runs another program to its end. */

@@ -93,7 +93,7 @@ public final class ForeignSpellings {
           new Row(
               "solve inv pinv det lstsq cholesky qr eigh svd",
               "`from numpy.linalg import solve`",
-              "`linalg.solve`, and likewise its kin"),
+              "`linalg.solve`, and likewise the others"),
           new Row(
               "eigvalsh svdvals",
               "`eigvalsh(a)`, `svdvals(a)`",

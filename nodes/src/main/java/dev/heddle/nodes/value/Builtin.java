@@ -202,7 +202,7 @@ public enum Builtin implements HeddleValue {
       Topic.DERIVATIVES,
       new BuiltinDefinition.InPrelude("derivatives.hed"),
       "f: function",
-      "`f`, computed again on the way back instead of remembered."),
+      "`f`, computed again in the backward pass instead of remembered."),
   LOAD(
       Topic.FILES,
       BuiltinDefinition.Native.HOST_ONLY,
