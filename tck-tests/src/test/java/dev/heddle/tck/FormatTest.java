@@ -104,6 +104,20 @@ class FormatTest {
     assertTrue(count > 300, count + " programs");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "examples",
+        "nodes/src/main",
+        "launcher/src/main",
+        "integrations/arrow/src/main",
+        "integrations/spark/src/main"
+      })
+  void theProjectsOwnCodeIsFormatted(String folder) {
+    assertEquals(
+        new Run(0, "", ""), Run.heddle("fmt", "--check", Run.ROOT.resolve(folder).toString()));
+  }
+
   /** False if it has a syntax error. */
   private static boolean holdsFor(String text, SplittableRandom random) {
     ParsedSource before = Corpus.parse(text);
