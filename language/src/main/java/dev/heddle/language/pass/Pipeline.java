@@ -111,6 +111,7 @@ public final class Pipeline {
         // The emitter keeps across a barrier only what is live, so it must get no dead code.
         REMOVE_DEAD_CODE.onlyIf(mayDiverge),
         new Pass("block-rows", kernel -> RowBlock.run(kernel, rows)).onlyIf(_ -> rows > 1),
+        new Pass("unroll-periodic-loops", UnrollPeriodicLoops::run).onlyIf(mayDiverge),
         new Pass("split-interior", kernel -> SplitInterior.run(kernel, width))
             .onlyIf(_ -> width > 1),
         new Pass("unroll-row-walks", kernel -> UnrollRowWalks.run(kernel, width))

@@ -91,7 +91,12 @@ final class SplitInterior {
     }
     return ir.capture(() -> {
       Interior interior = new Interior(body);
-      List<Statement> test = ir.capture(() -> interior.survey(body));
+      // LLVM takes a division out of a loop only from before its first branch.
+      List<Statement> test =
+          ir.capture(() -> {
+            interior.survey(body, true);
+            interior.survey(body, false);
+          });
       if (interior.holds instanceof Constant) {
         body.forEach(ir::emit);
         return;
@@ -109,6 +114,7 @@ final class SplitInterior {
     private final Map<Operand, Linear> known = new HashMap<>();
     private final IdentityHashMap<Statement, Expression> straight = new IdentityHashMap<>();
     private final Map<List<Operand>, Operand> quotients = new HashMap<>();
+    private final Map<Expression, Operand> computed = new HashMap<>();
     private Operand holds = Constant.TRUE;
 
     Interior(List<Statement> body) {
@@ -141,18 +147,27 @@ final class SplitInterior {
       }
     }
 
-    void survey(List<Statement> body) {
+    void survey(List<Statement> body, boolean onlyUniform) {
       for (Statement statement : body) {
         if (statement instanceof Statement.Assign assign && !reassigned.contains(assign.target())) {
+          if (known.containsKey(assign.target())
+              || (onlyUniform && !lanes.isUniform(assign.target()))) {
+            continue;
+          }
           ir.moveTo(assign.site());
           Linear value = evaluate(assign);
           if (value != null && Math.abs(value.stride) <= LARGEST_STRIDE) {
             known.put(assign.target(), value);
           }
         } else if (statement instanceof Statement.If || statement instanceof Statement.Block) {
-          statement.bodies().forEach(this::survey);
+          statement.bodies().forEach(inner -> survey(inner, onlyUniform));
         }
       }
+    }
+
+    /** Neighbours repeat each other's indices, which then share one quotient. */
+    private Operand once(Expression value) {
+      return computed.computeIfAbsent(value, ir::temporary);
     }
 
     private @Nullable Linear linear(Operand operand) {
@@ -193,11 +208,10 @@ final class SplitInterior {
               && operation.fails(by.bits()))) {
         return null;
       } else if (a.stride == 0 && b.stride == 0) {
-        Variable result =
-            ir.temporary(
+        Operand result =
+            once(
                 new Expression.Apply(
                     operation, List.of(a.first, b.first).subList(0, operands.size())));
-        // LLVM takes a division out of a loop only from before its first branch.
         straight.put(assign, new Expression.Copy(result));
         return new Linear(result, 0);
       }
@@ -210,7 +224,7 @@ final class SplitInterior {
       List<Operand> operands = assign.operands();
       if (op == Op.ADD || op == Op.SUB) {
         return new Linear(
-            ir.apply(op, a.first, b.first),
+            once(new Expression.Apply(Operation.of(op, ScalarType.I64), List.of(a.first, b.first))),
             op == Op.ADD ? a.stride + b.stride : a.stride - b.stride);
       } else if (op == Op.ABS) {
         assume(Op.GE, a, ZERO);
