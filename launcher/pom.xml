@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>heddle-launcher</artifactId>
-  <description>The command line and the REPL.</description>
+  <description>The command line, the REPL and the Jupyter kernel.</description>
 
   <properties>
     <jline.version>4.6.0</jline.version>
@@ -58,9 +58,33 @@
       <artifactId>heddle-editor</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.15.0</version>
+      <exclusions>
+        <exclusion>
+          <groupId>com.google.errorprone</groupId>
+          <artifactId>error_prone_annotations</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- Every start opens each jar on the class path, so the script adds these two only for Jupyter. -->
+    <dependency>
+      <groupId>org.dflib.jjava</groupId>
+      <artifactId>jjava-jupyter</artifactId>
+      <version>1.0-a6</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>2.0.17</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
-  <!-- Lays out what ./heddle starts: target/heddle-launcher.jar, target/lib and target/jit. -->
+  <!-- Lays out what ./heddle starts: target/heddle-launcher.jar, target/lib, target/jit and target/jupyter. -->
   <build>
     <finalName>heddle-launcher</finalName>
     <plugins>
@@ -76,6 +100,18 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>jupyter</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>provided</includeScope>
+              <outputDirectory>${project.build.directory}/jupyter</outputDirectory>
+              <stripVersion>true</stripVersion>
             </configuration>
           </execution>
           <execution>

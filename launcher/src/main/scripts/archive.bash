@@ -63,5 +63,5 @@ if ! is_prepared && mkdir -p "$quick" 2>/dev/null && [ -w "$quick" ]; then
 fi
 
 if is_prepared && [ -f "$quick/classes.aot" ]; then
-  java=("${quick_java[@]}" -XX:AOTCache="$quick/classes.aot" -jar "$built/heddle-launcher.jar")
+  java=("${quick_java[@]}" -XX:AOTCache="$quick/classes.aot" "${launcher[@]}")
 fi

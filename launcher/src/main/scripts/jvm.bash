@@ -1,5 +1,5 @@
 # Sets `java` to the command line of the launcher's JVM. ./heddle and the distribution source this with
-# their arguments, having set `jdk`, and `built` to the folder of heddle-launcher.jar, lib and jit.
+# their arguments, having set `jdk`, and `built` to the folder of heddle-launcher.jar, lib, jit and jupyter.
 # shellcheck shell=bash disable=SC2034,SC2154
 
 # A compiler thread that takes a core from the workers slows a launch more than its work gains. So
@@ -21,7 +21,7 @@ uses_graal=
 option=
 for word in "$@"; do
   case $option$word in
-    -e | --backend | --compile | --threads | --device | --cache | --max-memory | --dump | --debug-variants | --coverage)
+    -e | --backend | --compile | --threads | --device | --cache | --max-memory | --dump | --debug-variants | --coverage | --jupyter)
       option=$word=
       continue
       ;;
@@ -41,8 +41,14 @@ runtime=(-Dtruffle.UseFallbackRuntime=true -Dpolyglot.engine.WarnInterpreterOnly
 common=(--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
   -XX:+UseParallelGC -XX:-UsePerfData -Djava.awt.headless=true "${sharing[@]}")
 
+# Every start opens each jar on the class path, so Jupyter's are there only when they may be needed.
+launcher=(-jar "$built/heddle-launcher.jar")
+if [[ ${1:-} == jupyter || " $*" == *' --jupyter'* ]]; then
+  launcher=(-Dheddle.script="$0" -cp "$built/heddle-launcher.jar:$built/jupyter/*" dev.heddle.launcher.Main)
+fi
+
 # shellcheck disable=SC2206 # HEDDLE_JAVA_OPTS is a list of words.
-java=("$jdk/bin/java" "${runtime[@]}" "${common[@]}" ${HEDDLE_JAVA_OPTS:-} -jar "$built/heddle-launcher.jar")
+java=("$jdk/bin/java" "${runtime[@]}" "${common[@]}" ${HEDDLE_JAVA_OPTS:-} "${launcher[@]}")
 
 # Further options, such as an agent, may need the whole JDK.
 if [ -z "${HEDDLE_JAVA_OPTS:-}" ]; then

@@ -1,5 +1,12 @@
 package dev.heddle.launcher;
 
+import dev.heddle.launcher.jupyter.CellOutput;
+import dev.heddle.launcher.jupyter.JupyterKernel;
+import dev.heddle.launcher.session.Failures;
+import dev.heddle.launcher.session.LanguageServices;
+import dev.heddle.launcher.session.Programs;
+import dev.heddle.launcher.session.ReplSession;
+import dev.heddle.launcher.session.UsageException;
 import java.io.Console;
 import java.io.File;
 import java.io.InputStream;
@@ -20,7 +27,7 @@ import picocli.CommandLine;
 /** Runs one command line, and turns its outcome into a report and an exit status. */
 public final class Command {
   private static final List<String> COMMANDS =
-      List.of("run", "debug", "devices", "check", "fmt", "lsp");
+      List.of("run", "debug", "devices", "check", "fmt", "lsp", "jupyter");
   private static final List<String> ON_SOURCES = List.of("check", "fmt", "lsp");
 
   /** The script sets this property to have a command line checked before it starts a debugger. */
@@ -55,6 +62,9 @@ public final class Command {
             ? run(new String[] {"--help"}, in, out, err)
             : new SourceCommands(in, command.text, err).run(arguments[0], rest);
       }
+      if (arguments.length > 0 && arguments[0].equals("jupyter") && !new File("jupyter").isFile()) {
+        return command.jupyter(List.of(arguments).subList(1, arguments.length));
+      }
       return List.of(arguments).equals(List.of("devices"))
           ? command.devices()
           : command.run(Options.parse(arguments));
@@ -74,7 +84,7 @@ public final class Command {
       return 0;
     }
     List<String> words = options.words();
-    boolean hasFile = options.code() == null && !words.isEmpty();
+    boolean hasFile = options.code() == null && options.jupyter() == null && !words.isEmpty();
     Source file = hasFile ? program(words.getFirst()) : null;
     if (Boolean.getBoolean(CHECK_USAGE)) {
       return READY_TO_RUN;
@@ -83,6 +93,9 @@ public final class Command {
       // Truffle reads these once, when the first context is built.
       System.setProperty("truffle.UseFallbackRuntime", "true");
       System.setProperty("polyglot.engine.WarnInterpreterOnly", "false");
+    }
+    if (options.jupyter() != null) {
+      return serveJupyter(options.jupyter(), options);
     }
     if (options.code() != null) {
       return evaluate(
@@ -98,13 +111,16 @@ public final class Command {
     if (!new File(name).exists()) {
       if (COMMANDS.contains(name)) {
         throw new UsageException(
-            name.equals("devices") || name.equals("lsp")
-                ? "write 'heddle " + name + "' alone"
-                : "'"
-                    + name
-                    + "' must be the first word, as in 'heddle "
-                    + name
-                    + " [options] FILE'");
+            switch (name) {
+              case "devices", "lsp" -> "write 'heddle " + name + "' alone";
+              case "jupyter" -> "write 'heddle jupyter install', and any options after that";
+              default ->
+                  "'"
+                      + name
+                      + "' must be the first word, as in 'heddle "
+                      + name
+                      + " [options] FILE'";
+            });
       }
       if (name.matches("[a-z]+")) {
         throw UsageException.unknown(
@@ -117,7 +133,11 @@ public final class Command {
   }
 
   private static String version() {
-    return "heddle " + Command.class.getPackage().getImplementationVersion();
+    return "heddle " + release();
+  }
+
+  private static String release() {
+    return String.valueOf(Command.class.getPackage().getImplementationVersion());
   }
 
   private int devices() {
@@ -145,6 +165,38 @@ public final class Command {
         context ->
             new Repl(context, options.context().containsKey("heddle.Debug"), text, err)
                 .run(in, console != null && console.isTerminal(), version()));
+  }
+
+  private int jupyter(List<String> words) {
+    if (words.contains("--help") || words.contains("-h")) {
+      return run(Options.parse(new String[] {"--help"}));
+    }
+    text.print(JupyterCommand.run(words));
+    return 0;
+  }
+
+  private int serveJupyter(String connectionFile, Options options) {
+    JupyterCommand.requireScript();
+    CellOutput output = new CellOutput();
+    PrintStream cells = new PrintStream(output.out(), true, StandardCharsets.UTF_8);
+    int status =
+        inContext(
+            builder(options.context())
+                // The script asks for progress if Jupyter's own error stream is a terminal.
+                .option("heddle.Progress", "false")
+                .arguments(LanguageServices.ID, options.words().toArray(String[]::new))
+                .allowPolyglotAccess(PolyglotAccess.ALL)
+                .out(output.out())
+                .err(output.err()),
+            context -> {
+              try (ReplSession session =
+                  new ReplSession(context, options.context().containsKey("heddle.Debug"), cells)) {
+                JupyterKernel.serve(connectionFile, context, session, output, release());
+              }
+              return 0;
+            });
+    err.print(output.rest());
+    return status;
   }
 
   private Context.Builder builder(Map<String, String> options) {

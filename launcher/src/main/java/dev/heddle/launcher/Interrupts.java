@@ -1,5 +1,6 @@
 package dev.heddle.launcher;
 
+import dev.heddle.launcher.session.Failures;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

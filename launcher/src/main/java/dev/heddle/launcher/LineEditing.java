@@ -1,7 +1,9 @@
 package dev.heddle.launcher;
 
+import dev.heddle.launcher.session.LanguageServices;
+import dev.heddle.launcher.session.ReplCommand;
+import dev.heddle.launcher.session.Suggestions;
 import java.util.List;
-import java.util.Optional;
 import org.jline.reader.CompletingParsedLine;
 import org.jline.reader.EOFError;
 import org.jline.reader.Highlighter;
@@ -56,7 +58,7 @@ final class LineEditing implements Parser, Highlighter {
   @Override
   public ParsedLine parse(String input, int cursor, ParseContext context) {
     String code = ReplCommand.Line.of(input).code();
-    if (context == ParseContext.ACCEPT_LINE && (language.isUnfinished(code) || awaitsElse(code))) {
+    if (context == ParseContext.ACCEPT_LINE && language.awaitsMore(code)) {
       String closers = language.closers(code);
       throw new EOFError(
           -1,
@@ -66,32 +68,7 @@ final class LineEditing implements Parser, Highlighter {
           closers.length(),
           closers.isEmpty() ? null : closers.substring(0, 1));
     }
-    return new Word(input, cursor, wordAtEnd(input.substring(0, cursor)));
-  }
-
-  /** An {@code if} on one line runs at once; a longer one waits for `else` or an empty line. */
-  private boolean awaitsElse(String code) {
-    int lastLine = code.lastIndexOf('\n');
-    return lastLine >= 0 && !code.substring(lastLine).isBlank() && language.takesElse(code);
-  }
-
-  private static String wordAtEnd(String input) {
-    ReplCommand.Line line = ReplCommand.Line.of(input);
-    if (input.stripLeading().equals(line.word())) {
-      return line.word();
-    }
-    if (line.directive().equals(Optional.of(ReplCommand.LOAD))) {
-      return line.rest();
-    }
-    return nameAtEnd(input);
-  }
-
-  static String nameAtEnd(String text) {
-    int start = text.length();
-    while (start > 0 && Character.isUnicodeIdentifierPart(text.codePointBefore(start))) {
-      start = text.offsetByCodePoints(start, -1);
-    }
-    return text.substring(start);
+    return new Word(input, cursor, Suggestions.wordAtEnd(input.substring(0, cursor)));
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.heddle.launcher;
 
+import dev.heddle.launcher.session.Failures;
+import dev.heddle.launcher.session.ReplSession;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -8,7 +10,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Starts the launcher on a thread whose stack has room for the deepest recursion allowed. */
 public final class Main {
-  private static final long STACK_BYTES = 1L << 30;
 
   private Main() {}
 
@@ -18,7 +19,7 @@ public final class Main {
     AtomicInteger status = new AtomicInteger(Failures.INTERNAL_ERROR);
     Runnable command =
         () -> status.set(Command.run(arguments, new FileOutputStream(FileDescriptor.out), err));
-    Thread thread = new Thread(null, command, "heddle", STACK_BYTES);
+    Thread thread = new Thread(null, command, "heddle", ReplSession.STACK_BYTES);
     thread.start();
     thread.join();
     System.exit(status.get());

@@ -1,5 +1,6 @@
 package dev.heddle.launcher;
 
+import dev.heddle.launcher.session.UsageException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,12 +15,14 @@ import picocli.CommandLine.Model.PositionalParamSpec;
  * A parsed command line.
  *
  * @param code the program given with {@code -e}, if any
+ * @param jupyter the connection file, if Jupyter has started this as its kernel
  * @param words the file, unless there is {@code code}, and then the program's own arguments; none
  *     for the REPL
  * @param context the context options that were set
  */
 record Options(
     @Nullable String code,
+    @Nullable String jupyter,
     List<String> words,
     Map<String, String> context,
     boolean noJit,
@@ -55,9 +58,10 @@ record Options(
             "       heddle devices",
             "       heddle check FILE|FOLDER...",
             "       heddle fmt [--check] FILE|FOLDER...",
-            "       heddle lsp")
+            "       heddle lsp",
+            "       heddle jupyter install [--name=NAME] [--prefix=DIR] [options]")
         .description(
-            "Runs a Heddle program, or without one the REPL. `check` finds mistakes without running, `fmt` lays programs out, and `lsp` serves an editor.")
+            "Runs a Heddle program, or without one the REPL. `check` finds mistakes without running, `fmt` lays programs out, `lsp` serves an editor, and `jupyter install` adds a kernel for notebooks.")
         .sortOptions(false);
     spec.addOption(valued("-e", "CODE", "Run CODE instead of a file."));
     spec.addOption(
@@ -96,6 +100,8 @@ record Options(
         OptionSpec.builder("--check-races").description("Make a data race an error.").build());
     spec.addOption(listener("--inspect", "9229", "Wait for Chrome DevTools"));
     spec.addOption(listener("--dap", "4711", "Wait for VS Code or another DAP client"));
+    spec.addOption(
+        valued("--jupyter", "FILE", "Serve as a kernel, for Jupyter's connection FILE."));
     spec.addOption(
         OptionSpec.builder("--cpusampler").description("Print a profile at exit.").build());
     spec.addOption(
@@ -150,13 +156,17 @@ record Options(
     // A class archive cannot hold picocli's old bytecode, so loading it is a fifth of a short run.
     int file = rest.indexOf("--no-jit") == 0 ? 1 : 0;
     if (file < rest.size() && !rest.get(file).startsWith("-")) {
-      return new Options(null, rest.subList(file, rest.size()), Map.of(), file == 1, false, false);
+      return new Options(
+          null, null, rest.subList(file, rest.size()), Map.of(), file == 1, false, false);
     }
     CommandLine.ParseResult parsed = Matching.match(rest.toArray(String[]::new));
     if (first == 1
         && Stream.of("-e", "--help", "--version").noneMatch(parsed::hasMatchedOption)
         && !parsed.hasMatchedPositional(0)) {
       throw new UsageException("give a file to run, or code with -e");
+    }
+    if (parsed.hasMatchedOption("--jupyter") && parsed.hasMatchedOption("-e")) {
+      throw new UsageException("with --jupyter, the code comes from the notebook, not from -e");
     }
     Map<String, String> context = new HashMap<>();
     CONTEXT_OPTIONS.forEach((flag, option) -> {
@@ -180,6 +190,7 @@ record Options(
     }
     return new Options(
         parsed.hasMatchedOption("-e") ? parsed.matchedOptionValue("-e", "") : null,
+        parsed.hasMatchedOption("--jupyter") ? parsed.matchedOptionValue("--jupyter", "") : null,
         parsed.matchedPositionalValue(0, List.<String>of()),
         context,
         parsed.hasMatchedOption("--no-jit"),

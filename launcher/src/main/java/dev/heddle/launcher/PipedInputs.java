@@ -1,5 +1,8 @@
 package dev.heddle.launcher;
 
+import dev.heddle.launcher.session.LanguageServices;
+import dev.heddle.launcher.session.ReplCommand;
+import dev.heddle.launcher.session.ReplView.Screen;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,23 +1,25 @@
 package dev.heddle.launcher;
 
+import dev.heddle.launcher.session.Failures;
+import dev.heddle.launcher.session.LanguageServices;
+import dev.heddle.launcher.session.ReplSession;
+import dev.heddle.launcher.session.ReplView;
+import dev.heddle.launcher.session.UsageException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.charset.CharacterCodingException;
-import java.util.Locale;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.PolyglotException;
 import org.graalvm.polyglot.Value;
 
-/** One REPL session: runs each input in one context, and goes on after an error. */
+/** The REPL: runs each input from a terminal or a pipe, and goes on after an error. */
 final class Repl {
   private final Context context;
+  private final ReplSession session;
   private final LanguageServices language;
   private final PrintStream out;
   private final PrintStream err;
-  private final Transcript transcript;
   private boolean ended;
 
   /** With {@code debugged}, the inputs are also kept where gdb can list them. */
@@ -25,22 +27,21 @@ final class Repl {
     this.context = context;
     this.out = out;
     this.err = err;
-    transcript = new Transcript(debugged);
-    language = new LanguageServices(context);
-    language.beginSession();
+    session = new ReplSession(context, debugged, out);
+    language = session.language();
   }
 
   /** Gives the exit status. At a terminal, the user has seen every error and chosen to leave. */
   int run(InputStream in, boolean isTerminal, String banner) {
     int status = 0;
-    try (transcript;
+    try (session;
         ReplInputs inputs =
             isTerminal
                 ? new TerminalInputs(language, new Interrupts(context, err), err)
                 : new PipedInputs(in, language)) {
       out.print(isTerminal ? banner + "; :help lists the commands\n" : "");
       for (String input = inputs.next(); input != null; input = ended ? null : inputs.next()) {
-        status = Math.max(status, attempt(ReplCommand.Line.of(input), inputs));
+        status = Math.max(status, attempt(input, inputs));
       }
     } catch (IOException e) {
       err.println(
@@ -51,14 +52,9 @@ final class Repl {
     return isTerminal ? 0 : status;
   }
 
-  private int attempt(ReplCommand.Line line, ReplInputs inputs) {
+  private int attempt(String input, ReplInputs inputs) {
     try {
-      if (!line.word().isEmpty()) {
-        follow(directive(line), line.rest().strip(), inputs.screen());
-      } else if (!line.rest().isBlank()) {
-        refuseOtherPromptsWords(line.rest().strip());
-        show(evaluate(line.rest()));
-      }
+      session.run(input, new TextView(inputs));
       return 0;
     } catch (UsageException e) {
       err.println("heddle: " + e.getMessage());
@@ -71,71 +67,33 @@ final class Repl {
     }
   }
 
-  /** "Not defined" is no help to someone who wants to leave. */
-  private void refuseOtherPromptsWords(String input) {
-    String name = input.replace("()", "");
-    if (name.matches("exit|quit|help") && !language.completions("").contains(name)) {
-      throw new UsageException(
-          "write " + (name.equals("help") ? ReplCommand.HELP : ReplCommand.QUIT).usage().strip());
+  /** Shows values as text. */
+  private final class TextView implements ReplView {
+    private final ReplInputs inputs;
+
+    TextView(ReplInputs inputs) {
+      this.inputs = inputs;
     }
-  }
 
-  private static ReplCommand directive(ReplCommand.Line line) {
-    return line.directive()
-        .orElseThrow(() -> UsageException.unknown("command", line.word(), ReplCommand.words()));
-  }
-
-  private void follow(ReplCommand directive, String argument, ReplInputs.Screen screen) {
-    if (argument.isEmpty() && directive.needsArgument()) {
-      throw new UsageException("write " + directive.usage());
+    @Override
+    public void show(Value value) {
+      String text = language.show(value);
+      out.print(text.isEmpty() ? "" : text + "\n");
     }
-    switch (directive) {
-      case HELP -> out.print(help(argument));
-      case TIME -> time(argument);
-      case PLOT -> out.print(language.plot(evaluate(argument), screen));
-      case LOAD ->
-          show(
-              context.eval(
-                  Programs.read(Programs.withHome(argument.replaceAll("^\"(.*)\"$", "$1")))));
-      case BACKEND -> {
-        if (!argument.isEmpty()) {
-          language.useBackend(argument);
-        }
-        out.println(language.backend());
-      }
-      case EXPLAIN -> out.print(language.explain(evaluate(argument)));
-      case IR -> out.print(language.stage(evaluate(argument), "ir"));
-      case LLVM -> out.print(language.stage(evaluate(argument), "opt.ll"));
-      case ASM -> out.print(language.stage(evaluate(argument), "s"));
-      case PTX -> out.print(language.stage(evaluate(argument), "ptx"));
-      case QUIT -> ended = true;
+
+    @Override
+    public Screen screen() {
+      return inputs.screen();
     }
-  }
 
-  private String help(String name) {
-    if (name.isEmpty()) {
-      return Stream.of(ReplCommand.values()).map(ReplCommand::help).collect(Collectors.joining())
-          + "Tab completes, Alt-Enter starts a new line, and Ctrl-C stops what is running.\n";
+    @Override
+    public String keys() {
+      return "Tab completes, Alt-Enter starts a new line, and Ctrl-C stops what is running.";
     }
-    return name.startsWith(":") ? directive(ReplCommand.Line.of(name)).help() : language.help(name);
-  }
 
-  /** An evaluation ends only when its launches have. */
-  private void time(String code) {
-    Value program = context.parse(transcript.add(code));
-    long start = System.nanoTime();
-    Value result = program.execute();
-    double millis = (double) (System.nanoTime() - start) / 1e6;
-    show(result);
-    out.printf(Locale.ROOT, "%.3f ms\n", millis);
-  }
-
-  private Value evaluate(String code) {
-    return context.eval(transcript.add(code));
-  }
-
-  private void show(Value value) {
-    String text = language.show(value);
-    out.print(text.isEmpty() ? "" : text + "\n");
+    @Override
+    public void quit() {
+      ended = true;
+    }
   }
 }

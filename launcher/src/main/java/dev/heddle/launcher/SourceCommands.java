@@ -10,6 +10,8 @@ import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.stack.DeepStack;
 import dev.heddle.language.syntax.ParsedSource;
 import dev.heddle.language.syntax.Parser;
+import dev.heddle.launcher.session.Failures;
+import dev.heddle.launcher.session.UsageException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;

@@ -1,5 +1,7 @@
 package dev.heddle.launcher;
 
+import dev.heddle.launcher.session.LanguageServices;
+import dev.heddle.launcher.session.ReplView.Screen;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;

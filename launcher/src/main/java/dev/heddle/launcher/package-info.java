@@ -1,4 +1,4 @@
-/** The command line and the REPL. They use only the polyglot API. */
+/** The command line, and the REPL at a terminal. They use only the polyglot API. */
 @NullMarked
 package dev.heddle.launcher;
 

@@ -119,7 +119,8 @@ final class HeddleContext implements NodeContext {
     tiering.start();
     if (env.isPolyglotBindingsAccessAllowed()) {
       env.exportSymbol(
-          Sources.LANGUAGE_ID, new LauncherServices(backends, choice, dumps, explanation, globals));
+          Sources.LANGUAGE_ID,
+          new LauncherServices(backends, choice, dumps, explanation, globals, console));
     }
   }
 

@@ -9,19 +9,28 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The outside programs that tests run. */
 final class Tools {
   private Tools() {}
 
-  /** Skips the test if the program is missing, or fails it under {@code heddle.requireTools}. */
-  static void require(String name) {
-    boolean found =
+  /**
+   * Gives the program's file. If there is none, it skips the test, or fails it under {@code
+   * heddle.requireTools}.
+   */
+  static Path require(String name) {
+    Optional<Path> found =
         Arrays.stream(System.getenv("PATH").split(":", -1))
-            .anyMatch(folder -> Files.isExecutable(Path.of(folder).resolve(name)));
-    assertTrue(found || !Boolean.getBoolean("heddle.requireTools"), name + " is not on the PATH");
-    assumeTrue(found, name + " is not on the PATH");
+            .map(folder -> Path.of(folder, name))
+            .filter(Files::isExecutable)
+            .findFirst();
+    assertTrue(
+        found.isPresent() || !Boolean.getBoolean("heddle.requireTools"),
+        name + " is not on the PATH");
+    assumeTrue(found.isPresent(), name + " is not on the PATH");
+    return found.orElseThrow();
   }
 
   /** The output of a program that must succeed without a word on standard error. */

@@ -67,6 +67,10 @@ public final class PartialInput {
         && (!closers.isEmpty() || (!hasBadToken && mistake.start() == mistake.end()));
   }
 
+  public boolean hasMistake() {
+    return mistake(text + "\n") != null;
+  }
+
   /** Whether the next line could go on with {@code else}. */
   public boolean takesElse() {
     return mistake(text + "\nelse { }") == null;

@@ -4,10 +4,13 @@ import com.oracle.truffle.api.TruffleLanguage;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Reports;
 import dev.heddle.language.diagnostic.Span;
+import dev.heddle.nodes.value.Display;
+import dev.heddle.nodes.value.Figure;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A context's output and error streams. */
@@ -15,6 +18,7 @@ public final class Console {
   private final TruffleLanguage.Env env;
   private final ContextState state;
   private final Runnable finishLaunches;
+  private @Nullable Consumer<Figure> figures;
 
   public Console(TruffleLanguage.Env env, ContextState state, Runnable finishLaunches) {
     this.env = env;
@@ -24,6 +28,23 @@ public final class Console {
 
   public void print(String text) {
     write(env.out(), text);
+  }
+
+  /** Has {@link #printValues} hand figures over, for a notebook. */
+  public void printFiguresTo(Consumer<Figure> receiver) {
+    figures = receiver;
+  }
+
+  /** Prints one line. Figures that are handed over follow it. */
+  public void printValues(List<Object> values) {
+    Consumer<Figure> receiver = figures;
+    if (receiver == null || values.stream().noneMatch(Figure.class::isInstance)) {
+      print(Display.line(values));
+      return;
+    }
+    List<Object> others = values.stream().filter(value -> !(value instanceof Figure)).toList();
+    print(others.isEmpty() ? "" : Display.line(others));
+    values.stream().filter(Figure.class::isInstance).map(Figure.class::cast).forEach(receiver);
   }
 
   public void warn(@Nullable Span span, String sentence, @Nullable String hint) {

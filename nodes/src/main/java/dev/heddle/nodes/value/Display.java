@@ -10,6 +10,7 @@ import dev.heddle.language.scalar.ScalarType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,11 @@ public final class Display {
     return value instanceof String text
         ? text
         : value instanceof Figure figure ? figure.text() : nested(value);
+  }
+
+  /** What {@code print} writes for its arguments. */
+  public static String line(List<Object> values) {
+    return values.stream().map(Display::text).collect(Collectors.joining(" ", "", "\n"));
   }
 
   /** As a hole of an f-string shows it, with a format such as {@code .3f} or an empty one. */

@@ -2,6 +2,7 @@ package dev.heddle.nodes.boundary.tools;
 
 import com.oracle.truffle.api.CompilerDirectives.TruffleBoundary;
 import com.oracle.truffle.api.interop.ArityException;
+import com.oracle.truffle.api.interop.InteropException;
 import com.oracle.truffle.api.interop.InteropLibrary;
 import com.oracle.truffle.api.interop.TruffleObject;
 import com.oracle.truffle.api.interop.UnknownIdentifierException;
@@ -15,13 +16,21 @@ import dev.heddle.nodes.execution.placement.Backends;
 import dev.heddle.nodes.execution.placement.Dumps;
 import dev.heddle.nodes.execution.tiering.Explanation;
 import dev.heddle.nodes.library.figures.ArraySketch;
+import dev.heddle.nodes.library.figures.FigureFiles;
 import dev.heddle.nodes.library.figures.Screen;
+import dev.heddle.nodes.runtime.Console;
 import dev.heddle.nodes.runtime.Globals;
+import dev.heddle.nodes.value.Figure;
 import dev.heddle.nodes.value.HeddleException;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.None;
+import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.TupleValue;
 import dev.heddle.nodes.value.ValueKinds;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -44,7 +53,8 @@ public final class LauncherServices implements TruffleObject {
       BackendChoice choice,
       Dumps dumps,
       Explanation explanation,
-      Globals globals) {
+      Globals globals,
+      Console console) {
     ReplSymbols names = new ReplSymbols(globals);
     define("devices", _ -> backends.describe());
     define(
@@ -58,6 +68,14 @@ public final class LauncherServices implements TruffleObject {
     define("useBackend", given -> done(() -> choice.use((String) given[0])), String.class);
     define("stage", given -> stage(dumps, given[0], (String) given[1]), Object.class, String.class);
     define("show", given -> ReplPrinter.of(given[0]), Object.class);
+    define("html", given -> ValueGrid.of(given[0]).map(ValueGrid::html).orElse(""), Object.class);
+    define("summary", given -> summary(given[0]), Object.class);
+    define(
+        "png", given -> given[0] instanceof Figure figure ? png(figure) : None.VALUE, Object.class);
+    define(
+        "printFiguresTo",
+        given -> done(() -> console.printFiguresTo(figure -> call(given[0], png(figure)))),
+        Object.class);
     define(
         "plot",
         given ->
@@ -68,9 +86,11 @@ public final class LauncherServices implements TruffleObject {
         Integer.class,
         Boolean.class);
     defineOnText("help", names::help);
+    defineOnText("hasHelp", names::hasHelp);
     defineOnText("completions", owner -> new TupleValue(names.completions(owner).toArray()));
     defineOnText("closers", text -> names.draft(text).closers());
     defineOnText("isUnfinished", text -> names.draft(text).isUnfinished());
+    defineOnText("hasMistake", text -> names.draft(text).hasMistake());
     defineOnText("takesElse", text -> names.draft(text).takesElse());
     defineOnText("parts", text -> initials(names.draft(text).parts()));
   }
@@ -86,6 +106,34 @@ public final class LauncherServices implements TruffleObject {
   private static Object done(Runnable action) {
     action.run();
     return None.VALUE;
+  }
+
+  private static String summary(Object value) {
+    return value instanceof RecordValue
+        ? ValueGrid.of(value).map(ValueGrid::text).orElseGet(() -> ReplPrinter.of(value))
+        : ReplPrinter.of(value);
+  }
+
+  private static TupleValue png(Figure figure) {
+    FigureFiles.checkGraphics();
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      FigureFiles.Size size = FigureFiles.writePng(figure, bytes);
+      return new TupleValue(
+          Base64.getEncoder().encodeToString(bytes.toByteArray()),
+          (long) size.width(),
+          (long) size.height());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void call(Object function, Object argument) {
+    try {
+      InteropLibrary.getUncached().execute(function, argument);
+    } catch (InteropException e) {
+      throw HeddleError.type("the receiver of figures must be a function of one argument");
+    }
   }
 
   private static String initials(List<PartialInput.Part> parts) {

@@ -60,6 +60,10 @@ final class ReplSymbols {
     };
   }
 
+  boolean hasHelp(String name) {
+    return names().anyMatch(name::equals);
+  }
+
   String help(String name) {
     Object own = valueOf(name);
     List<Declaration> builtins = BuiltinIndex.BY_NAME.getOrDefault(name, List.of());

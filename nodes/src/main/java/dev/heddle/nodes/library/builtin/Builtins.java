@@ -69,7 +69,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -386,13 +385,11 @@ public final class Builtins {
   }
 
   private Object print(List<Object> values) {
-    String line = values.stream().map(Display::text).collect(Collectors.joining(" ", "", "\n"));
-
     WorkItem item = state.workItem();
     if (item == null) {
-      console.print(line);
+      console.printValues(values);
     } else {
-      item.print(line);
+      item.print(Display.line(values));
     }
     return None.VALUE;
   }

@@ -29,6 +29,9 @@ public final class FigureFiles {
   /** A PNG has this many pixels for each unit, so that it is sharp on a fine screen. */
   private static final int DENSITY = 2;
 
+  /** The size at which a figure is meant to be shown. */
+  public record Size(int width, int height) {}
+
   private FigureFiles() {}
 
   /**
@@ -48,7 +51,7 @@ public final class FigureFiles {
     }
   }
 
-  public static void writePng(Figure figure, OutputStream out) throws IOException {
+  public static Size writePng(Figure figure, OutputStream out) throws IOException {
     Drawing drawing = Drawing.of(figure);
     BufferedImage image =
         new BufferedImage(
@@ -58,6 +61,7 @@ public final class FigureFiles {
     drawing.paint(canvas);
     canvas.dispose();
     encode(image, out);
+    return new Size(drawing.width(), drawing.height());
   }
 
   /** ImageIO's own stream would use a temporary file. */

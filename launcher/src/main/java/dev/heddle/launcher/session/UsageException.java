@@ -1,4 +1,4 @@
-package dev.heddle.launcher;
+package dev.heddle.launcher.session;
 
 import java.util.Collection;
 import java.util.Comparator;
@@ -7,15 +7,15 @@ import java.util.function.ToIntFunction;
 import org.jline.utils.Levenshtein;
 
 /** A command that cannot be followed as it was given. */
-final class UsageException extends RuntimeException {
+public final class UsageException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  UsageException(String sentence) {
+  public UsageException(String sentence) {
     super(sentence, null, false, false);
   }
 
   /** With the closest of the {@code known} words as a suggestion, if one is close. */
-  static UsageException unknown(String what, String word, Collection<String> known) {
+  public static UsageException unknown(String what, String word, Collection<String> known) {
     String typed = bare(word);
     ToIntFunction<String> distance =
         candidate ->

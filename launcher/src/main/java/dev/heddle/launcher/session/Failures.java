@@ -1,19 +1,19 @@
-package dev.heddle.launcher;
+package dev.heddle.launcher.session;
 
 import java.io.PrintStream;
 import org.graalvm.polyglot.PolyglotException;
 import org.graalvm.polyglot.Value;
 
 /** Turns what a context throws into a report and an exit status. */
-final class Failures {
-  static final int PROGRAM_ERROR = 1;
-  static final int WRONG_USAGE = 2;
-  static final int INTERNAL_ERROR = 70;
-  static final int INTERRUPTED = 130;
+public final class Failures {
+  public static final int PROGRAM_ERROR = 1;
+  public static final int WRONG_USAGE = 2;
+  public static final int INTERNAL_ERROR = 70;
+  public static final int INTERRUPTED = 130;
 
   private Failures() {}
 
-  static int report(PolyglotException e, PrintStream err) {
+  public static int report(PolyglotException e, PrintStream err) {
     Value error = e.isCancelled() || e.isInterrupted() ? null : e.getGuestObject();
     if (error != null && error.hasMember("report")) {
       err.print(error.getMember("report").asString());
@@ -31,6 +31,10 @@ final class Failures {
       err.println("heddle: error: the program ran out of memory or stack: " + e.getMessage());
       return PROGRAM_ERROR;
     }
+    return reportBug(e, err);
+  }
+
+  public static int reportBug(Throwable e, PrintStream err) {
     err.println("heddle: internal error: this is a bug in Heddle, not in your program");
     e.printStackTrace(err);
     return INTERNAL_ERROR;

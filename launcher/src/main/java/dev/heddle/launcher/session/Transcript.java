@@ -1,4 +1,4 @@
-package dev.heddle.launcher;
+package dev.heddle.launcher.session;
 
 import java.io.File;
 import java.io.IOException;
@@ -15,6 +15,10 @@ final class Transcript implements AutoCloseable {
 
   Transcript(boolean onDisk) {
     this.onDisk = onDisk;
+  }
+
+  void numberNext(int number) {
+    count = number - 1;
   }
 
   Source add(String code) {

@@ -1,4 +1,4 @@
-package dev.heddle.launcher;
+package dev.heddle.launcher.session;
 
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -10,21 +10,30 @@ import org.graalvm.polyglot.Source;
 import org.jspecify.annotations.Nullable;
 
 /** Reads programs from files. */
-final class Programs {
+public final class Programs {
   private Programs() {}
 
   /** Reports give the file the name that the user did. */
-  static Source read(String name) {
+  public static Source read(String name) {
+    String text = text(name);
+    try {
+      return Source.newBuilder(LanguageServices.ID, Path.of(name).toFile())
+          .content(text)
+          .name(name)
+          .cached(false)
+          .build();
+    } catch (IOException e) {
+      throw unreadable(name, e.getMessage());
+    }
+  }
+
+  public static String text(String name) {
     try {
       Path file = Path.of(name);
       if (!Files.exists(file) || Files.isDirectory(file)) {
         throw unreadable(name, Files.exists(file) ? "it is a folder" : "there is no such file");
       }
-      return Source.newBuilder(LanguageServices.ID, file.toFile())
-          .content(Files.readString(file))
-          .name(name)
-          .cached(false)
-          .build();
+      return Files.readString(file);
     } catch (CharacterCodingException e) {
       throw unreadable(name, "it is not UTF-8 text");
     } catch (IOException | InvalidPathException e) {

@@ -1,4 +1,4 @@
-package dev.heddle.launcher;
+package dev.heddle.launcher.session;
 
 import java.util.List;
 import java.util.Locale;
@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The REPL's own commands. */
-enum ReplCommand {
+public enum ReplCommand {
   HELP("[NAME]", "Lists these commands, or explains a builtin, a global or a command."),
   TIME("CODE", "Runs the code, and says how long it took."),
   PLOT("ARRAY", "Draws a 1-D or 2-D array."),
@@ -28,18 +28,18 @@ enum ReplCommand {
   private final String doc;
 
   /** An input: a command's word, or nothing, and then the rest. */
-  record Line(String word, String rest) {
-    static Line of(String input) {
+  public record Line(String word, String rest) {
+    public static Line of(String input) {
       Matcher parts = LINE.matcher(input);
       return parts.matches() ? new Line(parts.group(1), parts.group(2)) : new Line("", input);
     }
 
-    Optional<ReplCommand> directive() {
+    public Optional<ReplCommand> directive() {
       return Stream.of(values()).filter(each -> each.toString().equals(word)).findFirst();
     }
 
     /** The end of the input that is Heddle code; empty if none is. */
-    String code() {
+    public String code() {
       return word.isEmpty() || directive().filter(ReplCommand::takesCode).isPresent() ? rest : "";
     }
   }
