@@ -172,7 +172,8 @@ public final class Analysis {
     if (callee != null
         && callee.meaning() instanceof Symbol function
         && function.isFixed()
-        && function.definition() != null) { for (Definition.Parameter parameter : function.definition().parameters()) {
+        && function.definition() != null) {
+      for (Definition.Parameter parameter : function.definition().parameters()) {
         if (parameter.name().name().equals(label.text())) {
           Symbol symbol = Objects.requireNonNull(function.file().symbol(parameter.name()));
           add(label.span(), symbol, null, false);

@@ -37,9 +37,11 @@ public record Predeclared(String name) implements Meaning {
     return MethodCallNode.meaning(VALUES.get(name)) == null ? null : new Predeclared(name);
   }
 
-  public static boolean namesType(String name) { return DECLARATIONS.containsKey(name) && new Predeclared(name).isType(); }
+  public static boolean namesType(String name) {
+    return DECLARATIONS.containsKey(name) && new Predeclared(name).isType();
+  }
 
-public static Set<String> globalNames() {
+  public static Set<String> globalNames() {
     return Collections.unmodifiableSet(VALUES.keySet());
   }
 

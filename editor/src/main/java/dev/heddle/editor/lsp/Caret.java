@@ -11,10 +11,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A place in a file. It goes by tokens, since the statement that is being typed does not parse. */
 record Caret(Analysis file, int offset) {
-  /** How many dots back a module is looked for. Each name of a longer chain would walk all of it. */
-private static final int MAX_DOTS = 32;
+  /**
+   * How many dots back a module is looked for. Each name of a longer chain would walk all of it.
+   */
+  private static final int MAX_DOTS = 32;
 
-List<Token> tokens() {
+  List<Token> tokens() {
     return file.parsed().tokens();
   }
 
@@ -60,9 +62,12 @@ List<Token> tokens() {
   }
 
   /** What the name at this index means, taking an unknown value's method for a builtin. */
-  @Nullable Meaning meaning(int index) { return meaning(index, 0); }
+  @Nullable Meaning meaning(int index) {
+    return meaning(index, 0);
+  }
 
-private @Nullable Meaning meaning(int index, int dots) { if (!is(index, Token.Kind.NAME) || dots > MAX_DOTS) {
+  private @Nullable Meaning meaning(int index, int dots) {
+    if (!is(index, Token.Kind.NAME) || dots > MAX_DOTS) {
       return null;
     }
     Token name = tokens().get(index);
@@ -79,9 +84,10 @@ private @Nullable Meaning meaning(int index, int dots) { if (!is(index, Token.Ki
 
   /** Those of the module that stands before the dot at this index; null if it is no module. */
   @Nullable Map<String, ? extends Meaning> membersBefore(int dot) {
-    return membersOf(meaning(dot - 1)); }
+    return membersOf(meaning(dot - 1));
+  }
 
-private @Nullable Map<String, ? extends Meaning> membersOf(@Nullable Meaning owner) {
+  private @Nullable Map<String, ? extends Meaning> membersOf(@Nullable Meaning owner) {
     return owner == null ? null : file.members(owner);
   }
 }

@@ -73,7 +73,7 @@ final class Completions {
       MemberNode.ARRAY_MEMBERS.forEach(name -> add(name, CompletionItemKind.Field, Rank.LOCAL));
       for (String name : Predeclared.globalNames()) {
         Predeclared method = Predeclared.method(name);
-if (method != null) {
+        if (method != null) {
           add(name, method);
         }
       }

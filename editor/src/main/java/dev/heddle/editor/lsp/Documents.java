@@ -23,7 +23,6 @@ import java.util.Objects;
 import java.util.SequencedSet;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.eclipse.lsp4j.Diagnostic;
 import org.eclipse.lsp4j.DiagnosticSeverity;
 import org.eclipse.lsp4j.PublishDiagnosticsParams;
@@ -53,7 +52,8 @@ final class Documents {
   }
 
   void edit(String uri, int version, String text) {
-    project.edit(pathOf(uri), text); versions.put(uri, version);
+    project.edit(pathOf(uri), text);
+    versions.put(uri, version);
     unchecked.addAll(versions.keySet());
     unchecked.addFirst(uri);
   }
@@ -138,8 +138,10 @@ final class Documents {
       all.add(diagnostic(Objects.requireNonNull(error.span()), error.sentence() + hint));
     }
     for (Analysis.Imported imported : file.imports()) {
-      if (imported.file() == null) { continue; }
-imported.file().withImports().stream()
+      if (imported.file() == null) {
+        continue;
+      }
+      imported.file().withImports().stream()
           .flatMap(each -> each.errors().stream())
           .findFirst()
           .map(error ->

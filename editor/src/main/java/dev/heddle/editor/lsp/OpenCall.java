@@ -3,7 +3,6 @@ package dev.heddle.editor.lsp;
 import dev.heddle.editor.analysis.Meaning;
 import dev.heddle.editor.analysis.Predeclared;
 import dev.heddle.editor.analysis.Symbol;
-import dev.heddle.language.syntax.Definition;
 import dev.heddle.language.syntax.Token;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,7 +73,9 @@ record OpenCall(Meaning callee, int position, @Nullable String label) {
               ? builtin.declarations().stream().map(Heading::of).toList()
               : List.of();
       case Symbol symbol ->
-          symbol.definition() == null ? List.of() : List.of(Heading.of(symbol, symbol.definition()));
+          symbol.definition() == null
+              ? List.of()
+              : List.of(Heading.of(symbol, symbol.definition()));
     };
   }
 
