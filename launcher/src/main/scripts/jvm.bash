@@ -21,7 +21,7 @@ uses_graal=
 option=
 for word in "$@"; do
   case $option$word in
-    -e | --backend | --compile | --threads | --device | --cache | --max-memory | --dump | --debug-variants | --coverage | --jupyter)
+    -e | --backend | --compile | --threads | --device | --cache | --max-memory | --dump | --debug-variants | --coverage | --jupyter | --perf)
       option=$word=
       continue
       ;;

@@ -1,6 +1,7 @@
-"""Teaches gdb to print and index Heddle's values. The layouts are those of dwarf/Types.java."""
+"""Teaches gdb to print and index Heddle's values. The layouts are those of dwarf/DwarfTypes.java."""
 
 import math
+import re
 import struct
 
 import gdb
@@ -12,6 +13,9 @@ SHOWN_AT_ENDS = 3
 
 # More than the red zone below the stack pointer, and than the description of any array.
 ROW_ROOM = 256
+
+# One more than an array can have, so that too many get a message of their own.
+MOST_INDICES = 9
 
 TEXT_KINDS = ("string", "none", "type", "builtin", "object", "message")
 NO_VALUE = "<no value yet>"
@@ -165,29 +169,49 @@ def find_printer(value):
 
 
 def checked(index, length):
-    if not 0 <= index < length:
-        raise gdb.GdbError(f"index {index} is out of bounds for length {length}")
-    return index
+    """A negative index counts from the end, as one that is written so does in Heddle."""
+    if index.type.strip_typedefs().code not in (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_CHAR):
+        raise gdb.GdbError(f"an index must be an integer, not {index.type}")
+    if not -length <= int(index) < length:
+        raise gdb.GdbError(f"index {int(index)} is out of bounds for length {length}")
+    return int(index) % length
 
 
 class Subscript(gdb.xmethod.XMethodWorker):
-    """`t[k]`, `a[i]` and `a[i][j]`. An element is in the program's memory, and can be set."""
+    """`t[k]`, `a[i]` and `a.at(i, j)`. An element is in the program's memory, and can be set."""
+
+    # The message of the last subscript that was refused.
+    refusal = None
+
+    def __init__(self, count):
+        super().__init__()
+        self.count = count
 
     def get_arg_types(self):
-        return gdb.lookup_type("long")
+        return [gdb.lookup_type("long")] * self.count
 
-    def __call__(self, this, index):
-        value = this.dereference()
+    def __call__(self, this, *indices):
+        try:
+            return self.select(this.dereference(), indices)
+        except gdb.GdbError as error:
+            Subscript.refusal = str(error)
+            raise
+
+    def select(self, value, indices):
         fields = value.type.fields()
         if kind_of(value.type) == "tuple":
-            return value[fields[checked(int(index), len(fields))]]
+            return value[fields[checked(indices[0], len(fields))]]
         array = Array(value)
-        start = array.data + checked(int(index), array.shape[0]) * array.strides[0]
-        rank = len(array.shape) - 1
+        rank = len(array.shape) - len(indices)
+        if rank < 0:
+            raise gdb.GdbError(f"{len(indices)} indices are too many for {array.to_string()}")
+        start = array.data
+        for axis, index in enumerate(indices):
+            start += checked(index, array.shape[axis]) * array.strides[axis]
         if rank == 0:
             return start.dereference()
         # gdb subscripts only what has an address, so the row is described below the stack's top.
-        words = struct.pack(f"{2 * rank + 1}q", int(start), *array.shape[1:], *array.strides[1:])
+        words = struct.pack(f"{2 * rank + 1}q", int(start), *array.shape[-rank:], *array.strides[-rank:])
         address = int(gdb.newest_frame().read_register("sp")) - ROW_ROOM * (rank + 1)
         gdb.selected_inferior().write_memory(address, words)
         row = gdb.lookup_type(f"{start.type.target()}[{', '.join('_' * rank)}]")
@@ -199,10 +223,85 @@ class Subscripts(gdb.xmethod.XMethodMatcher):
         super().__init__("heddle")
 
     def match(self, class_type, method_name):
-        if method_name == "operator[]" and kind_of(class_type) in ("array", "tuple"):
-            return Subscript()
+        kind = kind_of(class_type)
+        if kind == "array" and method_name == "at":
+            return [Subscript(count) for count in range(1, MOST_INDICES + 1)]
+        if kind in ("array", "tuple") and method_name == "operator[]":
+            return Subscript(1)
         return None
+
+
+def with_at(expression):
+    """Writes `a[i, j]` as `a.at(i, j)`, since in C++ that comma would drop the `i`."""
+    tokens = re.findall(r""" "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' | . """, expression, re.VERBOSE)
+    opened = []
+    for place, token in enumerate(tokens):
+        if token in ("(", "["):
+            opened.append(place)
+        elif token == "," and opened and tokens[opened[-1]] == "[":
+            tokens[opened[-1]] = ".at("
+        elif token in (")", "]") and opened and tokens[opened.pop()] == ".at(":
+            tokens[place] = ")"
+    return "".join(tokens)
+
+
+class Element(gdb.Command):
+    """Print an expression whose subscripts are written as in Heddle.
+    Usage: element a[1, 0]
+           element a[i, -1] = 2.5"""
+
+    def __init__(self):
+        super().__init__("element", gdb.COMMAND_DATA, gdb.COMPLETE_EXPRESSION)
+
+    def invoke(self, argument, from_tty):
+        if not argument:
+            raise gdb.GdbError("give an element, as in `element a[1, 0]`")
+        Subscript.refusal = None
+        try:
+            # gdb would show a refusal as a fault of this script.
+            gdb.execute(f"with python print-stack none -- print -- {with_at(argument)}", from_tty)
+        except gdb.error as error:
+            raise gdb.GdbError(Subscript.refusal or str(error)) from None
+
+
+def frames_of_kernel():
+    """The selected frame, and those that it is inlined into."""
+    frame = gdb.selected_frame()
+    yield frame
+    while frame.type() == gdb.INLINE_FRAME:
+        frame = frame.older()
+        yield frame
+
+
+class InfoGlobals(gdb.Command):
+    """List the globals that the current Heddle kernel and its functions read."""
+
+    def __init__(self):
+        super().__init__("info globals", gdb.COMMAND_DATA)
+
+    def invoke(self, argument, from_tty):
+        try:
+            frames = list(frames_of_kernel())
+        except gdb.error as error:
+            raise gdb.GdbError(str(error)) from None
+        values = {}
+        for frame in frames:
+            function = frame.function()
+            if function is None or not is_heddle(function.type):
+                raise gdb.GdbError("the selected frame is not in a Heddle kernel")
+            block = frame.block()
+            while block.function is None:
+                block = block.superblock
+            for symbol in block:
+                if symbol.is_variable and symbol.line == 0:
+                    values.setdefault(symbol.name, symbol.value(frame))
+        for name, value in sorted(values.items()):
+            print(f"{name} = {value}")
+        if not values:
+            print("No globals.")
 
 
 gdb.pretty_printers.append(find_printer)
 gdb.xmethod.register_xmethod_matcher(None, Subscripts(), replace=True)
+Element()
+InfoGlobals()

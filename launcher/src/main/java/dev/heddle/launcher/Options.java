@@ -41,6 +41,7 @@ record Options(
           Map.entry("--explain", "heddle.Explain"),
           Map.entry("-g", "heddle.Debug"),
           Map.entry("--debug-variants", "heddle.DebugVariants"),
+          Map.entry("--perf", "heddle.Perf"),
           Map.entry("--coverage", "heddle.Coverage"),
           Map.entry("--check-races", "heddle.CheckRaces"),
           Map.entry("--check-nans", "heddle.CheckNans"),
@@ -84,13 +85,15 @@ record Options(
     spec.addOption(valued("--dump", "DIR", "Write every stage of each compilation."));
     spec.addOption(
         OptionSpec.builder("-g")
-            .description("Compile kernels unoptimized, with full DWARF.")
+            .description(
+                "Compile kernels unoptimized, with full DWARF, and ordinary code with lines.")
             .build());
     spec.addOption(
         valued(
             "--debug-variants",
             "WHEN",
             "Polymorphic variables as DWARF variant parts: auto, on or off."));
+    spec.addOption(valued("--perf", "DIR", "Write the files from which perf names compiled code."));
     spec.addOption(valued("--coverage", "FILE", "Write line, branch and function counts as LCOV."));
     spec.addOption(
         OptionSpec.builder("--check-nans")

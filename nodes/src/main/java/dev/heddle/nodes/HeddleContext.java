@@ -113,6 +113,7 @@ final class HeddleContext implements NodeContext {
 
   void initialize() {
     Prerequisites.checkTruffle(console);
+    backends.openPerfFolder();
     choice.check();
     Monitoring.start(env);
     coverage.open();

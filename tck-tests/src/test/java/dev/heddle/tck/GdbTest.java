@@ -250,6 +250,52 @@ class GdbTest {
   }
 
   @Test
+  void showsGlobalsAndTheElementsOfAnyView() throws Exception {
+    new GdbSession()
+        .then("tbreak globals.hed:12")
+        .visits("run", 12)
+        .prints("info globals", "RATE = 0.5", "SIZES = (2, 3)", "shift = 10")
+        .prints("print shift * RATE", "5")
+        .says("print unread", "No symbol")
+        .prints("print turned", "i64[4, 2] = {{15, 23}, {14, 22}, {13, 21}, {12, 20}}")
+        .prints("element turned[1, 0]", "14")
+        .prints("element turned[-1, i - 1]", "20")
+        .prints("element turned[4, 0]", "index 4 is out of bounds for length 4")
+        .prints("element turned[0, -3]", "index -3 is out of bounds for length 2")
+        .prints("element turned[0, 0, 0]", "3 indices are too many for i64[4, 2]")
+        .prints("element turned[1, 0] = 100", "100")
+        .prints("set var shift = 0")
+        .visits("next", 13)
+        .prints("print cube", "3")
+        .visits("step", 8)
+        .says("info globals", "cube = i64[2, 3, 4] = {{{0, 1, 2, 3}", "shift = 0")
+        .prints("element cube[1, 0]", "i64[4] = {12, 13, 100, 15}")
+        .prints("element cube[1, cube[0, 0, 1], 3]", "19")
+        .then("break 8 if cube.at(1, 0, 2) == 100")
+        .says("continue", "weigh (v=113)")
+        .prints("set var RATE = 2")
+        .says("continue", "globals.hed:8:16: error: the debugger changed the constant `RATE`")
+        .run("globals.hed");
+  }
+
+  @Test
+  void namesTheFramesOfNativeOrdinaryCode() throws Exception {
+    new GdbSession()
+        .then("break hot.hed:2")
+        .visits("run", 2)
+        .check(
+            "bt",
+            trace ->
+                assertTrue(
+                    trace.matches(
+                        "#0 +mix \\(\\) at hot.hed:2\n#1 +walk \\(\\) at hot.hed:7\n"
+                            + "(#.* walk \\(\\) at hot.hed:8\n){18}"
+                            + "#.* main \\(\\) at hot.hed:20\n#.* heddle_launch \\(\\)"),
+                    trace))
+        .run("--compile=always", "hot.hed");
+  }
+
+  @Test
   void showsHalvesAndTables() throws Exception {
     new GdbSession()
         .then("break types.hed:7 if i == 1")

@@ -169,12 +169,63 @@ class RacesTest {
 
   @Test
   void aBackendThatWasNamedIsSetAsideWithOneNote() {
-    String program = "kernel k[i](a) { a[i] = i }; a = zeros(2); k(a); k(a); print(a)";
+    String program = "kernel k[i](a) { a[i ^ 1] = i }; a = zeros(2); k(a); k(a); print(a)";
     assertEquals(
         new Run(
             0,
-            "[0.0, 1.0]\n",
-            "heddle: note: kernels are interpreted to check for races, and not run on `cpu`\n"),
+            "[1.0, 0.0]\n",
+            "heddle: note: launches that may have races are interpreted, and not run on `cpu`\n"),
         Run.heddle("--check-races", "--backend=cpu", "-e", program));
+  }
+
+  /** The note of the test above shows whether any launch was watched. */
+  @Test
+  void launchesThatCannotRaceAreCompiled() {
+    String program =
+        """
+        x, m = zeros(64), zeros((10, 10))
+        kernel stencil[r, c](read old, write new) { new[r, c] = old[max(r - 1, 0), c] }
+        stencil(m[:5], m[5:][::-1].T.T)
+        kernel rows[i](rw a, read order, inc total) {
+            a[i] /= 1 + sum(a[i]) + x[order[i]]
+            total[order[i]] += 1
+        }
+        rows[10](m, zeros(10, i64), zeros(1))
+        kernel pieces[i](a, n, count) {
+            for k in range(i * n, i * n + n) { a[2 * k] = a[2 * k + 1] }
+            atomic_add(count[0], 1)
+        }
+        pieces[4](x, 8, zeros(1, i64))
+        kernel flat[i](a, b, c) {
+            a[i // 10, i % 10] = 1
+            b[(i + 1) % 64] = 1
+            if i == 0 { c[0] = 1 }
+        }
+        flat[64](m, x, zeros(1))
+        @group(4)
+        kernel tiles[i](a, sums, n) {
+            tile = shared(4)
+            for t in range(n) {
+                tile[local_id()] = a[i]
+                barrier()
+                a[i] = tile[3 - local_id()]
+                barrier()
+            }
+            if local_id() == 0 { sums[group_id()] = tile[0] }
+        }
+        tiles[64](x, zeros(16), 3)
+        kernel element(write own, read other) { own[0] = other[0] }
+        element(x[:2], via(m, [3, 3]))
+        print(sum(map(v => v + 1, x)))
+        """;
+    assertEquals(
+        new Run(0, "128.0\n", ""), Run.heddle("--check-races", "--backend=cpu", "-e", program));
+  }
+
+  @Test
+  void anUncheckedKernelIsAlwaysWatched() {
+    String program = "@unchecked kernel k[i](a) { a[i + 4] = 1 }; k(zeros(4))";
+    Run run = Run.heddle("--check-races", "--backend=cpu", "-e", program);
+    assertTrue(run.err().contains("index 4 is out of bounds"), run.err());
   }
 }

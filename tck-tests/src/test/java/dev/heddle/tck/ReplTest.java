@@ -173,7 +173,9 @@ class ReplTest {
     assertLinesMatch(
         List.of("kernel .*", "k +cpu +2 .*", "k +interp +3 .*", ">> the time of each line >>"),
         run.err().lines().toList());
-    assertHas(repl(":backend cpu", "--check-races").err(), "only the interpreter");
+    assertHas(
+        repl(":backend cpu\nkernel k[i](a) { a[0] = i }\nk(zeros(2))", "--check-races").err(),
+        "data race");
   }
 
   @Test

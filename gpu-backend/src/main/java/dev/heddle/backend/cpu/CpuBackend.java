@@ -5,6 +5,7 @@ import dev.heddle.backend.jars.LlvmLibrary;
 import dev.heddle.backend.llvm.Compilation;
 import dev.heddle.backend.llvm.Job;
 import dev.heddle.backend.llvm.Machine;
+import dev.heddle.backend.llvm.PerfFiles;
 import dev.heddle.backend.ptx.PtxKernel;
 import dev.heddle.backend.routine.ProductEmitter;
 import dev.heddle.language.backend.Backend;
@@ -16,6 +17,7 @@ import dev.heddle.language.diagnostic.Wording;
 import dev.heddle.language.ir.IrPrinter;
 import dev.heddle.language.ir.Kernel;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,13 +59,16 @@ public final class CpuBackend implements Backend {
   }
 
   private CpuBackend(Settings settings) {
+    Path perf = settings.perf();
     resources =
         new CpuResources(
             settings.threads(),
             new Workspace(),
             new CodeCache(settings.cache()),
             settings.supervisor(),
-            settings.warnings());
+            settings.warnings(),
+            settings.describesUnits(),
+            perf == null ? null : new PerfFiles(perf, settings.warnings()));
   }
 
   @Override

@@ -1,9 +1,11 @@
 package dev.heddle.backend.cpu;
 
 import dev.heddle.backend.cache.CodeCache;
+import dev.heddle.backend.llvm.PerfFiles;
 import dev.heddle.language.backend.Supervisor;
 import dev.heddle.language.backend.Warning;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the CPU kernels of one context share.
@@ -15,4 +17,6 @@ record CpuResources(
     Workspace workspace,
     CodeCache cache,
     Supervisor supervisor,
-    Consumer<Warning> warnings) {}
+    Consumer<Warning> warnings,
+    boolean describesUnits,
+    @Nullable PerfFiles perfFiles) {}

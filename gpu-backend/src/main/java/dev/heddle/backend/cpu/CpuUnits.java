@@ -36,8 +36,15 @@ final class CpuUnits implements UnitBackend {
     this.resources = resources;
   }
 
-  private static Job job(UnitModule module, Machine machine) {
-    Job job = Job.forHost(module.text() + StackSwitch.undescribed(machine), machine, true);
+  private Job job(UnitModule module, Machine machine) {
+    Job job =
+        Job.forHost(
+            module.text()
+                + (resources.describesUnits()
+                    ? StackSwitch.functions(machine)
+                    : StackSwitch.undescribed(machine)),
+            machine,
+            true);
     return job.optimized() ? job.withPasses(module.passes()) : job;
   }
 
@@ -49,13 +56,14 @@ final class CpuUnits implements UnitBackend {
   private Compiled load(NativeUnit unit) {
     Machine machine = Machine.host();
     String plain = LlvmBuilder.symbol(unit.name());
-    UnitModule module = new UnitModule(unit, machine, plain);
+    UnitModule module = new UnitModule(unit, machine, plain, resources.describesUnits());
     Job named = job(module, machine);
     String key = named.key();
     String symbol = plain + "_" + key.substring(0, 32);
     LoadedCode code =
         new LoadedCode(
             symbol,
+            resources.perfFiles(),
             () ->
                 resources
                     .cache()
@@ -83,8 +91,11 @@ final class CpuUnits implements UnitBackend {
   public Map<String, byte[]> stages(NativeUnit unit) {
     Machine machine = Job.withLlvm(Machine::host);
     Job job =
-        Job.withLlvm(
-            () -> job(new UnitModule(unit, machine, LlvmBuilder.symbol(unit.name())), machine));
+        Job.withLlvm(() ->
+            job(
+                new UnitModule(
+                    unit, machine, LlvmBuilder.symbol(unit.name()), resources.describesUnits()),
+                machine));
     Map<String, byte[]> stages = new LinkedHashMap<>();
     stages.put("ir", IrPrinter.print(unit).getBytes(StandardCharsets.UTF_8));
     stages.put("ll", job.module().getBytes(StandardCharsets.UTF_8));

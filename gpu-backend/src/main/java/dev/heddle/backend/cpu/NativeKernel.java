@@ -52,7 +52,9 @@ record NativeKernel(
     Job job = named.renamed(plain, symbol);
     LoadedCode code =
         new LoadedCode(
-            symbol, () -> resources.cache().get(key, () -> job.run(Compilation::loadable)));
+            symbol,
+            resources.perfFiles(),
+            () -> resources.cache().get(key, () -> job.run(Compilation::loadable)));
     if (code.largeFrame() > WorkerPool.LARGEST_FRAME) {
       throw HeddleError.rule(
           "the kernel `%s` is too large: it needs %d bytes of stack, and the limit is %d"

@@ -16,21 +16,26 @@ public final class DebugInfo {
   /** LLVM keeps columns and argument numbers in 16 bits. */
   private static final int LARGEST_FIELD = 0xffff;
 
-  private final Metadata metadata = new Metadata();
-  private final DwarfTypes types = new DwarfTypes(metadata);
-  private final Kernel kernel;
-  private final String unit = metadata.reserve();
+  private final Metadata metadata;
+  private final DwarfTypes types;
+  private final Span definition;
+  private final boolean showsLocals;
+  private final String unit;
   private final String optimizedEmission;
 
   /** Matches what the target cannot have in a file's name. */
   private final String unwritable;
 
-  private final Function own;
+  private final List<Function> functions = new ArrayList<>();
+
+  // Of the LLVM function that is being emitted.
+  private Function own;
   private final Map<Site.Inlined, Function> inlined = new HashMap<>();
   private final Map<Site, String> locations = new HashMap<>();
 
-  /** The kernel, or one inlined call. {@code suffix} ends each of its locations. */
+  /** A kernel, a routine, or one inlined call. {@code suffix} ends each of its locations. */
   private record Function(
+      String name,
       String scope,
       Span definition,
       String suffix,
@@ -40,13 +45,52 @@ public final class DebugInfo {
   /** The location of a statement's start, and a label that must stand there, if any. */
   public record Mark(String location, @Nullable String label) {}
 
-  private DebugInfo(Kernel kernel, String optimizedEmission, String unwritable) {
-    this.unwritable = unwritable;
-    this.kernel = kernel;
+  private DebugInfo(
+      Metadata metadata,
+      String name,
+      Span definition,
+      boolean showsLocals,
+      String optimizedEmission,
+      String unwritable) {
+    this.metadata = metadata;
+    this.definition = definition;
+    this.showsLocals = showsLocals;
     this.optimizedEmission = optimizedEmission;
+    this.unwritable = unwritable;
+    types = new DwarfTypes(metadata);
+    unit = metadata.reserve();
     own =
-        new Function(
-            metadata.reserve(), kernel.definition(), ")", new ArrayList<>(), new HashMap<>());
+        new Function(name, metadata.reserve(), definition, ")", new ArrayList<>(), new HashMap<>());
+    functions.add(own);
+  }
+
+  private DebugInfo(Kernel kernel, String optimizedEmission, String unwritable) {
+    this(
+        new Metadata(0),
+        kernel.name(),
+        kernel.definition(),
+        kernel.debugging().showsLocals(),
+        optimizedEmission,
+        unwritable);
+  }
+
+  /** Lines only, starting with the first routine. The module has so many {@code otherNodes}. */
+  public static DebugInfo forUnit(String name, Span definition, int otherNodes) {
+    return new DebugInfo(
+        new Metadata(otherNodes), name, definition, false, "FullDebug", "\\p{Cntrl}");
+  }
+
+  /** Goes on to a further routine. */
+  public void begin(String name, Span start) {
+    own = addFunction(name, start, ")");
+    inlined.clear();
+    locations.clear();
+  }
+
+  private Function addFunction(String name, Span start, String suffix) {
+    functions.add(
+        new Function(name, metadata.reserve(), start, suffix, new ArrayList<>(), new HashMap<>()));
+    return functions.getLast();
   }
 
   public static DebugInfo forCpu(Kernel kernel) {
@@ -61,7 +105,7 @@ public final class DebugInfo {
     return new DebugInfo(kernel, "DebugDirectivesOnly", "[\\p{Cntrl}\"]");
   }
 
-  /** For the function that holds the kernel's body. */
+  /** For the function that holds the kernel's or the routine's body. */
   public String subprogram() {
     return own.scope;
   }
@@ -78,9 +122,9 @@ public final class DebugInfo {
     return self;
   }
 
-  /** The kernel's first line. */
+  /** The function's first line. */
   public String header() {
-    return location(new Site(kernel.definition(), null, false));
+    return location(new Site(own.definition, null, false));
   }
 
   public String location(Site site) {
@@ -132,10 +176,13 @@ public final class DebugInfo {
                 + ")"));
   }
 
+  /** A global has no line, which is how {@code heddle.py} tells it from a local. */
   public String variable(Local local, LocalLayout cell) {
     Function function = function(local.within());
     String argument =
-        local.isParameter() && local.slot() < LARGEST_FIELD ? ", arg: " + (local.slot() + 1) : "";
+        local.kind() == Local.Kind.PARAMETER && local.slot() < LARGEST_FIELD
+            ? ", arg: " + (local.slot() + 1)
+            : "";
     return metadata.node(
         "!DILocalVariable(name: "
             + Metadata.quote(local.name())
@@ -145,7 +192,7 @@ public final class DebugInfo {
             + ", file: "
             + file(function.definition)
             + ", line: "
-            + function.definition.line()
+            + (local.kind() == Local.Kind.GLOBAL ? 0 : function.definition.line())
             + ", type: "
             + types.of(cell).reference()
             + ")");
@@ -162,13 +209,7 @@ public final class DebugInfo {
       Site site = Objects.requireNonNull(call).call();
       Function caller = function(site.within());
       String from = metadata.distinct(position(site.span(), caller.scope, caller));
-      function =
-          new Function(
-              metadata.reserve(),
-              call.definition(),
-              ", inlinedAt: " + from + ")",
-              new ArrayList<>(),
-              new HashMap<>());
+      function = addFunction(call.function(), call.definition(), ", inlinedAt: " + from + ")");
       inlined.put(call, function);
     }
     return function;
@@ -209,21 +250,20 @@ public final class DebugInfo {
 
   /** The end of the module. */
   public String text() {
-    boolean full = kernel.debugging().showsLocals();
+
     // Debuggers know no Heddle. C++ is the language in which gdb lets a script define `a[i]`.
     metadata.define(
         unit,
         "distinct !DICompileUnit(language: DW_LANG_C_plus_plus, file: "
-            + file(kernel.definition())
+            + file(definition)
             + ", producer: \"heddle\", isOptimized: "
-            + !full
+            + !showsLocals
             + ", retainedTypes: "
             + Metadata.list(types.rows())
             + ", nameTableKind: None, emissionKind: "
-            + (full ? "FullDebug" : optimizedEmission)
+            + (showsLocals ? "FullDebug" : optimizedEmission)
             + ")");
-    define(own, kernel.name());
-    inlined.forEach((call, function) -> define(function, call.function()));
+    functions.forEach(this::define);
     String flags =
         Metadata.list(
             List.of(
@@ -238,7 +278,8 @@ public final class DebugInfo {
   }
 
   /** Without a linkage name, gdb would add the types of the parameters to the name. */
-  private void define(Function function, String name) {
+  private void define(Function function) {
+    String name = function.name;
     int line = function.definition.line();
     metadata.define(
         function.scope,

@@ -14,7 +14,12 @@ public final class Metadata {
   private final List<String> nodes = new ArrayList<>();
   private final Map<String, String> shared = new HashMap<>();
 
-  Metadata() {}
+  private final int first;
+
+  /** {@code first} is the number of its first node. */
+  Metadata(int first) {
+    this.first = first;
+  }
 
   /** A reference to a node with this text, which equal nodes share. */
   String node(String text) {
@@ -31,12 +36,12 @@ public final class Metadata {
   }
 
   void define(String reference, String text) {
-    nodes.set(Integer.parseInt(reference.substring(1)), text);
+    nodes.set(Integer.parseInt(reference.substring(1)) - first, text);
   }
 
   private String add(String text) {
     nodes.add(text);
-    return "!" + (nodes.size() - 1);
+    return "!" + (first + nodes.size() - 1);
   }
 
   static String list(List<String> references) {
@@ -58,7 +63,7 @@ public final class Metadata {
 
   String text() {
     return IntStream.range(0, nodes.size())
-        .mapToObj(i -> "!" + i + " = " + nodes.get(i) + "\n")
+        .mapToObj(i -> "!" + (first + i) + " = " + nodes.get(i) + "\n")
         .collect(Collectors.joining());
   }
 }

@@ -9,14 +9,17 @@ import dev.heddle.language.ir.Kernel;
 import dev.heddle.language.ir.Local;
 import dev.heddle.language.ir.Place;
 import dev.heddle.language.ir.PlaceContent;
+import dev.heddle.language.ir.Site;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.scalar.ScalarType;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Emits the stores and loads of the places in which a debugger finds the program's variables. */
@@ -29,6 +32,8 @@ final class DebugSlots {
   private final Map<Local, String> areas = new HashMap<>();
   private final Map<String, String> texts = new LinkedHashMap<>();
   private @Nullable String markSlot;
+
+  private record Name(Site.@Nullable Inlined within, String text) {}
 
   DebugSlots(
       LlvmBuilder code,
@@ -44,10 +49,38 @@ final class DebugSlots {
     cells.forEach((local, cell) -> {
       String area = code.area(cell.size());
       areas.put(local, area);
-      if (!local.name().isEmpty()) {
+      if (!local.name().isEmpty() && local.kind() != Local.Kind.GLOBAL) {
         code.declare(area, debugInfo.variable(local, cell), debugInfo.declaration(local));
       }
     });
+    if (!cells.isEmpty()) {
+      declareGlobals(kernel, debugInfo);
+    }
+  }
+
+  /**
+   * gdb looks for a name in one frame only. So a global is declared in each call that reads it, and
+   * in the calls around that, unless the name is taken there.
+   */
+  private void declareGlobals(Kernel kernel, DebugInfo debugInfo) {
+    Set<Name> taken = new HashSet<>();
+    cells.keySet().stream()
+        .filter(local -> local.kind() != Local.Kind.GLOBAL)
+        .forEach(local -> taken.add(new Name(local.within(), local.name())));
+    for (Statement statement : Statement.all(kernel.body())) {
+      if (statement instanceof Statement.Show(Place(Local global, var _), var _, var _, Site read)
+          && global.kind() == Local.Kind.GLOBAL) {
+        for (Site at = read; at != null; at = at.within() == null ? null : at.within().call()) {
+          if (taken.add(new Name(at.within(), global.name()))) {
+            Local seen = new Local(at.within(), global.slot(), global.name(), global.kind());
+            code.declare(
+                Objects.requireNonNull(areas.get(global)),
+                debugInfo.variable(seen, Objects.requireNonNull(cells.get(global))),
+                debugInfo.declaration(seen));
+          }
+        }
+      }
+    }
   }
 
   /** An instruction for a statement that might otherwise need none. */

@@ -1,6 +1,5 @@
 package dev.heddle.backend.llvm;
 
-import static java.lang.foreign.ValueLayout.JAVA_CHAR;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -31,10 +30,6 @@ final class DebuggerList {
   private static final int OBJECT_SIZE = 24;
   private static final int ENTRY_BYTES = 32;
 
-  private static final int ELF_MAGIC = 0x464c457f;
-  private static final long SECTION_ALLOCATED = 2;
-  private static final long SECTION_EXECUTABLE = 4;
-
   private static final MemorySegment DESCRIPTOR =
       symbol("__jit_debug_descriptor").reinterpret(FIRST + Long.BYTES);
   private static final MemorySegment NOTIFY = symbol("__jit_debug_register_code");
@@ -49,7 +44,7 @@ final class DebuggerList {
   static synchronized Runnable add(byte[] object, long address) {
     MemorySegment entry = Arena.ofAuto().allocate(ENTRY_BYTES + (long) object.length, Long.BYTES);
     MemorySegment file = entry.asSlice(ENTRY_BYTES).copyFrom(MemorySegment.ofArray(object));
-    if (file.get(JAVA_INT, 0) != ELF_MAGIC) {
+    if (!ElfSection.isElf(file)) {
       return () -> {};
     }
     place(file, address);
@@ -92,15 +87,11 @@ final class DebuggerList {
 
   /** Writes the code's address into its ELF section header, and unmaps the other sections. */
   private static void place(MemorySegment file, long address) {
-    long headers = file.get(JAVA_LONG, 0x28);
-    int headerBytes = file.get(JAVA_CHAR, 0x3a);
-    for (int section = 0; section < file.get(JAVA_CHAR, 0x3c); section++) {
-      MemorySegment header = file.asSlice(headers + (long) section * headerBytes);
-      long flags = header.get(JAVA_LONG, 8);
-      if ((flags & SECTION_EXECUTABLE) != 0) {
-        header.set(JAVA_LONG, 16, address);
+    for (ElfSection section : ElfSection.all(file)) {
+      if (section.isCode()) {
+        section.setAddress(address);
       } else {
-        header.set(JAVA_LONG, 8, flags & ~SECTION_ALLOCATED);
+        section.unmap();
       }
     }
   }

@@ -20,6 +20,7 @@ public final class LoadedCode implements AutoCloseable {
   private final CodeTable.Entry entry;
   private final Cleaner.Cleanable release;
   private final ObjectCode code;
+  private final @Nullable PerfFiles perfFiles;
   private CodeTable.@Nullable Mapping mapping;
 
   /**
@@ -27,6 +28,12 @@ public final class LoadedCode implements AutoCloseable {
    * and be its first function.
    */
   public LoadedCode(String symbol, Supplier<byte[]> compiler) {
+    this(symbol, null, compiler);
+  }
+
+  /** The same, for code that is shown to {@code perf} wherever it is loaded. */
+  public LoadedCode(String symbol, @Nullable PerfFiles perfFiles, Supplier<byte[]> compiler) {
+    this.perfFiles = perfFiles;
     CodeTable.Entry shared = CodeTable.acquire(symbol);
     entry = shared;
     release = CLEANER.register(this, () -> CodeTable.release(shared));
@@ -37,9 +44,15 @@ public final class LoadedCode implements AutoCloseable {
   /** The code stays at its address until the result is unpinned. */
   public CodeTable.Mapping pin() {
     CodeTable.Mapping known = mapping;
-    while (known == null || !known.pin()) {
+    if (known != null && known.pin()) {
+      return known;
+    }
+    do {
       known = Job.withLlvm(() -> CodeTable.map(entry.symbol(), code));
-      mapping = known;
+    } while (!known.pin());
+    mapping = known;
+    if (perfFiles != null) {
+      perfFiles.add(entry.symbol(), code.file(), known.function().address());
     }
     return known;
   }

@@ -12,6 +12,9 @@ final class AliasTags {
   /** For the runtime's words, which include the headers. */
   static final String RUNTIME = tag("runtime");
 
+  /** How many numbers {@link #metadata} takes. */
+  static final int NODES = 1 + 2 * CLASSES.size();
+
   private AliasTags() {}
 
   /** What ends a load or a store. */

@@ -71,7 +71,7 @@ final class CallEmitter {
         module.takesRange(number)
             ? ", " + pack(arguments.subList(2, arguments.size())) + list(arguments.subList(0, 2))
             : list(arguments);
-    String call = "call " + type + " " + UnitModule.symbol(number) + "(" + WORDS + passed + ")";
+    String call = "call " + type + " " + module.symbol(number) + "(" + WORDS + passed + ")";
     if (types.isEmpty()) {
       code.emit(call);
       return List.of();
@@ -95,7 +95,7 @@ final class CallEmitter {
     Value count = arguments.get(0);
     Value cost = arguments.get(1);
     String area = pack(arguments.subList(2, arguments.size()));
-    String symbol = UnitModule.symbol(callee.routine());
+    String symbol = module.symbol(callee.routine());
     Value most = Value.i64(LEAST_SHARED_COST);
     Value total =
         code.binary("mul", code.call("llvm.umin", count, most), code.call("llvm.umin", cost, most));

@@ -28,7 +28,11 @@ final class RoutineEmitter {
 
   /** What the emitters of one function share. {@code byLane} is null but in a math function. */
   record Frame(
-      UnitModule module, LlvmBuilder code, ElementAccess memory, @Nullable String byLane) {}
+      UnitModule module,
+      LlvmBuilder code,
+      ElementAccess memory,
+      @Nullable String byLane,
+      boolean hasPositions) {}
 
   private final Frame frame;
   private final LlvmBuilder code;
@@ -54,8 +58,15 @@ final class RoutineEmitter {
   void body(List<Statement> body) {
     for (Statement statement : body) {
       if (code.isReachable()) {
+        locate(statement);
         statement(statement);
       }
+    }
+  }
+
+  private void locate(Statement statement) {
+    if (frame.hasPositions) {
+      frame.module.locate(code, statement.site());
     }
   }
 
@@ -169,6 +180,7 @@ final class RoutineEmitter {
     code.require(code.compare("slt", counter, end), finish);
     body(loop.body());
     if (code.isReachable()) {
+      locate(loop);
       variables.set(loop.counter(), code.binary("add nuw nsw", counter, Value.i64(1)));
       code.jump(top);
     }

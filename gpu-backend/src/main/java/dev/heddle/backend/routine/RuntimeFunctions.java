@@ -33,7 +33,7 @@ public final class RuntimeFunctions {
   private RuntimeFunctions() {}
 
   /** It starts the unit on the stack below {@code top}, or resumes it if that is null. */
-  static String entry(String symbol) {
+  static String entry(String symbol, String firstRoutine) {
     LlvmBuilder code = new LlvmBuilder();
     String save = code.word(WORDS, RuntimeWords.JAVA_STACK);
     code.ifElse(
@@ -50,7 +50,7 @@ public final class RuntimeFunctions {
                 "call void @heddle_launch("
                     + save
                     + ", ptr %top, ptr "
-                    + UnitModule.symbol(0)
+                    + firstRoutine
                     + ", "
                     + WORDS
                     + ")"));

@@ -1,5 +1,7 @@
 package dev.heddle.backend.routine;
 
+import dev.heddle.backend.dwarf.DebugInfo;
+import dev.heddle.backend.dwarf.Metadata;
 import dev.heddle.backend.emit.LlvmBuilder;
 import dev.heddle.backend.emit.Value;
 import dev.heddle.backend.llvm.Machine;
@@ -7,6 +9,7 @@ import dev.heddle.language.ir.Callee;
 import dev.heddle.language.ir.MathFunction;
 import dev.heddle.language.ir.NativeUnit;
 import dev.heddle.language.ir.Routine;
+import dev.heddle.language.ir.Site;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.ir.Variable;
 import dev.heddle.language.scalar.Operation;
@@ -49,8 +52,19 @@ public final class UnitModule {
   private final Set<String> defined = new HashSet<>();
   private final List<String> functions = new ArrayList<>();
 
-  /** {@code symbol} names the first function. */
-  public UnitModule(NativeUnit unit, Machine machine, String symbol) {
+  private final List<Routine.Function> origins;
+  private final @Nullable DebugInfo lines;
+
+  /**
+   * {@code symbol} names the first function. With {@code isDescribed}, the module has DWARF lines
+   * and frame pointers.
+   */
+  public UnitModule(NativeUnit unit, Machine machine, String symbol, boolean isDescribed) {
+    origins = RoutineOrigins.of(unit);
+    lines =
+        isDescribed
+            ? DebugInfo.forUnit(origins.getFirst().name(), unit.definition(), AliasTags.NODES)
+            : null;
     this.unit = unit;
     this.machine = machine;
     unit.functions().forEach(function -> definitions.put(function.operation(), function));
@@ -65,7 +79,7 @@ public final class UnitModule {
         }
       }
     }
-    functions.add(RuntimeFunctions.entry(symbol));
+    functions.add(RuntimeFunctions.entry(symbol, symbol(0)));
     for (int number = 0; number < unit.routines().size(); number++) {
       functions.add(emit(number));
     }
@@ -75,8 +89,9 @@ public final class UnitModule {
     return String.join("\n", functions)
         + "\nattributes #0 = { nounwind \"min-legal-vector-width\"=\"512\" \"prefer-vector-width\"=\"512\" \"warn-stack-size\"=\""
         + SMALL_FRAME
-        + "\" }\n"
-        + AliasTags.metadata();
+        + (lines == null ? "\" }\n" : "\" \"frame-pointer\"=\"all\" }\n")
+        + AliasTags.metadata()
+        + (lines == null ? "" : lines.text());
   }
 
   /** LLVM's passes. Its vectorizer runs only where one of the program's own loops may gain. */
@@ -107,8 +122,18 @@ public final class UnitModule {
     return unit.routines().get(number);
   }
 
-  static String symbol(int routine) {
-    return "@routine." + routine;
+  /**
+   * Its number keeps it apart from the C library's names, and from the function's other routines.
+   */
+  String symbol(int routine) {
+    return "@" + Metadata.quote(origins.get(routine).name() + "." + routine);
+  }
+
+  /** Gives the code that follows this position, if the module has any. */
+  void locate(LlvmBuilder code, Site site) {
+    if (lines != null) {
+      code.at(lines.location(site));
+    }
   }
 
   /** Whether workers call it, with the words, a block of its other arguments, and a range. */
@@ -135,6 +160,12 @@ public final class UnitModule {
   private String emit(int number) {
     Routine routine = routine(number);
     LlvmBuilder code = LlvmBuilder.of(machine);
+    if (lines != null) {
+      if (number > 0) {
+        lines.begin(origins.get(number).name(), origins.get(number).definition());
+      }
+      code.at(lines.header());
+    }
     BodyValues variables = new BodyValues(code, null, routine.parameters(), routine.body(), 1);
     StringBuilder parameters =
         new StringBuilder(RuntimeFunctions.WORDS + (takesRange(number) ? ", ptr %arguments" : ""));
@@ -150,7 +181,10 @@ public final class UnitModule {
       }
     }
     new RoutineEmitter(
-            new RoutineEmitter.Frame(this, code, new ElementAccess(code), null), variables, 1, null)
+            new RoutineEmitter.Frame(this, code, new ElementAccess(code), null, true),
+            variables,
+            1,
+            null)
         .body(routine.body());
     if (code.isReachable()) {
       throw new IllegalStateException("a path through routine " + number + " has no end");
@@ -164,7 +198,8 @@ public final class UnitModule {
             + parameters
             + ")"
             + (staysApart(number) ? " noinline" : "")
-            + " #0");
+            + " #0"
+            + (lines == null ? "" : " !dbg " + lines.subprogram()));
   }
 
   /** The name of the function for an operation on so many lanes; null for a primitive. */
@@ -195,7 +230,7 @@ public final class UnitModule {
         lanes > 1 && !function.body().stream().allMatch(Statement.Assign.class::isInstance);
     String byLane = mayPart ? code.label("lanes") : null;
     new RoutineEmitter(
-            new RoutineEmitter.Frame(this, code, new ElementAccess(code), byLane),
+            new RoutineEmitter.Frame(this, code, new ElementAccess(code), byLane, false),
             variables,
             lanes,
             null)

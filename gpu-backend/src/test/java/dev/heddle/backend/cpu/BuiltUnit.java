@@ -59,7 +59,7 @@ final class BuiltUnit implements AutoCloseable {
   BuiltUnit(int threads) {
     backend =
         new CpuBackend.Provider()
-            .open(new Backend.Settings(threads, -1, null, null, _ -> {}))
+            .open(new Backend.Settings(threads, -1, null, null, _ -> {}, false, null))
             .units()
             .orElseThrow();
     coroutine = backend.newCoroutine();

@@ -42,13 +42,17 @@ public interface Backend extends AutoCloseable {
    * @param device the GPU's number; negative for the largest
    * @param cache a folder that only this user can write; null for no disk cache
    * @param warnings may be called on any thread
+   * @param describesUnits whether ordinary code gets DWARF lines, which kernels always have
+   * @param perf a folder for the files in which Linux's {@code perf} finds CPU code; null for none
    */
   record Settings(
       int threads,
       int device,
       @Nullable Path cache,
       Supervisor supervisor,
-      Consumer<Warning> warnings) {}
+      Consumer<Warning> warnings,
+      boolean describesUnits,
+      @Nullable Path perf) {}
 
   /** A kernel ready to run. Its code is unloaded once it is closed or unreachable. */
   interface Executable {

@@ -1,6 +1,8 @@
 package dev.heddle.language.backend;
 
 import dev.heddle.language.ir.Kernel;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Watches a context's launches from another thread, to show their progress and to stop them. */
 public interface Supervisor {
@@ -19,6 +21,13 @@ public interface Supervisor {
     /** From 0 to 1; NaN if it cannot tell. */
     default double fractionDone() {
       return Double.NaN;
+    }
+
+    /**
+     * If it is one of a series that is shown as a whole, the time of those before it; else null.
+     */
+    default @Nullable Duration earlier() {
+      return null;
     }
 
     /** If not, its work is always run, and to the end. */

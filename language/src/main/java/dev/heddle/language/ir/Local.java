@@ -9,4 +9,12 @@ import org.jspecify.annotations.Nullable;
  * @param within the inlined call that it belongs to; null in the kernel itself
  * @param slot unique in its function, whose parameters come first
  */
-public record Local(Site.@Nullable Inlined within, int slot, String name, boolean isParameter) {}
+public record Local(Site.@Nullable Inlined within, int slot, String name, Kind kind) {
+  /** What the program declares it as. */
+  public enum Kind {
+    PARAMETER,
+    VARIABLE,
+    /** The work-item's copy of a global. Every call in which it is shown shares its one place. */
+    GLOBAL
+  }
+}

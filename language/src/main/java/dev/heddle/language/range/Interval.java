@@ -37,6 +37,11 @@ record Interval(long low, long high) {
     return new Interval(Math.max(low, other.low), Math.min(high, other.high));
   }
 
+  /** Throws {@link ArithmeticException} rather than wrap. */
+  Interval plus(Interval other, long factor) {
+    return corners(other.corners(of(factor), Math::multiplyExact), Math::addExact);
+  }
+
   /** What is left of it once a value that may have wrapped is stored as {@code type}. */
   Interval as(ScalarType type) {
     return isWithin(of(type)) && (type != ScalarType.U64 || low >= 0) ? this : of(type);

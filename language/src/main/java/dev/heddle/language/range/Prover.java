@@ -168,7 +168,8 @@ public final class Prover {
     return true;
   }
 
-  private synchronized Proof find(Launch launch) {
+  /** All of a launch that an analysis depends on. */
+  LongBuffer numbersOf(Launch launch) {
     LongBuffer numbers =
         LongBuffer.allocate(2 * kernel.rank() + words.length)
             .put(launch.starts())
@@ -176,7 +177,12 @@ public final class Prover {
     for (int word : words) {
       numbers.put(launch.words()[word]);
     }
-    Proof proof = seen.get(numbers.flip());
+    return numbers.flip();
+  }
+
+  private synchronized Proof find(Launch launch) {
+    LongBuffer numbers = numbersOf(launch);
+    Proof proof = seen.get(numbers);
     if (proof == null) {
       boolean isFull = seen.size() == REMEMBERED;
       proof =

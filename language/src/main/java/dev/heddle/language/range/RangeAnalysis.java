@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a kernel once on intervals instead of numbers, and notes what stays in doubt. */
@@ -39,6 +40,8 @@ final class RangeAnalysis {
 
   private int loops;
   private int steps;
+  private @Nullable LinearOffsets offsets;
+  private BiConsumer<Statement, PathFacts> visitor = (_, _) -> {};
 
   RangeAnalysis(Prover prover, Launch launch) {
     this.prover = prover;
@@ -53,11 +56,25 @@ final class RangeAnalysis {
     return steps > MAX_STEPS ? prover.nothing() : new Proof(doubts);
   }
 
+  /**
+   * Shows each access that may be reached to {@code user}, with all that holds whenever it is.
+   * False if the analysis gave up before the last.
+   */
+  boolean visitAccesses(LinearOffsets linear, BiConsumer<Statement, PathFacts> user) {
+    offsets = linear;
+    visitor = user;
+    body(prover.kernel().body(), new PathFacts());
+    return steps <= MAX_STEPS;
+  }
+
   private @Nullable PathFacts body(List<Statement> body, @Nullable PathFacts entry) {
     PathFacts path = entry;
     for (Statement statement : body) {
       if (path == null || ++steps > MAX_STEPS) {
         return null;
+      }
+      if (isFinalPass && statement.touched() != null) {
+        visitor.accept(statement, path);
       }
       path = step(statement, path);
     }
@@ -127,7 +144,8 @@ final class RangeAnalysis {
   private void assign(Statement.Assign assign, PathFacts path) {
     Variable target = assign.target();
     if (prover.matters(target)) {
-      path.set(target, evaluate(assign.value(), path));
+      PathFacts.Value value = evaluate(assign.value(), path);
+      path.set(target, offsets == null ? value : offsets.refine(assign.value(), value, path));
     }
     doubt(
         Proof.variableBit(target),

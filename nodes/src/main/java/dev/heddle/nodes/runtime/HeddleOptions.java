@@ -57,10 +57,19 @@ public final class HeddleOptions {
 
   @Option(
       name = "Debug",
-      help = "Compile kernels unoptimized, with full DWARF.",
+      help = "Compile kernels unoptimized, with full DWARF, and ordinary code with lines.",
       category = OptionCategory.USER,
       stability = OptionStability.STABLE)
   public static final OptionKey<Boolean> DEBUG = new OptionKey<>(false);
+
+  @Option(
+      name = "Perf",
+      help =
+          "A folder for files from which Linux's perf reads the names and lines of compiled code.",
+      usageSyntax = "<folder>",
+      category = OptionCategory.USER,
+      stability = OptionStability.STABLE)
+  public static final OptionKey<String> PERF = new OptionKey<>("");
 
   @Option(
       name = "DebugVariants",

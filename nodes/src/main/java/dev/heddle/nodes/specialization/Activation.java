@@ -58,7 +58,13 @@ final class Activation {
   private @Nullable Local local(int slot) {
     String name = code.locals().get(slot);
     return isDebugged() && !name.isEmpty()
-        ? new Local(within, slot, name, slot < BodyNode.of(code).parameters().size())
+        ? new Local(
+            within,
+            slot,
+            name,
+            slot < BodyNode.of(code).parameters().size()
+                ? Local.Kind.PARAMETER
+                : Local.Kind.VARIABLE)
         : null;
   }
 

@@ -71,6 +71,7 @@ class ArrayOperations {
     MemoryOperations memory = pe.memory();
     if (array instanceof View view) {
       memory.checkReadable(view);
+      pe.willRead(view);
       return make(
           view.type(), view.shape(), position -> memory.load(view, position), List.of(view));
     }

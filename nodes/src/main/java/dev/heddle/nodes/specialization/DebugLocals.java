@@ -13,6 +13,7 @@ import dev.heddle.language.scalar.Literal;
 import dev.heddle.language.scalar.Op;
 import dev.heddle.language.scalar.Operation;
 import dev.heddle.language.scalar.ScalarType;
+import dev.heddle.nodes.runtime.Global;
 import dev.heddle.nodes.specialization.PartialValue.Compound;
 import dev.heddle.nodes.specialization.PartialValue.Dynamic;
 import dev.heddle.nodes.specialization.PartialValue.Static;
@@ -23,7 +24,9 @@ import dev.heddle.nodes.value.FunctionCode;
 import dev.heddle.nodes.value.None;
 import dev.heddle.nodes.value.TypeValue;
 import dev.heddle.nodes.value.ValueKinds;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.stream.IntStream;
@@ -43,6 +46,7 @@ final class DebugLocals {
   private final PartialEvaluator pe;
   private final IrBuilder ir;
   private final boolean on;
+  private final Map<Global, Local> globals = new HashMap<>();
   private int numbers;
 
   DebugLocals(PartialEvaluator pe, IrBuilder ir, boolean on) {
@@ -65,7 +69,61 @@ final class DebugLocals {
 
   /** A place for a result on which paths meet. */
   Local nameless() {
-    return new Local(null, -nextNumber(), "", false);
+    return new Local(null, -nextNumber(), "", Local.Kind.VARIABLE);
+  }
+
+  /**
+   * A read of a global. It gets its place in the {@code prologue}, so that it shows before its
+   * first use. Each read shows it again, which tells the emitter in which calls it is used.
+   */
+  PartialValue global(Global global, PartialValue value, List<Statement> prologue) {
+    if (isPlainName(global, value)) {
+      return value;
+    }
+    Local local = globals.get(global);
+    if (local == null) {
+      Local made = new Local(null, -nextNumber(), global.name(), Local.Kind.GLOBAL);
+      prologue.addAll(ir.capture(() -> show(made, value)));
+      globals.put(global, made);
+      local = made;
+    }
+    checkLiterals(new Place(local), value);
+    PartialValue current = recall(local, value);
+    show(local, current);
+    return current;
+  }
+
+  /** A function or a type, whose value would say no more than its name. */
+  private static boolean isPlainName(Global global, PartialValue value) {
+    return switch (value) {
+      case Compound(FunctionCode _, List<PartialValue> captured) -> captured.isEmpty();
+      case Static(Object known) ->
+          ValueKinds.isFunction(known) || Display.text(known).equals(global.name());
+      default -> false;
+    };
+  }
+
+  /** A literal takes its type from each use, so its place cannot stand in for it. */
+  private void checkLiterals(Place place, PartialValue value) {
+    PlaceContent.Parts whole = parts(value);
+    if (value instanceof Static(Literal literal)) {
+      Constant shown = alone(literal);
+      Operand current = ir.temporary(new Expression.Recall(place, shown.type()));
+      pe.messages()
+          .check(
+              ir.apply(Op.EQ, bits(current), bits(shown)),
+              List.of(),
+              _ ->
+                  HeddleError.value(
+                          "the debugger changed the constant `"
+                              + place.local().name()
+                              + "`, which is part of the compiled code")
+                      .withHint("to be able to change it, define it without `const`"));
+    } else if (whole != null && value instanceof Compound(var _, List<PartialValue> parts)) {
+      for (int i = 0; i < parts.size(); i++) {
+        checkLiterals(place.part(whole, i), parts.get(i));
+      }
+    }
   }
 
   void show(@Nullable Local local, PartialValue value) {

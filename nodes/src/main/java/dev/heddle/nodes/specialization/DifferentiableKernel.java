@@ -49,7 +49,8 @@ public final class DifferentiableKernel {
             DebugLevel.LINES,
             List.of(),
             List.of());
-    residual = pe.residual(Objects.requireNonNullElse(kernel, empty).withBody(List.of()), null);
+    residual =
+        pe.residual(Objects.requireNonNullElse(kernel, empty).withBody(List.of()), null, null);
     code = kernel == null ? null : launchable(kernel);
   }
 

@@ -64,6 +64,7 @@ final class IndexArrays {
 
   Lazy read() {
     pe.memory().checkReadable(array);
+    pe.willRead(array);
     // No element is read from its own position, so no source counts as an assignment's target
     // itself.
     List<View> sources =

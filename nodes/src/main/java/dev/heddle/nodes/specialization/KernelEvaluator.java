@@ -112,11 +112,23 @@ final class KernelEvaluator extends PartialEvaluator {
     // The plain evaluation alone decides what is accepted and warned of; tools only add
     // code.
     Instrumentation probes = Instrumentation.of(context.options());
+    Kernel eager =
+        plain.mayBeProvedRaceFree()
+            ? evaluate(context, kernel, signature, values, Instrumentation.EAGER).raw()
+            : null;
     if (probes.equals(Instrumentation.NONE) || plain.definition.source().isInternal()) {
-      return plain.residual(optimized, plain.scalars.widening());
+      return plain.residual(optimized, plain.scalars.widening(), eager);
     }
     KernelEvaluator probed = evaluate(context, kernel, signature, values, probes);
-    return probed.residual(Pipeline.shared(probed.raw()), plain.scalars.widening());
+    return probed.residual(Pipeline.shared(probed.raw()), plain.scalars.widening(), eager);
+  }
+
+  /** The IR of a derivative has other accesses than the interpreter makes for one. */
+  private boolean mayBeProvedRaceFree() {
+    return context().options().get(HeddleOptions.CHECK_RACES)
+        && !functions().isEmpty()
+        && !code.isElementKernel()
+        && !hasDerivatives;
   }
 
   /**
@@ -133,7 +145,7 @@ final class KernelEvaluator extends PartialEvaluator {
     boolean counts = Instrumentation.of(context.options()).counts();
     KernelEvaluator pe =
         new KernelEvaluator(
-            context, kernel, values, new Instrumentation(DebugLevel.LINES, counts), loop);
+            context, kernel, values, new Instrumentation(DebugLevel.LINES, counts, false), loop);
     pe.isForDerivative = true;
     pe.derivatives = 1;
     Activation frame = new Activation(pe, kernel.body().code(), null);
@@ -215,12 +227,13 @@ final class KernelEvaluator extends PartialEvaluator {
         hasDerivatives && !isForDerivative ? FinishedKernel.withoutRules(ir, body) : body);
   }
 
-  Residual residual(Kernel kernel, @Nullable Span widening) {
+  Residual residual(Kernel kernel, @Nullable Span widening, @Nullable Kernel eager) {
     List<Access> accesses = inputs.buffers().stream().map(memory::accessOf).toList();
     boolean isDumped = !context().options().get(HeddleOptions.DUMP).isEmpty();
     return new Residual(
         kernel,
         isDumped ? RemoveDeadCode.run(raw()) : null,
+        eager,
         functions(),
         inputs.assumptions(),
         accesses,
@@ -256,6 +269,13 @@ final class KernelEvaluator extends PartialEvaluator {
   @Override
   @Nullable Long lengthUpTo(Operand length, long cap) {
     return inputs.lengthUpTo(length, cap);
+  }
+
+  @Override
+  void willRead(PartialValue.View array) {
+    if (probes.readsEagerly()) {
+      ir.forEach(array.shape(), position -> memory.load(array, position));
+    }
   }
 
   @Override
@@ -317,6 +337,9 @@ final class KernelEvaluator extends PartialEvaluator {
               + "`");
     }
     PartialValue known = inputs.global(node, isLoop() ? null : Access.READ);
+    if (frame().isDebugged() && !node.span().source().isInternal()) {
+      return debug().global(node.global(), known, inputs.prologue());
+    }
     return isDifferentiating() ? VariableSlots.mapOperands(known, inputs::again) : known;
   }
 

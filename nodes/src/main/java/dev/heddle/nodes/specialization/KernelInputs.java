@@ -229,6 +229,11 @@ final class KernelInputs {
     return same;
   }
 
+  /** The statements at the kernel's start that take the globals. */
+  List<Statement> prologue() {
+    return prologue;
+  }
+
   boolean hasRead(Global global) {
     return globals.containsKey(global);
   }

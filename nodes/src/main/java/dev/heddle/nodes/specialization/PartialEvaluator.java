@@ -91,6 +91,9 @@ abstract sealed class PartialEvaluator permits KernelEvaluator, UnitEvaluator {
     return integer;
   }
 
+  /** Notes an operand of an array expression, whose loads may be emitted later or never. */
+  void willRead(PartialValue.View array) {}
+
   /** Throws if so many operations on elements are too many for one statement. */
   void checkWork(List<Operand> factors) {}
 

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Residual {
   private final Kernel kernel;
   private final @Nullable Kernel source;
+  private final @Nullable Kernel eager;
   private final List<FunctionCode> functions;
   private final KernelInputs.Assumptions assumptions;
   private final List<Access> accesses;
@@ -50,6 +51,7 @@ public final class Residual {
   Residual(
       Kernel kernel,
       @Nullable Kernel source,
+      @Nullable Kernel eager,
       List<FunctionCode> functions,
       KernelInputs.Assumptions assumptions,
       List<Access> accesses,
@@ -66,6 +68,7 @@ public final class Residual {
     this.origin = origin;
     this.kernel = kernel;
     this.source = source;
+    this.eager = eager;
     this.functions = functions;
     this.assumptions = assumptions;
     this.accesses = accesses;
@@ -95,6 +98,7 @@ public final class Residual {
     return new Residual(
         made,
         unlowered,
+        null,
         List.of(),
         assumptions,
         made.arrays().stream().map(Buffer::access).toList(),
@@ -122,6 +126,14 @@ public final class Residual {
   /** The IR before anything is lowered, without its dead code. Null unless it is to be dumped. */
   public @Nullable Kernel source() {
     return source;
+  }
+
+  /**
+   * The IR before any pass, with every access that the interpreter may make. Null unless races are
+   * checked and it could serve to rule them out.
+   */
+  public @Nullable Kernel eager() {
+    return eager;
   }
 
   /** The kernel's body, then each function of the user's that was inlined into it. */

@@ -137,7 +137,13 @@ final class UnitCalls extends CallEvaluator {
             ir.call(Callee.Primitive.RETURN, pe.layout().words(layout, result), List.of());
           }
         });
-    return new Routine("function", parameters, layout.types(), false, body);
+    return new Routine(
+        "function",
+        parameters,
+        layout.types(),
+        false,
+        body,
+        new Routine.Function(variant.code.name(), variant.code.span()));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.heddle.nodes.execution.launch;
 
+import dev.heddle.language.array.NdArray;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.nodes.execution.placement.Decision;
 import dev.heddle.nodes.library.element.ElementPlanner;
@@ -7,10 +8,14 @@ import dev.heddle.nodes.library.element.ElementSchedule;
 import dev.heddle.nodes.library.element.ElementSet;
 import dev.heddle.nodes.runtime.Prelude;
 import dev.heddle.nodes.specialization.LaunchValues;
+import dev.heddle.nodes.specialization.Residual;
 import dev.heddle.nodes.value.CallSite;
 import dev.heddle.nodes.value.CallStack;
+import dev.heddle.nodes.value.ElementArgument;
 import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.LaunchRange;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** What a launch of an element kernel adds to any other: its set, its schedule and its passes. */
 final class ElementLaunch {
@@ -42,6 +47,27 @@ final class ElementLaunch {
 
   Launch launch() {
     return schedule.launch(values.words(), values.arrays(), version.profile().traffic());
+  }
+
+  /**
+   * Whether each element writes only rows that are its own, and that no other argument shows. The
+   * maps of such arguments are known to name no row twice.
+   */
+  boolean writesOnlyOwnRows() {
+    Residual residual = version.residual();
+    List<NdArray> arrays = values.arrays();
+    for (int id : residual.writtenIds()) {
+      NdArray written = arrays.get(id);
+      if (written.repeats()
+          || IntStream.range(0, arrays.size())
+              .anyMatch(other -> other != id && written.overlaps(arrays.get(other)))) {
+        return false;
+      }
+    }
+    return set.bindings().stream()
+        .noneMatch(binding ->
+            binding.route() == ElementArgument.Route.WHOLE
+                && residual.writesBinding(binding.number()));
   }
 
   /** Cuts the set again if {@code decision} is the other kind of processor, and says if it did. */

@@ -15,6 +15,7 @@ import dev.heddle.nodes.value.KernelValue;
 import dev.heddle.nodes.value.LaunchRange;
 import dev.heddle.nodes.value.RecordValue;
 import dev.heddle.nodes.value.TupleValue;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -39,6 +40,8 @@ final class InterpretedLaunch implements Supervisor.Activity {
   private final long[] groupCounts;
 
   private final AtomicLong done = new AtomicLong();
+  private String heading = "";
+  private @Nullable Duration earlier;
 
   InterpretedLaunch(
       LaunchEnvironment context,
@@ -80,6 +83,13 @@ final class InterpretedLaunch implements Supervisor.Activity {
     };
   }
 
+  /** As part of longer work, on which so much time has been {@code spent}. */
+  void runAs(String work, Duration spent) {
+    heading = work;
+    earlier = spent;
+    run();
+  }
+
   void run() {
     Runnable all = () -> run(0, groupSize.length == 0 ? range.size() : Shapes.size(groupCounts));
     // A launch that a debugger holds is not slow.
@@ -92,7 +102,12 @@ final class InterpretedLaunch implements Supervisor.Activity {
 
   @Override
   public String description() {
-    return Supervisor.Activity.describe(residual.kernel());
+    return heading + Supervisor.Activity.describe(residual.kernel());
+  }
+
+  @Override
+  public @Nullable Duration earlier() {
+    return earlier;
   }
 
   @Override

@@ -14,7 +14,6 @@ import dev.heddle.nodes.execution.placement.Decision;
 import dev.heddle.nodes.execution.placement.Dumps;
 import dev.heddle.nodes.execution.placement.Placement;
 import dev.heddle.nodes.execution.placement.Profile;
-import dev.heddle.nodes.execution.races.RaceCheck;
 import dev.heddle.nodes.library.element.ElementPlanner;
 import dev.heddle.nodes.library.element.ElementSet;
 import dev.heddle.nodes.runtime.HeddleOptions;
@@ -72,21 +71,14 @@ public final class Launcher implements Launches {
     OptionValues options = context.env().getOptions();
     profile = new Profile(context.state().isSampled(), context.state()::position);
     frames = options.get(HeddleOptions.SAMPLE_KERNELS) ? new NativeFrames() : null;
-    races = RaceChecks.of(context);
-    boolean isInterpreted = races != null;
+    races = RaceChecks.of(context, choice);
     versions =
         new Specializations(
             context.console(),
             specializer,
             (residual, entry) ->
                 new Placement(
-                    context.backends(),
-                    choice,
-                    dumps,
-                    residual.kernel(),
-                    residual.source(),
-                    entry,
-                    isInterpreted),
+                    context.backends(), choice, dumps, residual.kernel(), residual.source(), entry),
             profile);
     planner = new ElementPlanner(options.get(HeddleOptions.THREADS));
     products = new CpuProducts(context.backends(), choice, profile);
@@ -118,9 +110,11 @@ public final class Launcher implements Launches {
     return products.multiply(result, a, b, waits);
   }
 
-  /** A profile times every launch, which a plan does not. */
+  /** A profile times every launch, and a race check looks at each, which a plan does not. */
   @Nullable LaunchPlan plan(LaunchPlan.Completed completed, Object[] given, int[] order) {
-    return profile.isOn() || frames != null
+    return profile.isOn()
+            || frames != null
+            || (races != null && RaceChecks.concerns(completed.request().residual()))
         ? null
         : LaunchPlan.of(context, completed, given, order);
   }
@@ -238,15 +232,13 @@ public final class Launcher implements Launches {
     Version version = match.version();
     LaunchRange range = Objects.requireNonNull(kernel.range());
     Launch launch = match.over(range);
-    Decision decision = version.placement().ifCompiled(launch);
+    LaunchRequest request =
+        new LaunchRequest(
+            kernel, site, arguments, launch.arrays(), range, version.residual(), null);
+    Decision decision =
+        isWatched(request, version, launch) ? null : version.placement().ifCompiled(launch);
     if (decision != null) {
-      execute(
-          new LaunchRequest(
-              kernel, site, arguments, launch.arrays(), range, version.residual(), null),
-          version,
-          launch,
-          decision,
-          stack);
+      execute(request, version, launch, decision, stack);
     }
     return decision != null;
   }
@@ -261,10 +253,16 @@ public final class Launcher implements Launches {
   }
 
   private Decision decide(LaunchRequest request, Version version, Launch launch) {
-    return races == null
-            && context.debugger().claims(request.kernel().code(), request.residual().functions())
+    if (isWatched(request, version, launch)) {
+      return version.placement().interpreted(launch);
+    }
+    return context.debugger().claims(request.kernel().code(), request.residual().functions())
         ? Decision.INTERPRETER
         : version.placement().decide(launch);
+  }
+
+  private boolean isWatched(LaunchRequest request, Version version, Launch launch) {
+    return races != null && races.mustWatch(request, version, launch);
   }
 
   void execute(
@@ -295,12 +293,14 @@ public final class Launcher implements Launches {
                     output.failed(residual.error(fault, null), residual.culprit(fault))))) {
       return;
     }
-    finish();
+    context.backends().finish();
     boolean isTimed = decision.timed() || profile.isOn();
     long start = isTimed ? System.nanoTime() : 0;
     Phase outer = context.state().enter(Phase.KERNELS);
     try {
-      if (executable == null && needsIr(request)) {
+      if (executable == null && races != null && races.mustWatch(request, version, launch)) {
+        watch(races, request, output);
+      } else if (executable == null && needsIr(request)) {
         output.run(
             version.interpreter(() -> {
               context.state().lock().poll();
@@ -347,10 +347,7 @@ public final class Launcher implements Launches {
     return switch (request.residual().origin()) {
       case SOURCE -> false;
       case DERIVATIVES_INSIDE ->
-          races == null
-              && !context
-                  .debugger()
-                  .claims(request.kernel().code(), request.residual().functions());
+          !context.debugger().claims(request.kernel().code(), request.residual().functions());
       case DERIVED -> true;
     };
   }
@@ -371,29 +368,31 @@ public final class Launcher implements Launches {
   }
 
   private void interpret(LaunchRequest request, LaunchOutput output) {
-    if (request.residual().kernel().group().isEmpty() && context.debugger().isAttached()) {
-      output.writeAtOnce(context.console());
-    }
-    Runnable work =
-        () -> {
-          try (RaceCheck check =
-              races == null || request.residual().functions().isEmpty()
-                  ? null
-                  : races.start(request)) {
-            new InterpretedLaunch(context, request, output, check).run();
-          }
-        };
-    // A race check would take another thread's accesses for the kernel's, and groups have threads
-    // of their own.
-    if (races == null && request.residual().kernel().group().isEmpty()) {
+    showLinesToDebugger(request, output);
+    Runnable work = () -> new InterpretedLaunch(context, request, output, null).run();
+    // Groups have threads of their own.
+    if (request.residual().kernel().group().isEmpty()) {
       work.run();
     } else {
       context.state().lock().exclusively(work);
     }
   }
 
+  /** Another thread's accesses would be taken for the kernel's. */
+  private void watch(RaceChecks checks, LaunchRequest request, LaunchOutput output) {
+    showLinesToDebugger(request, output);
+    context.state().lock().exclusively(() -> checks.watch(request, output));
+  }
+
+  private void showLinesToDebugger(LaunchRequest request, LaunchOutput output) {
+    if (request.residual().kernel().group().isEmpty() && context.debugger().isAttached()) {
+      output.writeAtOnce(context.console());
+    }
+  }
+
   @Override
   public void finish() {
+    context.backends().eraseProgress();
     context.backends().finish();
   }
 

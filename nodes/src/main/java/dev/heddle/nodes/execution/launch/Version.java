@@ -1,6 +1,10 @@
 package dev.heddle.nodes.execution.launch;
 
+import dev.heddle.language.backend.Launch;
 import dev.heddle.language.interpreter.IrInterpreter;
+import dev.heddle.language.ir.Kernel;
+import dev.heddle.language.pass.PlainAccesses;
+import dev.heddle.language.range.RaceProver;
 import dev.heddle.nodes.execution.placement.Placement;
 import dev.heddle.nodes.execution.placement.Profile;
 import dev.heddle.nodes.specialization.Residual;
@@ -18,6 +22,7 @@ final class Version {
   long lastUsed;
 
   private @Nullable IrInterpreter interpreter;
+  private @Nullable RaceProver raceProver;
 
   Version(Signature signature, Residual residual, Placement placement, Profile.Entry profile) {
     this.signature = signature;
@@ -44,6 +49,15 @@ final class Version {
       interpreter = new IrInterpreter(residual.kernel(), poll);
     }
     return interpreter;
+  }
+
+  /** False also where it cannot tell. */
+  boolean isRaceFree(Launch launch) {
+    Kernel eager = residual.eager();
+    if (raceProver == null && eager != null) {
+      raceProver = new RaceProver(PlainAccesses.of(eager));
+    }
+    return raceProver != null && raceProver.isRaceFree(launch);
   }
 
   Profile.Entry profile() {

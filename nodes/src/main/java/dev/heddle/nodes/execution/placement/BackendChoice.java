@@ -73,9 +73,7 @@ public final class BackendChoice {
     if (wanted == BackendKind.CPU || wanted == BackendKind.CUDA) {
       backends.require(wanted);
     }
-    if (wanted != BackendKind.INTERP && options.get(HeddleOptions.CHECK_RACES)) {
-      throw HeddleError.rule("races are being checked, which only the interpreter can do");
-    }
+
     kind = wanted;
     narrowed();
   }

@@ -11,6 +11,7 @@ import dev.heddle.language.ir.Kernel;
 import dev.heddle.nodes.runtime.Console;
 import dev.heddle.nodes.runtime.HeddleOptions;
 import dev.heddle.nodes.runtime.InterpreterLock;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,6 +33,7 @@ public final class Backends {
   private final AutoGpu autoGpu = new AutoGpu(this::openGpuForAuto, warnings);
   private final CompileQueue queue = new CompileQueue();
   private final Watchdog watchdog;
+  private @Nullable Path perf;
   private Backend.@Nullable Settings settings;
   private volatile @Nullable Backend gpu;
 
@@ -46,6 +48,7 @@ public final class Backends {
     this.env = env;
     this.console = console;
     OptionValues options = env.getOptions();
+
     // Under gdb, a launch takes as long as the user likes.
     boolean showsProgress =
         options.get(HeddleOptions.PROGRESS) && !options.get(HeddleOptions.DEBUG);
@@ -54,6 +57,11 @@ public final class Backends {
             lock,
             showsProgress ? new ProgressLine(env.err()) : null,
             options.get(HeddleOptions.SAMPLE_KERNELS));
+  }
+
+  /** Fails before the program starts if {@code --perf} names a folder that cannot be used. */
+  public void openPerfFolder() {
+    perf = PerfFolder.open(env);
   }
 
   Backend.Executable compile(BackendKind kind, Kernel kernel, Profile.Entry profile) {
@@ -126,7 +134,9 @@ public final class Backends {
               env.getOptions().get(HeddleOptions.DEVICE),
               CacheFolder.open(env, console),
               watchdog,
-              warnings);
+              warnings,
+              env.getOptions().get(HeddleOptions.DEBUG) || perf != null,
+              perf);
     }
     return settings;
   }
@@ -196,6 +206,11 @@ public final class Backends {
       opened.finish();
     }
     warnings.writeTo(console);
+  }
+
+  /** Must come before anything else writes to the terminal. */
+  public void eraseProgress() {
+    watchdog.eraseProgress();
   }
 
   public void close() {

@@ -16,7 +16,6 @@ public final class Placement implements AutoCloseable {
   private final Kernel kernel;
   private final @Nullable Kernel source;
   private final Profile.Entry profile;
-  private final boolean isInterpreted;
 
   /** The REPL can change the backend. */
   private final Map<BackendKind, Policy> policies = new EnumMap<>(BackendKind.class);
@@ -27,30 +26,25 @@ public final class Placement implements AutoCloseable {
   private @Nullable LaunchSample sample;
   private boolean isDumped;
 
-  /**
-   * {@code isInterpreted} overrides the options, for a tool that needs the interpreter. {@code
-   * source} is only for the dump.
-   */
+  /** {@code source} is only for the dump. */
   public Placement(
       Backends backends,
       BackendChoice choice,
       Dumps dumps,
       Kernel kernel,
       @Nullable Kernel source,
-      Profile.Entry profile,
-      boolean isInterpreted) {
+      Profile.Entry profile) {
     this.backends = backends;
     this.choice = choice;
     this.dumps = dumps;
     this.kernel = kernel;
     this.source = source;
     this.profile = profile;
-    this.isInterpreted = isInterpreted;
   }
 
   /** Fails if the backend that was asked for is missing. The first launch does it otherwise. */
   public void open() {
-    if (!isInterpreted && policyKind != choice.kind()) {
+    if (policyKind != choice.kind()) {
       BackendKind kind = choice.narrowed();
       policy = policies.computeIfAbsent(kind, this::policyFor);
       policyKind = kind;
@@ -76,8 +70,18 @@ public final class Placement implements AutoCloseable {
     return policy.follow(launch, leader);
   }
 
+  /** For a launch that a tool must watch, whatever the backend. */
+  public Decision interpreted(Launch launch) {
+    dump(launch);
+    return Decision.INTERPRETER;
+  }
+
   private void prepare(Launch launch) {
     open();
+    dump(launch);
+  }
+
+  private void dump(Launch launch) {
     // PTX is compiled for what a launch's numbers allow, so the dump waits for the first.
     if (!isDumped) {
       isDumped = true;
@@ -91,7 +95,7 @@ public final class Placement implements AutoCloseable {
 
   /** For a loop of ordinary code, which stays on the CPU under any backend. */
   public Decision onHost(Launch launch) {
-    if (isInterpreted || !choice.compilesKernels() || !choice.awaitCompiler()) {
+    if (!choice.compilesKernels() || !choice.awaitCompiler()) {
       return Decision.INTERPRETER;
     }
     if (!isDumped) {

@@ -15,12 +15,18 @@ final class ProgressLine {
   private final PrintStream terminal;
   private String shown = "";
 
+  /** The line of a series stays between its launches, which may be too short for it to be seen. */
+  private boolean lingers;
+
   ProgressLine(OutputStream terminal) {
     this.terminal = new PrintStream(terminal, true, StandardCharsets.UTF_8);
   }
 
-  void draw(Supervisor.Activity activity, Duration elapsed) {
+  void draw(Supervisor.Activity activity, Duration own) {
+    Duration earlier = activity.earlier();
+    Duration elapsed = earlier == null ? own : own.plus(earlier);
     if (elapsed.compareTo(PATIENCE) > 0) {
+      lingers = earlier != null;
       // A line that wrapped could not be erased, so the terminal is told to cut it.
       show(
           "\033[?7l%s%s  %d s\033[?7h"
@@ -34,6 +40,12 @@ final class ProgressLine {
     return Double.isNaN(done)
         ? ""
         : "  [" + "#".repeat(filled) + ".".repeat(BAR - filled) + "] " + (int) (done * 100) + "%";
+  }
+
+  void endActivity() {
+    if (!lingers) {
+      erase();
+    }
   }
 
   void erase() {

@@ -119,10 +119,18 @@ final class Watchdog implements Supervisor {
       synchronized (this) {
         shown = next;
         start = System.nanoTime();
-        progress.erase();
+        progress.endActivity();
         if (next != null && !isTicking) {
           tickLater();
         }
+      }
+    }
+  }
+
+  void eraseProgress() {
+    if (progress != null) {
+      synchronized (this) {
+        progress.erase();
       }
     }
   }

@@ -90,11 +90,8 @@ public final class Tiering implements HotCode {
     OptionValues options = environment.env().getOptions();
     state = environment.state();
     mode = options.get(HeddleOptions.COMPILE);
-    isOn =
-        mode != CompileMode.NEVER
-            && !options.get(HeddleOptions.CHECK_RACES)
-            && !options.get(HeddleOptions.CHECK_NANS)
-            && !options.get(HeddleOptions.DEBUG);
+    isOn = mode != CompileMode.NEVER && !options.get(HeddleOptions.CHECK_NANS);
+
     runtimes = new UnitRuntimes(state, options.get(HeddleOptions.MAX_MEMORY));
     sampler = new Sampler(state);
   }
@@ -125,12 +122,9 @@ public final class Tiering implements HotCode {
     OptionValues options = environment.env().getOptions();
     if (mode == CompileMode.NEVER) {
       return "`--compile` is `never`";
-    } else if (options.get(HeddleOptions.CHECK_RACES)) {
-      return "races are being checked";
+
     } else if (options.get(HeddleOptions.CHECK_NANS)) {
       return "NaNs are being checked";
-    } else if (options.get(HeddleOptions.DEBUG)) {
-      return "of `-g`";
     }
     return choice.compilesKernels() ? null : "the backend is `interp`";
   }

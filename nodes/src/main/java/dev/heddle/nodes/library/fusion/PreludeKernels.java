@@ -54,7 +54,7 @@ public final class PreludeKernels {
   private final ContextState state;
   private final Launches launches;
   private final Prelude prelude;
-  private final boolean checksRaces;
+
   private final boolean plans;
   private final int threads;
   private final Map<String, KernelValue> kernels = new HashMap<>();
@@ -76,8 +76,8 @@ public final class PreludeKernels {
     this.launches = launches;
     this.prelude = prelude;
     threads = options.get(HeddleOptions.THREADS);
-    checksRaces = options.get(HeddleOptions.CHECK_RACES);
-    plans = !checksRaces && !options.get(HeddleOptions.PROFILE);
+
+    plans = !options.get(HeddleOptions.PROFILE);
   }
 
   /** Lets a long loop in Java be interrupted. */
@@ -89,7 +89,7 @@ public final class PreludeKernels {
 
   /** Whether work of {@code steps} for each of so many elements goes to a backend. */
   public boolean compiles(long elements, int steps, List<NdArray> arrays) {
-    if (elements == 0 || checksRaces || isInWorkItem()) {
+    if (elements == 0 || isInWorkItem()) {
       return false;
     }
     state.addWork(isSmall(elements) ? WORK_OF_A_LAUNCH + elements * steps : WORK_OF_A_LARGE_LAUNCH);
@@ -113,10 +113,8 @@ public final class PreludeKernels {
    * worth an {@link #attempt}.
    */
   public boolean isHot(long elements, int steps) {
-    if (!isSmall(elements)
-        || elements * steps < LEAST_WORTH_A_LAUNCH
-        || checksRaces
-        || isInWorkItem()) {
+    if (!isSmall(elements) || elements * steps < LEAST_WORTH_A_LAUNCH || isInWorkItem()) {
+
       return false;
     }
     smallWork += elements * steps;
