@@ -129,6 +129,28 @@ class CheckTest {
     assertEquals("", Run.heddle("--backend=interp", file).err());
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          for i in range(3):            | a block stands in braces
+          for (i = 0; i < 3; i += 1) {} | `for i in range(n) { ... }`
+          x = 1 if true else 2          | `condition ? a : b`
+          x = [v for v in range(3)]     | there are no comprehensions
+          f = lambda x: x               | `x => x + 1`
+          int x = 1                     | write `x = ...`
+          let x = 1                     | `const x = 1`
+          x = 1; x++                    | `x += 1`
+          /* why */                     | a comment starts with `#`
+          \"""why\"""                     | a comment starts with `#`
+          x = 1 + \\                     | a line that ends in an operator
+          """)
+  void aHabitFromAnotherLanguageGetsAHint(String program, String hint) throws IOException {
+    String err = Run.heddle("check", write("p.hed", program)).err();
+    assertTrue(err.lines().anyMatch(line -> line.contains("hint:") && line.contains(hint)), err);
+  }
+
   @Test
   void inTheProjectItFindsOnlyTheMistakesThatTestsExpect() throws IOException {
     assertEquals(new Run(0, "", ""), Run.heddle("check", Run.ROOT.resolve("examples").toString()));

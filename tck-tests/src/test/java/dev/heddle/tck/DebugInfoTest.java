@@ -18,6 +18,8 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The DWARF of every kernel in the test programs, read with LLVM's and NVIDIA's own tools. */
 class DebugInfoTest {
@@ -52,6 +54,10 @@ class DebugInfoTest {
     Set<String> described = new HashSet<>();
     for (Path object : Tools.files(folder, ".o")) {
       assertTrue(Tools.run("llvm-dwarfdump", "--verify", object.toString()).contains("No errors."));
+      if (object.getFileName().toString().startsWith("native.")) {
+        // Hot ordinary code, which has neither marks nor PTX.
+        continue;
+      }
       String table = Tools.run("llvm-dwarfdump", "--debug-line", object.toString());
       if (found(FILE, table).stream().allMatch(file -> Files.exists(PRELUDE.resolve(file)))) {
         // One of the prelude's own kernels, which holds none of the program's lines.
@@ -74,6 +80,17 @@ class DebugInfoTest {
                 .split("end_of_record", -1)[0]);
     ran.retainAll(linesInsideKernels(program));
     assertTrue(described.containsAll(ran), ran + " against " + described);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void ordinaryCodeHasLinesOnlyWhenAsked(boolean isDebugged)
+      throws IOException, InterruptedException {
+    String program = "fn twice(v) {\nreturn 2 * v * v\n}\nfn f(n) {\nreturn twice(n) // n\n}\nf(3)";
+    Run.heddle("-g=" + isDebugged, "--compile=always", "--dump", dump.toString(), "-e", program);
+    String object = Tools.files(dump, ".o").getFirst().toString();
+    Set<String> lines = found(ROW, Tools.run("llvm-dwarfdump", "--debug-line", object));
+    assertTrue(isDebugged ? lines.containsAll(Set.of("2", "5")) : lines.isEmpty(), lines::toString);
   }
 
   private static Set<String> linesInsideKernels(Program program) throws IOException {

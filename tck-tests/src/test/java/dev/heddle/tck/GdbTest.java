@@ -255,7 +255,7 @@ class GdbTest {
         .then("tbreak globals.hed:12")
         .visits("run", 12)
         .prints("info globals", "RATE = 0.5", "SIZES = (2, 3)", "shift = 10")
-        .prints("print shift * RATE", "5")
+        .prints("print shift * RATE", "5.0")
         .says("print unread", "No symbol")
         .prints("print turned", "i64[4, 2] = {{15, 23}, {14, 22}, {13, 21}, {12, 20}}")
         .prints("element turned[1, 0]", "14")

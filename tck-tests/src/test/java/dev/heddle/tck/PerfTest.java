@@ -35,6 +35,7 @@ class PerfTest {
     String printed =
         perf(
             "record",
+            "--output=samples",
             "--event=cpu-clock:u",
             "--no-buildid-cache",
             Run.ROOT.resolve("heddle").toString(),
@@ -46,10 +47,10 @@ class PerfTest {
     try (Stream<Path> listed = Files.list(folder.resolve("co de"))) {
       files = listed.map(Path::toString).collect(Collectors.joining(",", "--dsos=", ""));
     }
-    String report = perf("report", "--stdio", "--sort=symbol");
+    String report = perf("report", "--input=samples", "--stdio", "--sort=symbol");
     assertFinds("\\[\\.] walk\\.1", report);
     assertFinds("\\[\\.] heddle_churn", report);
-    String samples = perf("script", "--fields=ip,sym,srcline", files);
+    String samples = perf("script", "--input=samples", "--fields=ip,sym,srcline", files);
     assertFinds("walk\\.1\\s+hot\\.hed:2\n", samples);
     assertFinds("heddle_churn\\w+\\s+hot\\.hed:13\n", samples);
   }

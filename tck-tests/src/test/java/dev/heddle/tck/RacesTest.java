@@ -4,7 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
@@ -15,6 +17,7 @@ import org.graalvm.polyglot.PolyglotException;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -220,6 +223,31 @@ class RacesTest {
         """;
     assertEquals(
         new Run(0, "128.0\n", ""), Run.heddle("--check-races", "--backend=cpu", "-e", program));
+  }
+
+  /** No launch is long, so only their sum can bring the line up. */
+  @Test
+  @Timeout(120)
+  void manyShortLaunchesShowTheirProgressAndEraseIt() {
+    ByteArrayOutputStream terminal = new ByteArrayOutputStream();
+    try (Context context =
+        Context.newBuilder("heddle")
+            .option("heddle.CheckRaces", "true")
+            .option("heddle.Progress", "true")
+            .err(terminal)
+            .build()) {
+      context.eval("heddle", "kernel swap[i](a) { a[i ^ 1] = i }; a = zeros(1000)");
+      while (!terminal.toString(StandardCharsets.UTF_8).contains("%")) {
+        context.eval("heddle", "for step in range(100) { swap(a) }");
+      }
+      String shown = terminal.toString(StandardCharsets.UTF_8);
+      assertTrue(
+          Pattern.compile("checking races, launch \\d+: kernel `swap`  \\[[#.]+] \\d+%  \\d+ s")
+              .matcher(shown)
+              .find(),
+          shown);
+      assertTrue(shown.endsWith("\r\033[K"), shown);
+    }
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.heddle.language.syntax;
 
+import dev.heddle.language.diagnostic.ForeignSpellings;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.SourceText;
 import dev.heddle.language.diagnostic.Span;
@@ -153,7 +154,8 @@ final class Lexer {
     // Editors differ in whether they save an accented letter as one character or two.
     String word = Normalizer.normalize(text.substring(start, at), Normalizer.Form.NFC);
     if (RESERVED.contains(word)) {
-      throw error(start, "`" + word + "` is a reserved word");
+      throw error(start, "`" + word + "` is a reserved word")
+          .withHint(word.equals("let") ? ForeignSpellings.ofKeyword("var") : null);
     }
     add(KEYWORDS.contains(word) ? Kind.SYMBOL : Kind.NAME, word, start);
   }
@@ -199,6 +201,8 @@ final class Lexer {
               case '\'', '\u2018', '\u2019', '\u201c', '\u201d' ->
                   "strings stand in straight double quotes";
               case '!' -> "negate with `not`";
+              case '\\' ->
+                  "a statement goes on after a line that ends in an operator, or inside brackets";
               case '\u2212', '\u2013' -> "write a minus sign as `-`";
               case 0, '\ufffd' -> "save the file as UTF-8";
               default -> null;

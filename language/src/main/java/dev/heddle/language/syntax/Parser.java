@@ -81,8 +81,16 @@ public final class Parser {
   Stmt wholeStatement() {
     Stmt statement = statement();
     if (!ExpressionParser.endsStatement(tokens.peek())) {
+      boolean isDeclaration =
+          statement instanceof Stmt.Evaluate(Expr.Name _, var _)
+              && tokens.peek().kind() == Kind.NAME
+              && tokens.peek(1).is("=");
       throw tokens
           .expected("the end of the statement")
+          .withHint(
+              isDeclaration
+                  ? "a variable needs no declaration: write `" + tokens.peek().text() + " = ...`"
+                  : null)
           .withHint(ForeignSpellings.ofKeyword(statement.span().text()));
     }
     return statement;
@@ -109,7 +117,9 @@ public final class Parser {
                   ? "compare with `==`"
                   : tokens.peek(0).is("{")
                       ? "a block's `{` stands on the line that opens it"
-                      : null);
+                      : tokens.peek().is(":")
+                          ? "a block stands in braces, `{ ... }`, and needs no colon"
+                          : null);
     }
     if (recovery != null) {
       return recovery.block();

@@ -1,6 +1,5 @@
 package dev.heddle.language.syntax;
 
-import dev.heddle.language.diagnostic.ForeignSpellings;
 import dev.heddle.language.diagnostic.HeddleError;
 import dev.heddle.language.diagnostic.Span;
 import dev.heddle.language.stack.DeepStack;
@@ -198,6 +197,6 @@ final class TokenStream {
   HeddleError expected(String what) {
     return HeddleError.syntax(
             peek().span(), "expected " + what + ", but found " + peek().describe())
-        .withHint(peek().kind() == Kind.NAME ? ForeignSpellings.ofKeyword(peek().text()) : null);
+        .withHint(ForeignSyntax.hint(previous, peek(), peek(1)));
   }
 }

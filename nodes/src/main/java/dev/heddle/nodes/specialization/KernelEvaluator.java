@@ -14,6 +14,7 @@ import dev.heddle.language.ir.Site;
 import dev.heddle.language.ir.Statement;
 import dev.heddle.language.pass.GroupUniformity;
 import dev.heddle.language.pass.Pipeline;
+import dev.heddle.language.pass.PlainAccesses;
 import dev.heddle.language.pass.RemoveDeadCode;
 import dev.heddle.language.pass.SizeLimit;
 import dev.heddle.language.scalar.ScalarType;
@@ -114,7 +115,8 @@ final class KernelEvaluator extends PartialEvaluator {
     Instrumentation probes = Instrumentation.of(context.options());
     Kernel eager =
         plain.mayBeProvedRaceFree()
-            ? evaluate(context, kernel, signature, values, Instrumentation.EAGER).raw()
+            ? PlainAccesses.of(
+                evaluate(context, kernel, signature, values, Instrumentation.EAGER).raw())
             : null;
     if (probes.equals(Instrumentation.NONE) || plain.definition.source().isInternal()) {
       return plain.residual(optimized, plain.scalars.widening(), eager);

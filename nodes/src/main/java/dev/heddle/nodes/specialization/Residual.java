@@ -129,8 +129,8 @@ public final class Residual {
   }
 
   /**
-   * The IR before any pass, with every access that the interpreter may make. Null unless races are
-   * checked and it could serve to rule them out.
+   * The IR as {@code PlainAccesses} gives it, with every access that the interpreter may make. Null
+   * unless races are checked and it could serve to rule them out.
    */
   public @Nullable Kernel eager() {
     return eager;

@@ -3,7 +3,6 @@ package dev.heddle.nodes.execution.launch;
 import dev.heddle.language.backend.Launch;
 import dev.heddle.language.interpreter.IrInterpreter;
 import dev.heddle.language.ir.Kernel;
-import dev.heddle.language.pass.PlainAccesses;
 import dev.heddle.language.range.RaceProver;
 import dev.heddle.nodes.execution.placement.Placement;
 import dev.heddle.nodes.execution.placement.Profile;
@@ -55,7 +54,7 @@ final class Version {
   boolean isRaceFree(Launch launch) {
     Kernel eager = residual.eager();
     if (raceProver == null && eager != null) {
-      raceProver = new RaceProver(PlainAccesses.of(eager));
+      raceProver = new RaceProver(eager);
     }
     return raceProver != null && raceProver.isRaceFree(launch);
   }
