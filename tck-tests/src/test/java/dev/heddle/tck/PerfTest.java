@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Real {@code perf}, on a JVM that runs with {@code --perf}. */
@@ -30,6 +31,7 @@ class PerfTest {
   }
 
   @Test
+  @Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void namesKernelsAndOrdinaryFunctionsWithTheirLines() throws IOException, InterruptedException {
     Tools.require("perf");
     String printed =

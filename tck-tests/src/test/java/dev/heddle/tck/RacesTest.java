@@ -250,6 +250,22 @@ class RacesTest {
     }
   }
 
+  /** Each would pass a proof that overlooked one thing. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          a, b | x[3:], x | a[i] = b[i + 4]
+          a    | x        | a[i] = (a * 2)[7]
+          a    | zeros(200) | a[u8(i) * u8(128)] = 1
+          a    | x        | s = shared(2) // for t in range(len(a)) { // s[local_id()] = t // barrier() // v = s[1 - local_id()] // }
+          """)
+  void aRaceThatIsEasyToProveAwayIsReported(String parameters, String arguments, String body) {
+    String report = launch(parameters, body, arguments).err();
+    assertTrue(report.contains("data race"), report);
+  }
+
   @Test
   void anUncheckedKernelIsAlwaysWatched() {
     String program = "@unchecked kernel k[i](a) { a[i + 4] = 1 }; k(zeros(4))";

@@ -60,7 +60,7 @@ public final class PerfFiles {
             .orElseThrow();
     long start = address - address % page;
     long length = Math.ceilDiv(address + text.size() - start, page) * page;
-    text.setFileOffset(offset + address - start);
+    ElfImage.link(MemorySegment.ofArray(bytes), offset + address - start);
     bytes = Arrays.copyOf(bytes, Math.toIntExact(offset + length));
     MemorySegment.copy(
         MemorySegment.ofAddress(start).reinterpret(length),
@@ -75,7 +75,7 @@ public final class PerfFiles {
       map(
           Files.write(
               Files.createTempFile(
-                  folder, name.substring(0, Math.min(name.length(), LONGEST_NAME)) + ".", ".o"),
+                  folder, name.substring(0, Math.min(name.length(), LONGEST_NAME)) + ".", ".so"),
               bytes),
           offset,
           start,
