@@ -42,7 +42,12 @@ def kind_of(type_):
 
 
 # The bits of each significand, and the exponent of the least subnormal.
-FLOAT_FORMATS = {"f16": (11, -24), "__bf16": (8, -133), "f32": (24, -149), "f64": (53, -1074)}
+FLOAT_FORMATS = {
+    "f16": (11, -24),
+    "__bf16": (8, -133),
+    "f32": (24, -149),
+    "f64": (53, -1074),
+}
 
 
 def rounded(number, precision, least):
@@ -86,7 +91,10 @@ class Array:
     def children(self):
         for i in range(self.shape[0]):
             start = self.data + i * self.strides[0]
-            yield f"[{i}]", self.elements(start, 1) if self.shape[1:] else start.dereference()
+            yield (
+                f"[{i}]",
+                self.elements(start, 1) if self.shape[1:] else start.dereference(),
+            )
 
     def elements(self, start, axis):
         if axis == len(self.shape):
@@ -94,9 +102,16 @@ class Array:
         length = self.shape[axis]
         indices = range(length)
         if math.prod(self.shape) > SHOWN_WHOLE and length > 2 * SHOWN_AT_ENDS:
-            indices = [*range(SHOWN_AT_ENDS), None, *range(length - SHOWN_AT_ENDS, length)]
+            indices = [
+                *range(SHOWN_AT_ENDS),
+                None,
+                *range(length - SHOWN_AT_ENDS, length),
+            ]
         rows = (
-            "..." if i is None else self.elements(start + i * self.strides[axis], axis + 1) for i in indices
+            "..."
+            if i is None
+            else self.elements(start + i * self.strides[axis], axis + 1)
+            for i in indices
         )
         return "{" + ", ".join(rows) + "}"
 
@@ -104,7 +119,11 @@ class Array:
 def array_text(value):
     array = Array(value)
     heading = array.to_string()
-    return heading if heading == NO_VALUE else f"{heading} = {array.elements(array.data, 0)}"
+    return (
+        heading
+        if heading == NO_VALUE
+        else f"{heading} = {array.elements(array.data, 0)}"
+    )
 
 
 def static_text(value):
@@ -136,20 +155,32 @@ def text_of(value):
     if kind is None:
         if type_.code == gdb.TYPE_CODE_FLT:
             return float_text(float(value), type_.name)
-        return str(bool(value)).lower() if type_.code == gdb.TYPE_CODE_BOOL else str(int(value))
+        return (
+            str(bool(value)).lower()
+            if type_.code == gdb.TYPE_CODE_BOOL
+            else str(int(value))
+        )
     if kind in ("tuple", "record"):
         parts = [(field.name, text_of(value[field])) for field in type_.fields()]
         if kind == "record":
             return "{" + ", ".join(f"{name}: {text}" for name, text in parts) + "}"
-        return "(" + ", ".join(text for _, text in parts) + (",)" if len(parts) == 1 else ")")
+        return (
+            "("
+            + ", ".join(text for _, text in parts)
+            + (",)" if len(parts) == 1 else ")")
+        )
     if kind == "range":
         start, count, step = (int(value[field]) for field in type_.fields())
-        return f"range({start}, {start + count * step}" + (")" if step == 1 else f", {step})")
+        return f"range({start}, {start + count * step}" + (
+            ")" if step == 1 else f", {step})"
+        )
     if kind == "fn":
         return type_.name
     if kind == "unassigned":
         return NO_VALUE
-    return {"array": array_text, "text": static_text, "polymorphic": polymorphic_text}[kind](value)
+    return {"array": array_text, "text": static_text, "polymorphic": polymorphic_text}[
+        kind
+    ](value)
 
 
 class Printer:
@@ -164,7 +195,9 @@ def find_printer(value):
     type_ = value.type.strip_typedefs()
     if kind_of(type_) == "array":
         return Array(value)
-    is_number = (type_.code == gdb.TYPE_CODE_FLT or type_.name in ("i8", "u8")) and is_heddle(type_)
+    is_number = (
+        type_.code == gdb.TYPE_CODE_FLT or type_.name in ("i8", "u8")
+    ) and is_heddle(type_)
     return Printer(value) if is_number or kind_of(type_) else None
 
 
@@ -204,14 +237,18 @@ class Subscript(gdb.xmethod.XMethodWorker):
         array = Array(value)
         rank = len(array.shape) - len(indices)
         if rank < 0:
-            raise gdb.GdbError(f"{len(indices)} indices are too many for {array.to_string()}")
+            raise gdb.GdbError(
+                f"{len(indices)} indices are too many for {array.to_string()}"
+            )
         start = array.data
         for axis, index in enumerate(indices):
             start += checked(index, array.shape[axis]) * array.strides[axis]
         if rank == 0:
             return start.dereference()
         # gdb subscripts only what has an address, so the row is described below the stack's top.
-        words = struct.pack(f"{2 * rank + 1}q", int(start), *array.shape[-rank:], *array.strides[-rank:])
+        words = struct.pack(
+            f"{2 * rank + 1}q", int(start), *array.shape[-rank:], *array.strides[-rank:]
+        )
         address = int(gdb.newest_frame().read_register("sp")) - ROW_ROOM * (rank + 1)
         gdb.selected_inferior().write_memory(address, words)
         row = gdb.lookup_type(f"{start.type.target()}[{', '.join('_' * rank)}]")
@@ -233,7 +270,9 @@ class Subscripts(gdb.xmethod.XMethodMatcher):
 
 def with_at(expression):
     """Writes `a[i, j]` as `a.at(i, j)`, since in C++ that comma would drop the `i`."""
-    tokens = re.findall(r""" "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' | . """, expression, re.VERBOSE)
+    tokens = re.findall(
+        r""" "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' | . """, expression, re.VERBOSE
+    )
     opened = []
     for place, token in enumerate(tokens):
         if token in ("(", "["):
@@ -259,7 +298,10 @@ class Element(gdb.Command):
         Subscript.refusal = None
         try:
             # gdb would show a refusal as a fault of this script.
-            gdb.execute(f"with python print-stack none -- print -- {with_at(argument)}", from_tty)
+            gdb.execute(
+                f"with python print-stack none -- print -- {with_at(argument)}",
+                from_tty,
+            )
         except gdb.error as error:
             raise gdb.GdbError(Subscript.refusal or str(error)) from None
 

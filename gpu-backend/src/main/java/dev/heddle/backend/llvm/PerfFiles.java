@@ -19,8 +19,8 @@ import java.util.function.Consumer;
 /**
  * Shows loaded code to Linux's {@code perf}, which reads symbols and DWARF from the file that code
  * is mapped from. So the linked code is appended to a copy of its object file, and those pages are
- * mapped over the same bytes in memory. Unlike a perf map this gives lines and inlined calls, and
- * unlike a jitdump it needs no {@code perf inject}.
+ * mapped over the same bytes in memory. Unlike a perf map this gives lines, and unlike a jitdump it
+ * needs no {@code perf inject}.
  */
 public final class PerfFiles {
   // Linux's numbers: O_RDONLY, PROT_READ | PROT_EXEC, MAP_PRIVATE, and MAP_FIXED.
