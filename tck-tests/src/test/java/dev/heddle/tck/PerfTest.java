@@ -2,6 +2,7 @@ package dev.heddle.tck;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,6 +35,9 @@ class PerfTest {
   @Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void namesKernelsAndOrdinaryFunctionsWithTheirLines() throws IOException, InterruptedException {
     Tools.require("perf");
+    Tools.require("addr2line");
+    Run trial = Run.process(new ProcessBuilder("perf", "stat", "--event=cpu-clock:u", "true"));
+    assumeTrue(trial.status() == 0, "this machine does not let perf sample: " + trial.err());
     String printed =
         perf(
             "record",
