@@ -108,10 +108,7 @@ class Array:
                 *range(length - SHOWN_AT_ENDS, length),
             ]
         rows = (
-            "..."
-            if i is None
-            else self.elements(start + i * self.strides[axis], axis + 1)
-            for i in indices
+            "..." if i is None else self.elements(start + i * self.strides[axis], axis + 1) for i in indices
         )
         return "{" + ", ".join(rows) + "}"
 
@@ -119,11 +116,7 @@ class Array:
 def array_text(value):
     array = Array(value)
     heading = array.to_string()
-    return (
-        heading
-        if heading == NO_VALUE
-        else f"{heading} = {array.elements(array.data, 0)}"
-    )
+    return heading if heading == NO_VALUE else f"{heading} = {array.elements(array.data, 0)}"
 
 
 def static_text(value):
@@ -155,32 +148,20 @@ def text_of(value):
     if kind is None:
         if type_.code == gdb.TYPE_CODE_FLT:
             return float_text(float(value), type_.name)
-        return (
-            str(bool(value)).lower()
-            if type_.code == gdb.TYPE_CODE_BOOL
-            else str(int(value))
-        )
+        return str(bool(value)).lower() if type_.code == gdb.TYPE_CODE_BOOL else str(int(value))
     if kind in ("tuple", "record"):
         parts = [(field.name, text_of(value[field])) for field in type_.fields()]
         if kind == "record":
             return "{" + ", ".join(f"{name}: {text}" for name, text in parts) + "}"
-        return (
-            "("
-            + ", ".join(text for _, text in parts)
-            + (",)" if len(parts) == 1 else ")")
-        )
+        return "(" + ", ".join(text for _, text in parts) + (",)" if len(parts) == 1 else ")")
     if kind == "range":
         start, count, step = (int(value[field]) for field in type_.fields())
-        return f"range({start}, {start + count * step}" + (
-            ")" if step == 1 else f", {step})"
-        )
+        return f"range({start}, {start + count * step}" + (")" if step == 1 else f", {step})")
     if kind == "fn":
         return type_.name
     if kind == "unassigned":
         return NO_VALUE
-    return {"array": array_text, "text": static_text, "polymorphic": polymorphic_text}[
-        kind
-    ](value)
+    return {"array": array_text, "text": static_text, "polymorphic": polymorphic_text}[kind](value)
 
 
 class Printer:
@@ -195,9 +176,7 @@ def find_printer(value):
     type_ = value.type.strip_typedefs()
     if kind_of(type_) == "array":
         return Array(value)
-    is_number = (
-        type_.code == gdb.TYPE_CODE_FLT or type_.name in ("i8", "u8")
-    ) and is_heddle(type_)
+    is_number = (type_.code == gdb.TYPE_CODE_FLT or type_.name in ("i8", "u8")) and is_heddle(type_)
     return Printer(value) if is_number or kind_of(type_) else None
 
 
@@ -237,18 +216,14 @@ class Subscript(gdb.xmethod.XMethodWorker):
         array = Array(value)
         rank = len(array.shape) - len(indices)
         if rank < 0:
-            raise gdb.GdbError(
-                f"{len(indices)} indices are too many for {array.to_string()}"
-            )
+            raise gdb.GdbError(f"{len(indices)} indices are too many for {array.to_string()}")
         start = array.data
         for axis, index in enumerate(indices):
             start += checked(index, array.shape[axis]) * array.strides[axis]
         if rank == 0:
             return start.dereference()
         # gdb subscripts only what has an address, so the row is described below the stack's top.
-        words = struct.pack(
-            f"{2 * rank + 1}q", int(start), *array.shape[-rank:], *array.strides[-rank:]
-        )
+        words = struct.pack(f"{2 * rank + 1}q", int(start), *array.shape[-rank:], *array.strides[-rank:])
         address = int(gdb.newest_frame().read_register("sp")) - ROW_ROOM * (rank + 1)
         gdb.selected_inferior().write_memory(address, words)
         row = gdb.lookup_type(f"{start.type.target()}[{', '.join('_' * rank)}]")
@@ -270,9 +245,7 @@ class Subscripts(gdb.xmethod.XMethodMatcher):
 
 def with_at(expression):
     """Writes `a[i, j]` as `a.at(i, j)`, since in C++ that comma would drop the `i`."""
-    tokens = re.findall(
-        r""" "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' | . """, expression, re.VERBOSE
-    )
+    tokens = re.findall(r""" "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' | . """, expression, re.VERBOSE)
     opened = []
     for place, token in enumerate(tokens):
         if token in ("(", "["):
