@@ -76,18 +76,11 @@ record Options(
     spec.addOption(valued("--device", "N", "The GPU to use (default: the largest)."));
     spec.addOption(valued("--cache", "DIR|off", "Where compiled code is kept."));
     spec.addOption(valued("--max-memory", "SIZE", "A cap on array memory, such as 512M or 4G."));
-    spec.addOption(
-        OptionSpec.builder("--profile")
-            .description("Report the times of kernels and lines, and the transfers.")
-            .build());
-    spec.addOption(
-        OptionSpec.builder("--explain").description("Report what is slow, and why.").build());
+    spec.addOption(flag("--profile", "Report the times of kernels and lines, and the transfers."));
+    spec.addOption(flag("--explain", "Report what is slow, and why."));
     spec.addOption(valued("--dump", "DIR", "Write every stage of each compilation."));
     spec.addOption(
-        OptionSpec.builder("-g")
-            .description(
-                "Compile kernels unoptimized, with full DWARF, and ordinary code with lines.")
-            .build());
+        flag("-g", "Compile kernels unoptimized, with full DWARF, and ordinary code with lines."));
     spec.addOption(
         valued(
             "--debug-variants",
@@ -96,27 +89,17 @@ record Options(
     spec.addOption(valued("--perf", "DIR", "Write the files from which perf names compiled code."));
     spec.addOption(valued("--coverage", "FILE", "Write line, branch and function counts as LCOV."));
     spec.addOption(
-        OptionSpec.builder("--check-nans")
-            .description("Make the first operation that gives NaN from numbers an error.")
-            .build());
-    spec.addOption(
-        OptionSpec.builder("--check-races").description("Make a data race an error.").build());
+        flag("--check-nans", "Make the first operation that gives NaN from numbers an error."));
+    spec.addOption(flag("--check-races", "Make a data race an error."));
     spec.addOption(listener("--inspect", "9229", "Wait for Chrome DevTools"));
     spec.addOption(listener("--dap", "4711", "Wait for VS Code or another DAP client"));
     spec.addOption(
         valued("--jupyter", "FILE", "Serve as a kernel, for Jupyter's connection FILE."));
-    spec.addOption(
-        OptionSpec.builder("--cpusampler").description("Print a profile at exit.").build());
-    spec.addOption(
-        OptionSpec.builder("--jit")
-            .description("Let Graal compile what Heddle interprets. It starts slower.")
-            .build());
-    spec.addOption(
-        OptionSpec.builder("--no-jit")
-            .description("Run without Graal, whatever the other options.")
-            .build());
+    spec.addOption(flag("--cpusampler", "Print a profile at exit."));
+    spec.addOption(flag("--jit", "Let Graal compile what Heddle interprets. It starts slower."));
+    spec.addOption(flag("--no-jit", "Run without Graal, whatever the other options."));
     spec.addOption(OptionSpec.builder("-h", "--help").description("Show this help.").build());
-    spec.addOption(OptionSpec.builder("--version").description("Show the version.").build());
+    spec.addOption(flag("--version", "Show the version."));
     spec.addPositional(
         PositionalParamSpec.builder()
             .arity("0..*")
@@ -128,6 +111,10 @@ record Options(
         .setStopAtPositional(true)
         .setExpandAtFiles(false)
         .setOverwrittenOptionsAllowed(true);
+  }
+
+  private static OptionSpec flag(String name, String description) {
+    return OptionSpec.builder(name).description(description).build();
   }
 
   private static OptionSpec valued(String name, String label, String description) {
