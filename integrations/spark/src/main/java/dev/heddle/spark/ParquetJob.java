@@ -36,6 +36,11 @@ public final class ParquetJob {
   /** The exit status is 1 if the job fails, and 2 for wrong usage. */
   public static void main(String[] arguments) {
     int status = run(List.of(arguments), System.err);
+    // Left to the JVM's exit, a local cluster replaces the executors that it loses, and logs each
+    // failure.
+    if (SparkSession.getDefaultSession().isDefined()) {
+      SparkSession.getDefaultSession().get().stop();
+    }
     if (status != 0) {
       System.exit(status);
     }
