@@ -14,8 +14,8 @@
   <properties>
     <!-- Most test code runs briefly, and C2 would take a quarter of the time. An empty value brings it back. -->
     <tests.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</tests.jit>
-    <!-- Most tests keep less than one core busy. -->
-    <tests.jvms>3</tests.jvms>
+    <!-- Most tests keep only one core busy. -->
+    <tests.jvms>2</tests.jvms>
     <tck.version>24.2.0</tck.version>
   </properties>
 

@@ -58,7 +58,7 @@ class LibraryTest {
         action,
         folder.toString(),
         System.getProperty("heddle.library.first", "0"),
-        System.getProperty("heddle.library.count", "3"),
+        System.getProperty("heddle.library.count", "2"),
         System.getProperty("heddle.library.only", ""));
   }
 
